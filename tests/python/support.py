@@ -13,7 +13,7 @@ PATIENCE = 120  # Seconds. Only a failing test waits that long.
 
 
 def make_clip(path, frames=FRAMES, size=(WIDTH, HEIGHT), hue=0):
-    source = f"testsrc2=s={size[0]}x{size[1]}:r=25,hue=h={hue}"
+    source = f"testsrc2=s={size[0]}x{size[1]}:r=25" + (f",hue=h={hue}" if hue else "")
     command = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-frames:v", str(frames)]
     subprocess.run([*command, "-preset", "ultrafast", f"file:{path}"], check=True)
     return path

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "devices/collective.h"
+#include "devices/plane_batch.h"
 #include "kernels/hmax/edge_pooler.h"
 #include "kernels/hmax/patch_matcher.h"
 #include "kernels/hmax/scratch.h"
@@ -18,7 +19,7 @@ using kernels::hmax::Scratch;
 /// Enough to fill a large GPU, in little enough work space for a small one.
 int pictures_at_once(const Layout& layout, Variant variant) {
   constexpr std::ptrdiff_t kS1Values = 30'000'000;
-  constexpr std::ptrdiff_t kMostPictures = 64;
+  constexpr std::ptrdiff_t kMostPictures = 48;
   const std::ptrdiff_t each = layout.pyramid.whole.area() * orientations_of(variant);
   return static_cast<int>(std::clamp<std::ptrdiff_t>(kS1Values / each, 1, kMostPictures));
 }
@@ -53,20 +54,34 @@ class ShardedExtractor final : public FeatureExtractor {
     if (queues_.size() > 1) collective_ = devices::make_collective(queues_);
   }
 
+  // All groups are enqueued first, so that the host copies one out while the device does the next.
   void extract(const ImageBatch& images, std::span<float> features) override {
     if (images.count() == 0) return;
     const Layout layout(images.planes.size);
-    const int group = pictures_at_once(layout, variant_);
-    for (int first = 0; first < images.count(); first += group) {
-      const int count = std::min(group, images.count() - first);
+    if (staged_.count() < images.count())
+      staged_ = {queues_[0]->device().staging(), {length_, 1}, images.count()};
+    const int groups = ceil_div(images.count(), pictures_at_once(layout, variant_));
+    const auto start_of = [&](int group) { return images.count() * group / groups; };
+
+    std::vector<std::shared_ptr<const devices::Event>> arrivals;
+    for (int group = 0; group < groups; ++group) {
+      const int first = start_of(group);
+      const int count = start_of(group + 1) - first;
       const Planes<const float> responses = respond(layout, images.planes.slice(first, count));
       for (int rank = 0; rank < responses.count; ++rank) {
-        queues_[0]->copy_rows(&features[std::ptrdiff_t{first} * length_ + first_of(rank)],
-                              sizeof(float) * length_, responses[rank].data, sizeof(float) * share_,
+        queues_[0]->copy_rows(staged_[first].data + first_of(rank), sizeof(float) * length_,
+                              responses[rank].data, sizeof(float) * share_,
                               sizeof(float) * count_of(rank), count);
       }
-      for (devices::Queue* queue : queues_) queue->finish();
+      arrivals.push_back(queues_[0]->record());
     }
+    for (int group = 0; group < groups; ++group) {
+      arrivals[group]->wait();
+      const float* first = staged_[start_of(group)].data;
+      std::copy<const float*>(first, staged_[start_of(group + 1)].data,
+                              &features[first - staged_.data()]);
+    }
+    for (devices::Queue* queue : queues_) queue->finish();
   }
 
  private:
@@ -110,6 +125,7 @@ class ShardedExtractor final : public FeatureExtractor {
   int length_;
   int share_;
   std::vector<devices::Queue*> queues_;  ///< Those that have patches.
+  devices::PlaneBatch<float> staged_;    ///< Outlasts the shards, whose end waits for the queues.
   std::unique_ptr<kernels::EdgePooler> pooler_;
   std::vector<Shard> shards_;
   std::unique_ptr<devices::Collective> collective_;  ///< Null for one shard.

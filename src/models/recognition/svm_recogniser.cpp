@@ -24,33 +24,33 @@ class Extraction {
         batches_(batches_by_size(examples)),
         length_(model.length()),
         extractor_(model.load(queues)),
-        uploader_(*queues.front()) {
-    values_.reserve(examples.size() * length_);
-  }
+        uploader_(*queues.front()),
+        values_(examples.size() * length_) {}
 
   [[nodiscard]] bool is_done() const { return next_ == batches_.size(); }
-  [[nodiscard]] std::int64_t examples_done() const { return std::ssize(values_) / length_; }
+  [[nodiscard]] std::int64_t examples_done() const { return done_; }
 
   void advance() {
     const ExampleBatch& batch = batches_[next_];
-    const std::size_t count = batch.size() * length_;
-    values_.resize(values_.size() + count);
-    const std::span<float> fresh = std::span(values_).last(count);
+    const auto fresh = std::span(values_).subspan(done_ * length_, batch.size() * length_);
     extractor_->extract(uploader_.upload(examples_, batch), fresh);
     make_finite(fresh);
+    done_ += std::ssize(batch);
     ++next_;
   }
 
   void store(TensorFile& file) const {
     file.metadata[std::string(kBatchesDone)] = std::to_string(next_);
-    if (next_ > 0) file.tensors[std::string(kFeaturesDone)] = {{examples_done(), length_}, values_};
+    if (next_ == 0) return;
+    file.tensors[std::string(kFeaturesDone)] = {
+        {done_, length_}, {values_.begin(), values_.begin() + done_ * length_}};
   }
 
   void resume(const TensorFile& file) {
     next_ = file.integer(kBatchesDone, 0, std::ssize(batches_));
-    std::int64_t done = 0;
-    for (const ExampleBatch& batch : std::span(batches_).first(next_)) done += std::ssize(batch);
-    if (done > 0) values_ = file.tensor(kFeaturesDone, {done, length_}).values;
+    for (const ExampleBatch& batch : std::span(batches_).first(next_)) done_ += std::ssize(batch);
+    if (done_ == 0) return;
+    std::ranges::copy(file.tensor(kFeaturesDone, {done_, length_}).values, values_.begin());
   }
 
   [[nodiscard]] FeatureVectors vectors() const {
@@ -73,6 +73,7 @@ class Extraction {
   std::unique_ptr<FeatureExtractor> extractor_;
   BatchUploader uploader_;
   std::size_t next_ = 0;
+  std::int64_t done_ = 0;
   std::vector<float> values_;  ///< In the order of the batches.
 };
 
