@@ -3,6 +3,7 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/gaze/cells.h"
 #include "kernels/gaze/network.h"
+#include "kernels/sampling.h"
 
 namespace pulvinar::kernels::cuda {
 namespace {
@@ -10,9 +11,11 @@ namespace {
 using gaze::kCell;
 using gaze::kCellChannels;
 
-constexpr int kThreads = 192;
-constexpr int kTilePoints = 16;
-constexpr int kPointsEach = 4;
+constexpr int kThreads = 256;
+constexpr int kQuad = 4;  // Channels are moved and mixed four at a time, and so are points.
+constexpr int kMostTilePoints = 128;
+constexpr int kMostTileQuads = 2048;
+constexpr int kPaddedCellChannels = round_up(kCellChannels, kQuad);
 
 /// A layer's result for a batch: each point's channels together.
 struct Activations {
@@ -23,6 +26,10 @@ struct Activations {
   __device__ float* at(int frame, int x, int y) const {
     return data + ((frame * size.height + y) * size.width + x) * channels;
   }
+
+  __device__ float4* quads_at(int frame, int x, int y) const {
+    return reinterpret_cast<float4*>(at(frame, x, y));
+  }
 };
 
 struct LayerWork {
@@ -30,23 +37,36 @@ struct LayerWork {
   Activations skip;  ///< Its data may be null.
   Activations result;
   int stride;
-  const float* filter;  ///< Or null.
-  const float* mix;
-  const float* bias;
+  const float4* filter;  ///< Or null.
+  const float4* mix;
+  const float4* bias;
   float least;
+
+  /// Of a point in shared memory. The spare one spreads neighbouring points over the banks.
+  [[nodiscard]] constexpr int quads_pitch() const { return input.channels / kQuad + 1; }
+
+  /// As many as a block has threads to mix, and room to hold.
+  [[nodiscard]] constexpr int tile_points() const {
+    int points = kMostTilePoints;
+    while (points * result.channels > kThreads * kQuad * kQuad ||
+           points * quads_pitch() > kMostTileQuads) {
+      points /= 2;
+    }
+    return points;
+  }
 };
 
 /// A thread a channel of a cell.
 __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, Activations cells) {
-  const int cell = thread_column() / kCellChannels;
-  const int channel = thread_column() % kCellChannels;
+  const int cell = thread_column() / kPaddedCellChannels;
+  const int channel = thread_column() % kPaddedCellChannels;
   if (cell >= cells.size.area()) return;
   const int x = cell % cells.size.width;
   const int y = cell / cells.size.width;
   const int frame = blockIdx.y;
   float& value = cells.at(frame, x, y)[channel];
   if (channel >= kCell * kCell) {
-    value = color[2 * frame + channel - kCell * kCell](x, y);
+    value = channel < kCellChannels ? color[2 * frame + channel - kCell * kCell](x, y) : 0;
     return;
   }
   const gaze::Span columns(x * kCell + channel % kCell, kCell * cells.size.width, luma.size.width);
@@ -54,66 +74,87 @@ __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, 
   value = gaze::luma_input(gaze::mean_of(luma[frame], columns, rows));
 }
 
-__device__ float filtered(const LayerWork& layer, int frame, int2 point, int channel) {
+__device__ void add_products(float4& sum, float4 a, float4 b) {
+  sum = {sum.x + a.x * b.x, sum.y + a.y * b.y, sum.z + a.z * b.z, sum.w + a.w * b.w};
+}
+
+__device__ void add_scaled(float4& sum, float4 a, float scale) {
+  add_products(sum, a, {scale, scale, scale, scale});
+}
+
+/// A point's z is its frame. There is no branch between the taps, so that all load at once.
+__device__ float4 filtered(const LayerWork& layer, int3 point, int quad) {
   const Activations& input = layer.input;
-  if (layer.filter == nullptr) return input.at(frame, point.x, point.y)[channel];
-  float sum = 0;
+  if (layer.filter == nullptr) return input.quads_at(point.z, point.x, point.y)[quad];
+  float4 sum{};
 #pragma unroll
   for (int tap = 0; tap < 9; ++tap) {
     const int x = point.x * layer.stride + tap % 3 - 1;
     const int y = point.y * layer.stride + tap / 3 - 1;
-    if (x < 0 || y < 0 || x >= input.size.width || y >= input.size.height) continue;
-    sum += __ldg(layer.filter + tap * input.channels + channel) *
-           __ldg(input.at(frame, x, y) + channel);
+    const int near_x = clamp_index(x, input.size.width);
+    const int near_y = clamp_index(y, input.size.height);
+    const float4 value = __ldg(input.quads_at(point.z, near_x, near_y) + quad);
+    add_products(sum, __ldg(layer.filter + tap * (input.channels / kQuad) + quad),
+                 x == near_x && y == near_y ? value : float4{});
   }
   return sum;
 }
 
-/// A block has a run of one frame's points. It filters them into shared memory; then each thread
-/// mixes one channel of a few points at a time.
-__global__ void __launch_bounds__(kThreads) run_layer(const __grid_constant__ LayerWork layer) {
-  // Four spare columns keep the rows aligned, and spread a column over more banks.
-  __shared__ __align__(16) float inputs[NetworkLayer::kMostChannels][kTilePoints + 4];
-  __shared__ int2 points[kTilePoints];  // Past the last point of the frame, that one again.
-  const Activations& result = layer.result;
-  const int frame = blockIdx.y;
-  const int first = blockIdx.x * kTilePoints;
-  const int area = result.size.width * result.size.height;
-  if (threadIdx.x < kTilePoints) {
-    const int index = min(first + threadIdx.x, area - 1);
-    points[threadIdx.x] = {index % result.size.width, index / result.size.width};
+__device__ void store_result(const LayerWork& layer, int3 point, int quad, float4 sum) {
+  add_scaled(sum, __ldg(layer.bias + quad), 1);
+  if (layer.skip.data != nullptr) {
+    const int shift = layer.skip.size == layer.result.size ? 0 : 1;
+    add_scaled(sum, __ldg(layer.skip.quads_at(point.z, point.x >> shift, point.y >> shift) + quad),
+               1);
+  }
+  layer.result.quads_at(point.z, point.x, point.y)[quad] = {
+      fmaxf(sum.x, layer.least), fmaxf(sum.y, layer.least), fmaxf(sum.z, layer.least),
+      fmaxf(sum.w, layer.least)};
+}
+
+/// A block has a run of the batch's points. It filters them into shared memory; then each thread
+/// mixes four channels of four points.
+__global__ void __launch_bounds__(kThreads)
+    run_layer(const __grid_constant__ LayerWork layer, int tile_points, int all_points) {
+  extern __shared__ float4 inputs[];
+  __shared__ int3 points[kMostTilePoints];  // Past the batch's last point, that one again.
+  const Size size = layer.result.size;
+  const int first = blockIdx.x * tile_points;
+  if (threadIdx.x < tile_points) {
+    const int index = min(first + threadIdx.x, all_points - 1);
+    const int row = index / size.width;
+    points[threadIdx.x] = {index % size.width, row % size.height, row / size.height};
   }
   __syncthreads();
-  const int depth = layer.input.channels;
-  for (int i = threadIdx.x; i < kTilePoints * depth; i += kThreads) {
-    inputs[i % depth][i / depth] = filtered(layer, frame, points[i / depth], i % depth);
+  const int depth = layer.input.channels / kQuad;
+  const int pitch = layer.quads_pitch();
+  for (int i = threadIdx.x; i < tile_points * depth; i += kThreads) {
+    inputs[i / depth * pitch + i % depth] = filtered(layer, points[i / depth], i % depth);
   }
   __syncthreads();
 
-  const int skip_shift = layer.skip.size == result.size ? 0 : 1;
-  for (int i = threadIdx.x; i < kTilePoints / kPointsEach * result.channels; i += kThreads) {
-    const int channel = i % result.channels;
-    const int group = i / result.channels * kPointsEach;
-    float sums[kPointsEach] = {};
-#pragma unroll 8
-    for (int k = 0; k < depth; ++k) {
-      const float weight = __ldg(layer.mix + k * result.channels + channel);
-      const float4 values = *reinterpret_cast<const float4*>(&inputs[k][group]);
-      sums[0] += weight * values.x;
-      sums[1] += weight * values.y;
-      sums[2] += weight * values.z;
-      sums[3] += weight * values.w;
-    }
+  const int quads = layer.result.channels / kQuad;
+  const int quad = threadIdx.x % quads;
+  const int group = threadIdx.x / quads * kQuad;
+  if (group >= tile_points) return;
+  float4 sums[kQuad] = {};
+#pragma unroll 4
+  for (int k = 0; k < depth; ++k) {
+    float4 weights[kQuad];
 #pragma unroll
-    for (int j = 0; j < kPointsEach; ++j) {
-      if (first + group + j >= area) break;
-      const auto [x, y] = points[group + j];
-      float sum = sums[j] + layer.bias[channel];
-      if (layer.skip.data != nullptr) {
-        sum += layer.skip.at(frame, x >> skip_shift, y >> skip_shift)[channel];
-      }
-      result.at(frame, x, y)[channel] = fmaxf(sum, layer.least);
+    for (int i = 0; i < kQuad; ++i) weights[i] = __ldg(layer.mix + (kQuad * k + i) * quads + quad);
+#pragma unroll
+    for (int j = 0; j < kQuad; ++j) {
+      const float4 values = inputs[(group + j) * pitch + k];
+      add_scaled(sums[j], weights[0], values.x);
+      add_scaled(sums[j], weights[1], values.y);
+      add_scaled(sums[j], weights[2], values.z);
+      add_scaled(sums[j], weights[3], values.w);
     }
+  }
+#pragma unroll
+  for (int j = 0; j < kQuad; ++j) {
+    if (first + group + j < all_points) store_result(layer, points[group + j], quad, sums[j]);
   }
 }
 
@@ -130,11 +171,13 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
   CudaAppearanceNetwork(devices::Queue& queue, Size grid, std::span<const NetworkLayer> layers)
       : queue_(queue) {
     const std::vector<Size> sizes = result_sizes(layers, grid);
-    std::vector results{allocate(grid, kCellChannels)};
+    std::vector results{allocate(grid, kPaddedCellChannels)};
     for (const NetworkLayer& layer : layers) {
       results.push_back(allocate(sizes[results.size()], layer.channels));
+      std::vector<float> mix = layer.mix;  // With rows of zeros for the cells' padding.
+      mix.resize(static_cast<std::size_t>(results[layer.input].channels) * layer.channels);
       layers_.push_back({results[layer.input], layer.skip ? results[*layer.skip] : Activations{},
-                         results.back(), layer.stride, upload(layer.filter), upload(layer.mix),
+                         results.back(), layer.stride, upload(layer.filter), upload(mix),
                          upload(layer.bias), &layer == &layers.back() ? -FLT_MAX : 0});
     }
   }
@@ -146,11 +189,14 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
     const int cells = logits.size.width * logits.size.height;
     for (int first = 0; first < luma.count; first += kMostFrames) {
       const int count = std::min(kMostFrames, luma.count - first);
-      fill_cells<<<dim3(ceil_div(cells * kCellChannels, kThreads), count), kThreads, 0, stream>>>(
-          luma.slice(first, count), color.slice(2 * first, 2 * count), layers_[0].input);
+      fill_cells<<<dim3(ceil_div(cells * kPaddedCellChannels, kThreads), count), kThreads, 0,
+                   stream>>>(luma.slice(first, count), color.slice(2 * first, 2 * count),
+                             layers_[0].input);
       for (const LayerWork& layer : layers_) {
-        const int runs = ceil_div(static_cast<int>(layer.result.size.area()), kTilePoints);
-        run_layer<<<dim3(runs, count), kThreads, 0, stream>>>(layer);
+        const int points = static_cast<int>(layer.result.size.area()) * count;
+        const int tile = layer.tile_points();
+        const std::size_t shared = sizeof(float4) * tile * layer.quads_pitch();
+        run_layer<<<ceil_div(points, tile), kThreads, shared, stream>>>(layer, tile, points);
       }
       spread_logits<<<dim3(ceil_div(cells, kThreads), count), kThreads, 0, stream>>>(
           layers_.back().result, logits.slice(first, count));
@@ -164,8 +210,9 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
     return {memory_.back().data(), size, channels};
   }
 
-  const float* upload(const std::vector<float>& weights) {
-    return weights.empty() ? nullptr : memory_.emplace_back(upload_table(queue_, weights)).data();
+  const float4* upload(const std::vector<float>& weights) {
+    if (weights.empty()) return nullptr;
+    return reinterpret_cast<float4*>(memory_.emplace_back(upload_table(queue_, weights)).data());
   }
 
   devices::Queue& queue_;
