@@ -3,6 +3,7 @@
 // The whole API. It needs C++17, and docs/library.md is its manual.
 
 #include "pulvinar/error.h"
+#include "pulvinar/findings.h"
 #include "pulvinar/frame.h"
 #include "pulvinar/library.h"
 #include "pulvinar/options.h"
@@ -10,3 +11,4 @@
 #include "pulvinar/processor.h"
 #include "pulvinar/recogniser.h"
 #include "pulvinar/result.h"
+#include "pulvinar/vision.h"

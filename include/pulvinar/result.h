@@ -63,7 +63,8 @@ class PULVINAR_EXPORT Result {
   [[nodiscard]] Point peak() const;          ///< The most salient place.
   [[nodiscard]] std::vector<Region> regions() const;
 
-  /// The frame's record, as `--meta` writes it, without the line feed.
+  /// The frame's record, as `--meta` writes it, without the line feed. It also holds what the
+  /// option "stages" has found.
   [[nodiscard]] std::string json() const;
 
   /// The map in the host's memory.

@@ -95,7 +95,7 @@ OptionInfo::Scope OptionInfo::scope() const {
   if (name() == "view" || name() == "opacity") return Scope::drawing;
   const std::string_view group = options::table()[index_].group;
   const bool analysis = group == option_named("model").group || name() == "recognize" ||
-                        group == option_named("devices").group;
+                        name() == "stages" || group == option_named("devices").group;
   return analysis ? Scope::analysis : Scope::pipeline;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "models/regions/grid.h"
+#include "models/view/layers.h"
 #include "pulvinar/result.h"
 #include "stream/sinks/record.h"
 
@@ -27,6 +28,8 @@ struct pulvinar::Result::State {
   stream::Record record;
   models::Grid map;
   std::optional<api::Heat> heat{};  ///< A Pipeline draws for itself.
+  models::Layers layers{};          ///< Where the frame was, for frames of...
+  PictureFormat layers_format{};    ///< ...this format.
   std::optional<int> cuda_device{};
   std::shared_ptr<const float> cuda_map{};
 };

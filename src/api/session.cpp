@@ -90,9 +90,12 @@ std::optional<Result> Session::pop() {
                   .size = kind.format.size,
                   .cut = found.analysis.cut,
                   .peak = found.peak,
-                  .regions = std::move(found.regions)},
+                  .regions = std::move(found.regions),
+                  .stages = found.stages ? std::optional(found.stages->json) : std::nullopt},
        .map = std::move(found.analysis.map),
        .heat = std::move(found.heat),
+       .layers = found.stages ? std::move(found.stages->layers) : models::Layers{},
+       .layers_format = kind.format,
        .cuda_device = kind.device ? std::optional(kind.device->ordinal) : std::nullopt,
        .cuda_map = kind.device ? found.analysis.resident_map : nullptr});
 }
@@ -105,13 +108,19 @@ void Session::draw(const Result& result, const Frame& frame, const Canvas& canva
   if (found.record.size != frame.size) throw UsageError("the result is of a frame of another size");
 
   const Surface::Kind& kind = source.kind();
+  const auto gpu = kind.device ? std::optional(kind.device->ordinal) : std::nullopt;
+  if (!found.layers.is_empty() &&
+      (found.layers_format != kind.format || found.cuda_device != gpu)) {
+    throw UsageError(
+        "what stages have found is drawn only on a frame of the same format and device");
+  }
   if (!studio_ || studio_->kind() != kind) {
     const stream::Unit& holder =
         kind.device ? *shared_->units_for(kind.device).front() : rig().unit_of(nullptr);
     studio_.emplace(holder.device, kind);
   }
   studio_->draw({settings_.view, static_cast<float>(settings_.opacity)}, *found.heat,
-                found.record.regions, source, target);
+                found.record.regions, found.layers, source, target);
 }
 
 // A rig that serves the panel serves the other views too, so there is no way back.

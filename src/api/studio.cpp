@@ -19,8 +19,8 @@ const Picture& Studio::scratch() {
 }
 
 void Studio::draw(const models::ViewSettings& view, const Heat& heat,
-                  std::span<const models::Region> regions, const Surface& source,
-                  const Surface& target) {
+                  std::span<const models::Region> regions, const models::Layers& layers,
+                  const Surface& source, const Surface& target) {
   if (!renderer_ || view.view != view_.view || view.opacity != view_.opacity) {
     renderer_.emplace(*queue_, kind_.format, view);
     view_ = view;
@@ -31,10 +31,12 @@ void Studio::draw(const models::ViewSettings& view, const Heat& heat,
   // The renderer needs all three planes, and cannot draw in place.
   const bool direct = !kind_.is_rgb() && !kind_.is_grey() && !target.overlaps(source);
   const Picture drawing = direct ? target.picture() : scratch();
-  renderer_->draw(models::Drawing{importer_.picture_of(source), shown, regions, drawing});
+  renderer_->draw(models::Drawing{importer_.picture_of(source), shown, regions, drawing, &layers});
 
   if (kind_.is_rgb()) {
-    converter_->to_rgb(drawing, source.rgb(), view.view == models::View::overlay, target.rgb());
+    const bool over_source =
+        view.view == models::View::overlay || view.view == models::View::picture;
+    converter_->to_rgb(drawing, source.rgb(), over_source, target.rgb());
   } else if (kind_.is_grey()) {
     const ImageView<std::uint8_t> luma = target.picture().luma;
     queue_->copy_rows(luma.data, luma.stride, drawing.luma.data, drawing.luma.stride,

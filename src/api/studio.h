@@ -19,7 +19,8 @@ class Studio {
 
   /// Waits for the drawing.
   void draw(const models::ViewSettings& view, const Heat& heat,
-            std::span<const models::Region> regions, const Surface& source, const Surface& target);
+            std::span<const models::Region> regions, const models::Layers& layers,
+            const Surface& source, const Surface& target);
 
  private:
   const Picture& scratch();

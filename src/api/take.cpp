@@ -26,6 +26,7 @@ Take::Take(std::shared_ptr<SharedRig> shared, const options::Settings& settings,
       // The thread that pushes may be the one that pops, so it can never wait for that.
       feed_(analyser_, {.analysing = depth(), .held = std::numeric_limits<int>::max()}) {
   if (repertoire) labeller_.emplace(rig(), repertoire, stream::Labeller::Pace::exact);
+  if (!settings.stages.empty()) crew_.emplace(rig(), settings.stages, analyser_->site().home());
 }
 
 // Pixels on a GPU are analysed there alone, so that their map ends up there too.
@@ -49,7 +50,7 @@ void Take::push(const Surface& surface, Ratio pixel_aspect, double time, int dro
   item.frame.time = time;
   item.frame.buffer.picture = importer_.picture_of(surface);
   devices::PictureBuffer kept{{kind_.format, {}, {}, {}}, nullptr};
-  if (labeller_) {  // The regions are known only when the caller has its pixels back.
+  if (labeller_ || crew_) {  // They work only when the caller has its pixels back.
     kept = devices::allocate_picture(holder_.device->memory(), kind_.format);
     devices::copy_picture(scaler_.queue(), kept.picture, item.frame.buffer.picture);
     item.frame.device = holder_.device.get();
@@ -75,7 +76,9 @@ Take::Findings Take::pop() {
     heat.panel[place_in_panel(shown)] = attention_.heat()[index++];
   }
   const Point peak = item.analysis.summaries[needs.pathway].peak;
-  return {std::move(item.analysis), peak, attention_.regions(), std::move(heat)};
+  std::optional<stream::Crew::Findings> stages;
+  if (crew_) stages = crew_->run(item.frame, attention_.tracked_heat(), item.analysis.cut, true);
+  return {std::move(item.analysis), peak, attention_.regions(), std::move(heat), std::move(stages)};
 }
 
 }  // namespace pulvinar::api

@@ -9,6 +9,7 @@
 #include "api/shared_rig.h"
 #include "stream/labels/labeller.h"
 #include "stream/outputs/attention.h"
+#include "stream/outputs/crew.h"
 #include "stream/sources/feed.h"
 #include "stream/sources/scaler.h"
 
@@ -23,6 +24,7 @@ class Take {
     Point peak;
     std::vector<models::Region> regions;
     Heat heat;
+    std::optional<stream::Crew::Findings> stages;
   };
 
   /// `placement` is `pathways`, or else the take goes to the unit that is least loaded.
@@ -56,6 +58,7 @@ class Take {
   Importer importer_;
   stream::Attention attention_;
   std::optional<stream::Labeller> labeller_;
+  std::optional<stream::Crew> crew_;
   std::deque<Ratio> pixel_aspects_;  ///< Of the frames that are pending.
   stream::Feed feed_;
 };

@@ -49,7 +49,7 @@ struct Command {
   options::Product product = options::Product::view;  ///< It decides a config file's keys.
 
   /// An Error that it throws is reported in one line, and sets the exit status.
-  ExitStatus (*run)(const Arguments&) = nullptr;
+  std::function<ExitStatus(const Arguments&)> run{};
 };
 
 /// --help, --quiet and --verbose.
@@ -66,6 +66,12 @@ Command train_command();
 Command classify_command();
 Command learn_command();
 Command flow_command();
+Command stage_command(const operators::StageKind& kind);
+Command features_command();
+Command register_command();
+Command stitch_command();
+Command stereo_command();
+Command chirplet_command();
 Command devices_command();
 Command bench_command();
 

@@ -105,7 +105,7 @@ class Words {
   std::vector<std::string> operands_;
 };
 
-/// A later value wins, except where that would silently lose an output or a config file.
+/// A later value wins, except where that would silently lose an output, stages or a config file.
 void check_given_once(std::string_view name, const std::vector<std::string>& values) {
   if (values.size() > 1) throw UsageError(fmt::format("--{} is given twice; give it once", name));
 }
@@ -135,7 +135,9 @@ void read_own_flags(const Command& command, const Words& words, Arguments& argum
 void read_options(const Command& command, const Words& words, options::Settings& settings) {
   for (const options::Option* option : command.options) {
     const std::vector<std::string>& values = words.values(option->name);
-    if (option->value.kind == options::Kind::output) check_given_once(option->name, values);
+    const options::Kind kind = option->value.kind;
+    if (kind == options::Kind::output || kind == options::Kind::stages)
+      check_given_once(option->name, values);
     for (const std::string& value : values) {
       naming_flag(option->name, [&] { option->value.set(settings, value); });
     }

@@ -1,14 +1,21 @@
 #include <array>
 
 #include "cli/command.h"
+#include "operators/stages/stage.h"
 
 namespace pulvinar::cli {
 
 std::span<const Command> commands() {
-  static const std::vector<Command> all{
-      run_command(),      reframe_command(), encode_command(), eval_command(),    train_command(),
-      classify_command(), learn_command(),   flow_command(),   devices_command(), bench_command(),
-  };
+  static const std::vector<Command> all = [] {
+    std::vector list{run_command(),   reframe_command(),  encode_command(), eval_command(),
+                     train_command(), classify_command(), learn_command(),  flow_command()};
+    for (const operators::StageKind& kind : operators::stage_kinds()) {
+      list.push_back(kind.name == "features" ? features_command() : stage_command(kind));
+    }
+    list.insert(list.end(), {register_command(), stitch_command(), stereo_command(),
+                             chirplet_command(), devices_command(), bench_command()});
+    return list;
+  }();
   return all;
 }
 

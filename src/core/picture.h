@@ -19,6 +19,17 @@ constexpr ColorMatrix customary_matrix(Size size) {
   return size.width >= 1280 || size.height > 576 ? ColorMatrix::bt709 : ColorMatrix::bt601;
 }
 
+/// The shares of two primaries in luma. Green has the rest.
+struct LumaShares {
+  double red;
+  double blue;
+};
+
+constexpr LumaShares luma_shares(ColorMatrix matrix) {
+  if (matrix == ColorMatrix::bt601) return {0.299, 0.114};
+  return matrix == ColorMatrix::bt709 ? LumaShares{0.2126, 0.0722} : LumaShares{0.2627, 0.0593};
+}
+
 /// Every picture inside the engine is upright, progressive, 8-bit Y'CbCr of standard dynamic range.
 struct PictureFormat {
   Size size;

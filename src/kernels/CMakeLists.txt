@@ -15,6 +15,10 @@ set_source_files_properties(gaze/layer_cpu.cpp lcnp/connections_cpu.cpp
 set_source_files_properties(products/dot_products_cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(hmax/distances_cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
+# Loops with choices in them are vectorised only if a comparison cannot trap.
+set_source_files_properties(sweep/sweep_cpu.cpp peaks/peaks_cpu.cpp PROPERTIES
+                            COMPILE_OPTIONS -fno-trapping-math)
+
 # These give the same bits on every back end, so no product may be fused with a sum.
 set_source_files_properties(avc/cortex_stages_cpu.cpp expression/passes_cpu.cpp PROPERTIES
                             COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math")

@@ -16,11 +16,23 @@
 #include "kernels/hmax/patch_matcher.h"
 #include "kernels/lcnp/neural_pyramid.h"
 #include "kernels/motion/motion_contrast.h"
+#include "kernels/operator_table.h"
 #include "kernels/rgb/rgb_converter.h"
 #include "kernels/scale/luma_scaler.h"
 
 namespace pulvinar::kernels {
 namespace {
+
+constexpr OperatorTable kOperators{
+    .sweep = cpu::sweep,
+    .trace_edges = cpu::trace_edges,
+    .cast_votes = cpu::cast_votes,
+    .sum_slants = cpu::sum_slants,
+    .pick_peaks = cpu::pick_peaks,
+    .compare_vectors = cpu::compare_vectors,
+    .follow_paths = cpu::follow_paths,
+    .make_row_fft = cpu::make_row_fft,
+};
 
 constexpr KernelTable kCpuKernels{
     .make_luma_scaler = cpu::make_luma_scaler,
@@ -41,6 +53,7 @@ constexpr KernelTable kCpuKernels{
     .make_painter = cpu::make_painter,
     .make_full_transforms = cpu::make_full_transforms,
     .make_rgb_converter = cpu::make_rgb_converter,
+    .operators = &kOperators,
 };
 
 }  // namespace

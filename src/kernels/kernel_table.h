@@ -28,6 +28,7 @@ class PatchMatcher;
 class RgbConverter;
 struct GazeWeights;
 struct NetworkLayer;
+struct OperatorTable;
 
 namespace hmax {
 enum class Variant;
@@ -66,6 +67,7 @@ struct KernelTable {
   std::unique_ptr<Painter> (*make_painter)(devices::Queue&);
   std::unique_ptr<FullTransforms> (*make_full_transforms)(devices::Queue&, Size);
   std::unique_ptr<RgbConverter> (*make_rgb_converter)(devices::Queue&);
+  const OperatorTable* operators;
 };
 
 const KernelTable& kernels_for(const devices::Device& device);

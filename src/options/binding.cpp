@@ -43,6 +43,10 @@ Value address(std::optional<Address> Settings::*member) {
                 [](const Address& where) { return to_string(where); });
 }
 
+Value stages(std::vector<operators::StageSpec> Settings::*member) {
+  return custom(member, Kind::stages, "STAGES", operators::parse_stages, operators::to_text);
+}
+
 Value device(std::optional<devices::DeviceId> Settings::*member) {
   const auto parse = [](std::string_view given) -> std::optional<devices::DeviceId> {
     const std::vector<devices::DeviceId> ids = devices::parse_device_list(given);

@@ -80,6 +80,7 @@ Value model(std::string Settings::*member);
 Value size(models::SizeRequest Settings::*member);
 Value aspect(Ratio Settings::*member);
 Value address(std::optional<Address> Settings::*member);
+Value stages(std::vector<operators::StageSpec> Settings::*member);
 Value device(std::optional<devices::DeviceId> Settings::*member);
 Value device_list(std::vector<devices::DeviceId> Settings::*member);
 

@@ -86,6 +86,7 @@ std::vector<std::string> items(const toml::node& node, std::string (*text_of)(co
 
 std::string value_text(const toml::node& node, Kind kind) {
   if (kind == Kind::output) return path_text(node);
+  if (kind == Kind::stages) return joined(items(node, scalar_text), " ! ");
   return kind == Kind::list ? joined(items(node, scalar_text), ",") : scalar_text(node);
 }
 

@@ -17,6 +17,7 @@ enum class Kind {
   number,
   choice,
   list,    ///< Words with commas between them.
+  stages,  ///< Text, which a config file may also give as a list, a stage an item.
   output,  ///< A place that is written to.
   text,
 };

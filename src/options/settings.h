@@ -9,6 +9,7 @@
 #include "media/reader.h"
 #include "models/saliency/analysis_size.h"
 #include "models/view/view.h"
+#include "operators/stages/stage_spec.h"
 
 namespace pulvinar::options {
 
@@ -23,6 +24,7 @@ enum class Product {
   view,      ///< The saliency, drawn as `Settings::view` says.
   reframed,  ///< A crop of the picture that follows attention.
   encoded,   ///< The picture itself, with the bits spent where people look.
+  staged,    ///< The picture with what the stages draw. The model runs only if one needs it.
 };
 
 /// Where to listen. An IPv6 host has no brackets; port 0 asks for a free one.
@@ -55,6 +57,7 @@ struct Settings {
   models::Pathway pathway = models::Pathway::fused;
   models::SizeRequest size = models::LongerSide{};
   std::string recognize;  ///< A recogniser's file.
+  std::vector<operators::StageSpec> stages;
 
   Product product = Product::view;
   models::View view = models::View::overlay;
@@ -82,6 +85,11 @@ struct Settings {
 
   std::optional<Address> serve;
   std::string trace;
+
+  /// Whether the output video is drawn as `view` says.
+  [[nodiscard]] bool shows_view() const {
+    return product == Product::view || product == Product::staged;
+  }
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -37,9 +37,9 @@ std::vector<Option> make_table() {
       {"skip-existing", kOutputs, flag(&Settings::skip_existing),
        "Leave out each input whose outputs all exist, so as to resume a batch"},
 
-      {"view", kVideo, choice(&Settings::view, {"overlay", "map", "panel"}),
-       "Heat over the picture; the grey map alone; or the input beside the static, dynamic and "
-       "fused maps"},
+      {"view", kVideo, choice(&Settings::view, {"overlay", "map", "panel", "picture"}),
+       "Heat over the picture; the grey map alone; the input beside the static, dynamic and fused "
+       "maps; or the picture with only what --stages draw"},
       {"opacity", kVideo, binding::number(&Settings::opacity, {0, 1}),
        "Strength of all that is drawn over the picture; 0 leaves it as it was"},
       {"codec", kVideo, text(&Settings::codec, "NAME"),
@@ -71,6 +71,9 @@ std::vector<Option> make_table() {
 
       {"recognize", kRecognition, text(&Settings::recognize, "MODEL"),
        "Name the regions with a model that 'pulvinar train' has made"},
+
+      {"stages", "Vision operators", binding::stages(&Settings::stages),
+       "Operators to run on each frame, as in 'filter chain=dim ! edges device=cuda:1 ! lines'"},
 
       {"devices", kDevices, binding::device_list(&Settings::devices),
        "Such as cpu, or cuda:0,cuda:1; an entry may repeat. auto is every usable GPU, or else the "
@@ -118,6 +121,13 @@ std::span<const Option> own_options(Product product) {
   return product == Product::reframed ? reframing : encoding;
 }
 
+bool applies_to(Product product, const Option& option) {
+  if (product == Product::view) return true;
+  if (option.name == "view" || option.name == "opacity") return false;
+  if (product != Product::staged) return true;
+  return option.name != "maps" && option.group != kRecognition && !option.name.ends_with("-device");
+}
+
 void check_pin(std::string_view name, std::optional<devices::DeviceId> pin,
                const Settings& settings) {
   if (!pin || settings.devices.empty()) return;
@@ -135,12 +145,11 @@ std::span<const Option> table() {
 
 std::vector<const Option*> options_for(Product product) {
   std::vector<const Option*> found;
-  if (product != Product::view) {
+  if (product == Product::reframed || product == Product::encoded) {
     for (const Option& option : own_options(product)) found.push_back(&option);
   }
   for (const Option& option : table()) {
-    const bool draws = option.name == "view" || option.name == "opacity";
-    if (product == Product::view || !draws) found.push_back(&option);
+    if (applies_to(product, option)) found.push_back(&option);
   }
   return found;
 }
@@ -161,6 +170,9 @@ void check_consistency(const Settings& settings) {
   check_pin("appearance-device", settings.appearance_device, settings);
   check_pin("fusion-device", settings.fusion_device, settings);
   check_pin("recognition-device", settings.recognition_device, settings);
+  for (const operators::StageSpec& stage : settings.stages) {
+    check_pin(fmt::format("stages: {}:", stage.key()), stage.device, settings);
+  }
 }
 
 }  // namespace pulvinar::options

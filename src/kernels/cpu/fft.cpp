@@ -73,4 +73,16 @@ void InverseFft::run() const {
   fftwf_execute(rows_.get());
 }
 
+InverseLineFft::InverseLineFft(int length)
+    : plan_(make_plan([&] {
+        const Plane line({2 * length, 1});
+        fftwf_complex* values = as_complex(line.view());
+        return fftwf_plan_dft_1d(length, values, values, FFTW_BACKWARD, kPlanning);
+      })) {}
+
+void InverseLineFft::run(float* line) const {
+  auto* values = reinterpret_cast<fftwf_complex*>(line);
+  fftwf_execute_dft(plan_.get(), values, values);
+}
+
 }  // namespace pulvinar::kernels::cpu

@@ -7,7 +7,7 @@
 
 struct fftwf_plan_s;
 
-// Two-dimensional Fourier transforms, not normalised. Complex planes hold pairs of floats. This is
+// Fourier transforms, not normalised. Complex planes hold pairs of floats. This is
 // the only use of FFTW, which is under the GPL.
 namespace pulvinar::kernels::cpu {
 
@@ -34,6 +34,18 @@ class InverseFft {
   Plane turned_;
   std::shared_ptr<fftwf_plan_s> columns_;
   std::shared_ptr<fftwf_plan_s> rows_;
+};
+
+/// Transforms complex lines of one length in place. Any number of threads may use it at once.
+class InverseLineFft {
+ public:
+  explicit InverseLineFft(int length);
+
+  /// `line` starts on a 64-byte boundary.
+  void run(float* line) const;
+
+ private:
+  std::shared_ptr<fftwf_plan_s> plan_;
 };
 
 }  // namespace pulvinar::kernels::cpu

@@ -14,10 +14,22 @@
 #include "kernels/kernel_table.h"
 #include "kernels/lcnp/neural_pyramid.h"
 #include "kernels/motion/motion_contrast.h"
+#include "kernels/operator_table.h"
 #include "kernels/rgb/rgb_converter.h"
 #include "kernels/scale/luma_scaler.h"
 
 namespace pulvinar::kernels::cuda {
+
+constexpr OperatorTable kOperators{
+    .sweep = sweep,
+    .trace_edges = trace_edges,
+    .cast_votes = cast_votes,
+    .sum_slants = sum_slants,
+    .pick_peaks = pick_peaks,
+    .compare_vectors = compare_vectors,
+    .follow_paths = follow_paths,
+    .make_row_fft = make_row_fft,
+};
 
 extern "C" [[gnu::visibility("default")]] const KernelTable pulvinar_cuda_kernels{
     .make_luma_scaler = make_luma_scaler,
@@ -38,6 +50,7 @@ extern "C" [[gnu::visibility("default")]] const KernelTable pulvinar_cuda_kernel
     .make_painter = make_painter,
     .make_full_transforms = make_full_transforms,
     .make_rgb_converter = make_rgb_converter,
+    .operators = &kOperators,
 };
 
 }  // namespace pulvinar::kernels::cuda

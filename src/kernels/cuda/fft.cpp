@@ -41,7 +41,8 @@ Fft::Fft(devices::Queue& queue, Kind kind, Size size, int planes_per_frame, int 
     std::array lengths{size.height, size.width};
     std::size_t bytes = 0;
     check(cufftSetAutoAllocation(plan.handle, 0));
-    check(cufftMakePlanMany(plan.handle, 2, lengths.data(), nullptr, 1, 0, nullptr, 1, 0,
+    const int rank = kind == Kind::complex_inverse && size.height == 1 ? 1 : 2;
+    check(cufftMakePlanMany(plan.handle, rank, &lengths[2 - rank], nullptr, 1, 0, nullptr, 1, 0,
                             kind == Kind::real_forward ? CUFFT_R2C : CUFFT_C2C,
                             frames * planes_per_frame, &bytes));
     check(cufftSetStream(plan.handle, stream));

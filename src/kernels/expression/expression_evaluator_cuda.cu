@@ -133,6 +133,44 @@ __global__ void __launch_bounds__(kWarp* kTileWarps)
   });
 }
 
+/// A convolution, with its offsets as they are in a tile.
+struct TileTaps {
+  static constexpr int kMost = ex::Convolution::kMostSide * ex::Convolution::kMostSide;
+
+  int radius;
+  int count;
+  int offsets[kMost];
+  float weights[kMost];
+};
+
+/// A thread takes all its pixels through each tap in turn.
+__global__ void __launch_bounds__(kWarp* kTileWarps)
+    convolve_tiles(const __grid_constant__ TileTaps taps, Planes<const float> source,
+                   Planes<float> target) {
+  constexpr int kColumns = kTileWidth / kWarp;
+  constexpr int kPixels = kColumns * kTileHeight / kTileWarps;
+  __shared__ float tile[kPaddedTile];
+  load_tile(source, taps.radius, taps.radius, tile);
+  const float* first = &tile[(threadIdx.y + taps.radius) * kPitch + threadIdx.x + taps.radius];
+  float sums[kPixels] = {};
+  for (int tap = 0; tap < taps.count; ++tap) {
+#pragma unroll
+    for (int i = 0; i < kPixels; ++i) {
+      sums[i] +=
+          taps.weights[tap] *
+          first[taps.offsets[tap] + i / kColumns * kTileWarps * kPitch + i % kColumns * kWarp];
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kPixels; ++i) {
+    const int x = blockIdx.x * kTileWidth + threadIdx.x + i % kColumns * kWarp;
+    const int y = blockIdx.y * kTileHeight + threadIdx.y + i / kColumns * kTileWarps;
+    if (x < target.size.width && y < target.size.height) {
+      target[blockIdx.z](x, y) = ex::saturated(sums[i]);
+    }
+  }
+}
+
 constexpr int kPlaneThreads = 1024;
 
 /// A block a plane.
@@ -189,6 +227,16 @@ struct Launcher {
   void operator()(const ex::Filter& work, const ex::Sources& sources, Planes<float> to) const {
     const auto kernel = work.is_usual() ? filter_tiles<ex::kUsualRadius> : filter_tiles<0>;
     kernel<<<tiles_of(to), dim3(kWarp, kTileWarps), 0, stream>>>(work, only(sources, to), to);
+  }
+
+  void operator()(const ex::Convolution& work, const ex::Sources& sources, Planes<float> to) const {
+    TileTaps taps{work.radius, 0, {}, {}};
+    for (const ex::Tap& tap : work.taps) {
+      taps.offsets[taps.count] = tap.offset.y * kPitch + tap.offset.x;
+      taps.weights[taps.count++] = tap.weight;
+    }
+    convolve_tiles<<<tiles_of(to), dim3(kWarp, kTileWarps), 0, stream>>>(taps, only(sources, to),
+                                                                         to);
   }
 
   void operator()(const ex::Extreme& work, const ex::Sources& sources, Planes<float> to) const {

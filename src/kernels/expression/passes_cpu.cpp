@@ -94,21 +94,74 @@ void filter_rows(const ex::Filter& filter, ImageView<const float> source, int fi
   rows(filter, source, first, end, target);
 }
 
+/// Rows of a plane with their ends repeated, for a pass that goes down it.
+class RowRing {
+ public:
+  RowRing(ImageView<const float> source, int radius, int first)
+      : source_(source),
+        radius_(radius),
+        next_(first - radius),
+        rows_(scratch_rows(source.size.width + 4 * kMaxLanes, 2 * radius + 1)) {}
+
+  /// `y` may not fall from one call to the next. Four vectors may be read from any column on.
+  const float* row_at(int y, ex::Offset offset) {
+    for (; next_ <= y + radius_; ++next_) {
+      const int width = source_.size.width;
+      std::copy_n(source_.row(clamp_index(next_, source_.size.height)), width, slot(next_));
+      repeat_ends(slot(next_), width, radius_);
+    }
+    return slot(y + offset.y) + offset.x;
+  }
+
+ private:
+  [[nodiscard]] float* slot(int y) const { return rows_.row((y + radius_) % (2 * radius_ + 1)); }
+
+  ImageView<const float> source_;
+  int radius_;
+  int next_;
+  ImageView<float> rows_;
+};
+
+/// Four vectors at once, as each addition waits for the last.
+void convolve_rows(const ex::Convolution& convolution, ImageView<const float> source, int first,
+                   int end, ImageView<float> target) {
+  const int width = source.size.width;
+  const std::vector<ex::Tap>& taps = convolution.taps;
+  RowRing ring(source, convolution.radius, first);
+  std::vector<const float*> rows(taps.size());
+  for (int y = first; y < end; ++y) {
+    for (std::size_t i = 0; i < taps.size(); ++i) rows[i] = ring.row_at(y, taps[i].offset);
+    for (int x = 0; x < width; x += 4 * lanes()) {
+      Vector a = splat(0), b = a, c = a, d = a;
+      for (std::size_t i = 0; i < taps.size(); ++i) {
+        const auto term = [&](int k) HWY_ATTR {
+          return hn::Mul(splat(taps[i].weight), load(rows[i] + x + k * lanes()));
+        };
+        a = hn::Add(a, term(0));
+        b = hn::Add(b, term(1));
+        c = hn::Add(c, term(2));
+        d = hn::Add(d, term(3));
+      }
+      const auto put = [&](int at, Vector sum) HWY_ATTR {
+        const Vector held =
+            hn::Min(hn::Max(sum, splat(-ex::kLargestValue)), splat(ex::kLargestValue));
+        if (at < width) store_at_most(width - at, held, &target(at, y));
+      };
+      put(x, a);
+      put(x + lanes(), b);
+      put(x + 2 * lanes(), c);
+      put(x + 3 * lanes(), d);
+    }
+  }
+}
+
 void extreme_rows(const ex::Extreme& extreme, ImageView<const float> source, int first, int end,
                   ImageView<float> target) {
-  const auto [width, height] = source.size;
-  const int radius = extreme.radius;
-  const ImageView<float> ring = scratch_rows(width, 2 * radius + 1);
-  const auto padded = [&](int y) { return ring.row((y + radius) % (2 * radius + 1)); };
+  const int width = source.size.width;
+  RowRing ring(source, extreme.radius, first);
   std::array<const float*, ex::kMostOffsets> rows{};
-  for (int next = first - radius; next < end + radius; ++next) {
-    std::copy_n(source.row(clamp_index(next, height)), width, padded(next));
-    repeat_ends(padded(next), width, radius);
-    const int y = next - radius;
-    if (y < first) continue;
-    for (int i = 0; i < extreme.count; ++i) {
-      rows[i] = padded(y + extreme.offsets[i].y) + extreme.offsets[i].x;
-    }
+  for (int y = first; y < end; ++y) {
+    for (int i = 0; i < extreme.count; ++i) rows[i] = ring.row_at(y, extreme.offsets[i]);
     for (int x = 0; x < width; x += lanes()) {
       Vector best = load(rows[0] + x);
       for (int i = 1; i < extreme.count; ++i) {
@@ -150,6 +203,7 @@ namespace {
 
 HWY_EXPORT(interpret);
 HWY_EXPORT(filter_rows);
+HWY_EXPORT(convolve_rows);
 HWY_EXPORT(extreme_rows);
 HWY_EXPORT(threshold_plane);
 HWY_EXPORT(distance_plane);
@@ -169,6 +223,14 @@ void run_pass(const expression::Filter& filter, const Sources& sources, ImageVie
   const ImageView<const float> source{sources[0], target.size, target.stride};
   for_each_range(target.size.height, target.size.width, [&](int first, int end) {
     HWY_DYNAMIC_DISPATCH(filter_rows)(filter, source, first, end, target);
+  });
+}
+
+void run_pass(const expression::Convolution& convolution, const Sources& sources,
+              ImageView<float> target) {
+  const ImageView<const float> source{sources[0], target.size, target.stride};
+  for_each_range(target.size.height, target.size.width, [&](int first, int end) {
+    HWY_DYNAMIC_DISPATCH(convolve_rows)(convolution, source, first, end, target);
   });
 }
 

@@ -7,6 +7,7 @@ namespace pulvinar::kernels::cpu {
 
 void run_pass(const expression::Pointwise&, const expression::Sources&, ImageView<float> target);
 void run_pass(const expression::Filter&, const expression::Sources&, ImageView<float> target);
+void run_pass(const expression::Convolution&, const expression::Sources&, ImageView<float> target);
 void run_pass(const expression::Extreme&, const expression::Sources&, ImageView<float> target);
 void run_pass(const expression::Threshold&, const expression::Sources&, ImageView<float> target);
 void run_pass(const expression::Distance&, const expression::Sources&, ImageView<float> target);

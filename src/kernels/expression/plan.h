@@ -76,6 +76,24 @@ struct Extreme {
   friend bool operator==(const Extreme&, const Extreme&) = default;
 };
 
+struct Tap {
+  Offset offset;
+  float weight = 0;
+
+  friend bool operator==(const Tap&, const Tap&) = default;
+};
+
+/// A weighted sum of neighbours, in the order of the taps.
+struct Convolution {
+  static constexpr int kMostSide = 15;
+  static constexpr float kLargestWeight = 1e6F;
+
+  int radius = 0;  ///< No offset reaches further along either axis.
+  std::vector<Tap> taps;
+
+  friend bool operator==(const Convolution&, const Convolution&) = default;
+};
+
 /// 1 above the plane's own threshold by Otsu's method, and 0 elsewhere.
 struct Threshold {
   friend bool operator==(const Threshold&, const Threshold&) = default;
@@ -90,7 +108,7 @@ struct Distance {
 
 /// Planes are numbered: the inputs, then the outputs, then the temporaries.
 struct Pass {
-  std::variant<Pointwise, Filter, Extreme, Threshold, Distance> work;
+  std::variant<Pointwise, Filter, Convolution, Extreme, Threshold, Distance> work;
   std::vector<int> sources;  ///< Only Pointwise takes other than one.
   int target = 0;            ///< Not one of the sources.
 };

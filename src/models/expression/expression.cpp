@@ -44,6 +44,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {Operator::bottom_hat, "bottom_hat", 1},
     {Operator::perimeter, "perimeter", 1},
     {Operator::skeleton, "skeleton", 1},
+    {Operator::convolve, "convolve", 1},
 });
 
 }  // namespace

@@ -50,6 +50,7 @@ enum class Operator {
   bottom_hat,
   perimeter,
   skeleton,
+  convolve,
 };
 
 /// How an operator is written.
@@ -72,6 +73,7 @@ struct Expression {
   std::vector<Expression> operands{};
   int input = 0;
   float constant = 0;
+  std::vector<std::vector<float>> weights{};  ///< Of `convolve`: odd numbers of rows and columns.
 
   [[nodiscard]] int depth() const;
   [[nodiscard]] int nodes() const;

@@ -55,12 +55,29 @@ Extreme eroding(Extreme shape) {
   return shape;
 }
 
+kernels::expression::Convolution convolution_by(const std::vector<std::vector<float>>& weights) {
+  const int down = static_cast<int>(weights.size()) / 2;
+  const int across = static_cast<int>(weights[0].size()) / 2;
+  kernels::expression::Convolution convolution{std::max(down, across), {}};
+  for (int y = -down; y <= down; ++y) {
+    for (int x = -across; x <= across; ++x) {
+      const float weight = weights[y + down][x + across];
+      if (weight == 0) continue;
+      convolution.taps.push_back(
+          {{static_cast<std::int8_t>(x), static_cast<std::int8_t>(y)}, weight});
+    }
+  }
+  return convolution;
+}
+
 }  // namespace
 
 int Graph::add(const Expression& expression) {
   if (expression.what == Operator::input) return node(Input{expression.input});
   if (expression.what == Operator::constant) return node(expression.constant);
   const int first = add(expression.operands[0]);
+  if (expression.what == Operator::convolve)
+    return node(convolution_by(expression.weights), {first});
   const int second = expression.operands.size() > 1 ? add(expression.operands[1]) : first;
   return lower(expression.what, first, second);
 }
@@ -91,6 +108,7 @@ int Graph::lower(Operator what, int a, int b) {
   switch (what) {
     case Operator::input:
     case Operator::constant:
+    case Operator::convolve:
       break;
     case Operator::add:
       return node(Arithmetic::add, {a, b});

@@ -18,9 +18,10 @@ class Graph {
   };
 
   /// A float is a constant.
-  using Work = std::variant<Input, float, kernels::expression::Arithmetic,
-                            kernels::expression::Filter, kernels::expression::Extreme,
-                            kernels::expression::Threshold, kernels::expression::Distance>;
+  using Work =
+      std::variant<Input, float, kernels::expression::Arithmetic, kernels::expression::Filter,
+                   kernels::expression::Convolution, kernels::expression::Extreme,
+                   kernels::expression::Threshold, kernels::expression::Distance>;
 
   struct Node {
     std::vector<int> operands;  ///< Earlier nodes.

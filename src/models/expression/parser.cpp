@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/text.h"
-#include "kernels/expression/arithmetic.h"
+#include "kernels/expression/plan.h"
 #include "models/expression/text.h"
 
 namespace pulvinar::models::expression {
@@ -72,9 +72,12 @@ class Parser {
     const std::size_t start = at_;
     expect("(");
     Expression result{function.what};
-    do {
-      result.operands.push_back(chain(1, nesting + 1));
-    } while (accept(","));
+    result.operands.push_back(chain(1, nesting + 1));
+    if (function.what == Operator::convolve) {
+      expect(",");
+      result.weights = weights();
+    }
+    while (accept(",")) result.operands.push_back(chain(1, nesting + 1));
     expect(")");
     if (std::ssize(result.operands) != function.operands) {
       throw SyntaxError(start,
@@ -82,6 +85,39 @@ class Parser {
                                     counted(function.operands, "operand"), result.operands.size()));
     }
     return result;
+  }
+
+  /// As in [1 2 1; 0 0 0; -1 -2 -1]. Commas may stand between a row's numbers.
+  std::vector<std::vector<float>> weights() {
+    using kernels::expression::Convolution;
+    const std::size_t start = at_;
+    expect("[");
+    std::vector<std::vector<float>> rows;
+    do {
+      const std::size_t row_start = at_;
+      std::vector<float>& row = rows.emplace_back();
+      do {
+        const std::size_t number_start = at_;
+        const float sign = accept("-") ? -1 : 1;
+        if (!starts_with_any(kNumberStart)) fail_for_want_of("a number");
+        if (std::abs(row.emplace_back(sign * number())) > Convolution::kLargestWeight) {
+          throw SyntaxError(number_start, "a weight must be within a million of 0");
+        }
+      } while (accept(",") || token() == "-" || starts_with_any(kNumberStart));
+      if (row.size() != rows[0].size()) {
+        throw SyntaxError(row_start,
+                          fmt::format("this row has {}, but the first has {}",
+                                      counted(std::ssize(row), "weight"), rows[0].size()));
+      }
+    } while (accept(";"));
+    expect("]");
+    for (const std::size_t side : {rows.size(), rows[0].size()}) {
+      if (side % 2 == 1 && side <= Convolution::kMostSide) continue;
+      throw SyntaxError(start,
+                        fmt::format("a kernel's sides must be odd, and at most {}; this is {}x{}",
+                                    Convolution::kMostSide, rows[0].size(), rows.size()));
+    }
+    return rows;
   }
 
   float number() {

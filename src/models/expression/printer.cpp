@@ -1,10 +1,17 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.h"
 #include "models/expression/text.h"
 
 namespace pulvinar::models::expression {
 namespace {
+
+std::string printed(const std::vector<std::vector<float>>& weights) {
+  std::vector<std::string> rows;
+  for (const std::vector<float>& row : weights)
+    rows.push_back(fmt::format("{}", fmt::join(row, " ")));
+  return fmt::format("[{}]", joined(rows, "; "));
+}
 
 /// In brackets, unless it binds at least so tightly.
 std::string printed(const Expression& expression, InputNames inputs, int binding) {
@@ -14,6 +21,7 @@ std::string printed(const Expression& expression, InputNames inputs, int binding
   if (spelling.binding == 0) {
     std::vector<std::string> operands;
     for (const Expression& each : expression.operands) operands.push_back(printed(each, inputs, 0));
+    if (expression.what == Operator::convolve) operands.push_back(printed(expression.weights));
     return fmt::format("{}({})", spelling.name, joined(operands, ", "));
   }
   const std::string bare =

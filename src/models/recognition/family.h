@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,27 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "models/choices.h"
 #include "models/recognition/recogniser.h"
 
 namespace pulvinar::models {
-
-/// A choice that training leaves to the user. Its name is a flag of `pulvinar train`.
-struct Parameter {
-  std::string_view name;
-  std::string_view placeholder;  ///< Empty for a switch.
-  std::string_view fallback;     ///< Its value unless it is given.
-  std::string_view help;
-};
-
-/// A value for each of a family's parameters. A getter throws UsageError, which names the flag.
-struct Choices {
-  std::map<std::string, std::string, std::less<>> values;
-
-  [[nodiscard]] const std::string& text(std::string_view name) const;
-  [[nodiscard]] bool is_on(std::string_view name) const;
-  [[nodiscard]] int integer(std::string_view name, int least, int most) const;
-  [[nodiscard]] double number(std::string_view name, double least, double most) const;
-};
 
 /// What a family is lent while it trains.
 struct Training {
@@ -75,7 +57,8 @@ struct Family {
 };
 
 /// The family's fallbacks, but for those that are `given`. A switch is "true" when it is on.
-Choices choices_for(const Family& family,
-                    const std::map<std::string, std::string, std::less<>>& given = {});
+inline Choices choices_for(const Family& family, const Given& given = {}) {
+  return choices_for(family.name, family.parameters, given);
+}
 
 }  // namespace pulvinar::models

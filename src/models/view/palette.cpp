@@ -41,8 +41,8 @@ double encode(double linear) {
 
 /// The shares of the primaries in luma.
 Rgb luma_weights(ColorMatrix matrix) {
-  if (matrix == ColorMatrix::bt601) return {0.299, 0.587, 0.114};
-  return matrix == ColorMatrix::bt709 ? Rgb{0.2126, 0.7152, 0.0722} : Rgb{0.2627, 0.678, 0.0593};
+  const auto [red, blue] = luma_shares(matrix);
+  return {red, 1 - red - blue, blue};
 }
 
 std::uint8_t to_byte(double value) {

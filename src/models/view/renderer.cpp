@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 #include <string_view>
 
 #include "kernels/kernel_table.h"
+#include "kernels/operator_table.h"
 #include "models/view/marks.h"
 #include "models/view/palette.h"
 
@@ -56,7 +58,9 @@ kernels::Palette palette_for(const PictureFormat& format, const ViewSettings& se
 }  // namespace
 
 Renderer::Renderer(devices::Queue& queue, const PictureFormat& format, const ViewSettings& settings)
-    : format_(format),
+    : queue_(queue),
+      memory_(queue.device().make_private_pool()),
+      format_(format),
       settings_(settings),
       palette_(palette_for(format, settings)),
       name_tags_(format, settings.view == View::panel ? 2 : 1, settings.opacity),
@@ -69,6 +73,27 @@ Renderer::Renderer(devices::Queue& queue, const PictureFormat& format, const Vie
     if (index / 2 == 1) tile.marks.push_back({{0, 0, tile.area.width, 1}, divider});
     add_caption(tile.marks, kCaptions[index], resized(format, tile.area),
                 index == 0 ? settings.opacity : 0.8);
+  }
+}
+
+void Renderer::paint_layers(const Picture& source, const Layers& layers, const Picture& target) {
+  const auto faded = [&](kernels::Ink ink) {
+    ink.alpha = static_cast<std::uint8_t>(std::lround(ink.alpha * settings_.opacity));
+    return ink;
+  };
+  std::vector<kernels::Mark> marks = layers.marks;
+  for (kernels::Mark& mark : marks) mark.ink = faded(mark.ink);
+  const kernels::Painting painting{target,
+                                   layers.on_black ? Backdrop::black : Backdrop::copy,
+                                   layers.picture.owner ? layers.picture.picture : source,
+                                   {},
+                                   {},
+                                   marks};
+  painter_->paint({&painting, 1});
+  for (const Layers::Mask& mask : layers.masks) {
+    kernels::kernels_for(queue_.device())
+        .operators->sweep(queue_, kernels::Stencil{target, mask.pixels[0], faded(mask.ink)},
+                          format_.chroma_size(), 1);
   }
 }
 
@@ -104,11 +129,24 @@ void Renderer::add_panel(const Drawing& drawing, std::vector<kernels::Mark>& mar
 void Renderer::draw(std::span<const Drawing> drawings) {
   paintings_.clear();
   marks_.resize(std::max(marks_.size(), drawings.size()));
+  std::vector<devices::PictureBuffer> underlays;
   for (std::size_t i = 0; i < drawings.size(); ++i) {
-    const Drawing& drawing = drawings[i];
+    Drawing drawing = drawings[i];
+    const bool bare = settings_.view == View::picture;
     if (drawing.source.format != format_ || drawing.target.format != format_ ||
-        drawing.heat.size() != (settings_.view == View::panel ? 3 : 1)) {
+        (!bare && drawing.heat.size() != (settings_.view == View::panel ? 3 : 1))) {
       throw std::invalid_argument("a drawing does not suit its renderer's format and view");
+    }
+    const Layers none;
+    const Layers& layers = drawing.layers != nullptr ? *drawing.layers : none;
+    if (bare) {
+      paint_layers(drawing.source, layers, drawing.target);
+      continue;
+    }
+    if (!layers.is_empty() && settings_.view != View::map) {
+      underlays.push_back(devices::allocate_picture(memory_, format_));
+      paint_layers(drawing.source, layers, underlays.back().picture);
+      drawing.source = underlays.back().picture;
     }
     marks_[i].clear();
     if (settings_.view == View::overlay) {

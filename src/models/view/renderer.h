@@ -8,6 +8,7 @@
 #include "kernels/draw/painter.h"
 #include "models/regions/grid.h"
 #include "models/regions/region.h"
+#include "models/view/layers.h"
 #include "models/view/name_tags.h"
 #include "models/view/view.h"
 
@@ -16,10 +17,12 @@ namespace pulvinar::models {
 /// One frame to draw. The pictures are on the renderer's device, and the rest is on the host.
 struct Drawing {
   Picture source;
-  /// From DisplayGain: one grid, or for the panel three: static, dynamic and fused.
+  /// From DisplayGain: one grid, or for the panel three: static, dynamic and fused. The view
+  /// `picture` reads none.
   std::span<const Grid> heat;
   std::span<const Region> regions;
   Picture target;  ///< In the output format, and not the source.
+  const Layers* layers = nullptr;
 };
 
 /// Draws one view of pictures of one format. It keeps nothing from frame to frame, so frames may
@@ -41,9 +44,12 @@ class Renderer {
     std::vector<kernels::Mark> marks;  ///< Those that are the same in every frame.
   };
 
+  void paint_layers(const Picture& source, const Layers& layers, const Picture& target);
   void add_overlay(const Drawing& drawing, std::vector<kernels::Mark>& marks);
   void add_panel(const Drawing& drawing, std::vector<kernels::Mark>& marks);
 
+  devices::Queue& queue_;
+  devices::BufferPool memory_;  ///< For the queue alone.
   PictureFormat format_;
   ViewSettings settings_;
   kernels::Palette palette_;

@@ -9,6 +9,7 @@ enum class View {
   overlay,  ///< Heat and region outlines over the picture.
   map,      ///< The heat alone, in grey.
   panel,    ///< The picture and the static, dynamic and fused heat, two by two.
+  picture,  ///< The picture with what the stages draw, and no heat.
 };
 
 struct ViewSettings {

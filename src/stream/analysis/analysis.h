@@ -39,16 +39,22 @@ struct Needs {
   bool resident_map = false;  ///< The map is also kept on the unit that made it.
   std::shared_ptr<models::Repertoire> repertoire{};  ///< Null unless regions are to be named.
   std::optional<devices::DeviceId> recognition_device{};
+  bool stages = false;   ///< The user's, which need the pictures.
+  bool saliency = true;  ///< Without it no pathway runs, and frames only pass through.
 
   [[nodiscard]] std::vector<Pathway> shown() const {
+    if (!saliency) return {};
     if (!all_pathways) return {pathway};
     return {Pathway::static_only, Pathway::dynamic_only, Pathway::fused};
   }
-  [[nodiscard]] bool fusion() const { return all_pathways || pathway == Pathway::fused; }
+  [[nodiscard]] bool shows(Pathway one) const {
+    return saliency && (all_pathways || pathway == one);
+  }
+  [[nodiscard]] bool fusion() const { return shows(Pathway::fused); }
   [[nodiscard]] bool appearance_pathway() const { return gaze && fusion(); }
-  [[nodiscard]] bool static_pathway() const { return fusion() || pathway == Pathway::static_only; }
+  [[nodiscard]] bool static_pathway() const { return fusion() || shows(Pathway::static_only); }
   [[nodiscard]] bool dynamic_pathway() const {
-    return fusion() || regions || pathway == Pathway::dynamic_only;
+    return fusion() || regions || shows(Pathway::dynamic_only);
   }
 };
 

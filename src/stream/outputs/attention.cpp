@@ -1,5 +1,6 @@
 #include "stream/outputs/attention.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -8,6 +9,11 @@ namespace pulvinar::stream {
 Attention::Attention(const Needs& needs, Size picture)
     : tracked_(needs.pathway), shown_(needs.shown()), tracker_(picture), heat_(shown_.size()) {
   for (const Pathway pathway : shown_) gains_.emplace_back(pathway);
+}
+
+const models::Grid* Attention::tracked_heat() const {
+  const auto found = std::ranges::find(shown_, tracked_);
+  return found == shown_.end() ? nullptr : &heat_[found - shown_.begin()];
 }
 
 void Attention::update(const Analysis& analysis, double time) {

@@ -20,6 +20,10 @@ class Attention {
 
   /// One grid for each pathway that is shown.
   [[nodiscard]] const std::vector<models::Grid>& heat() const { return heat_; }
+
+  /// That of the records' pathway; null if there is none.
+  [[nodiscard]] const models::Grid* tracked_heat() const;
+
   [[nodiscard]] const std::vector<models::Region>& regions() const { return regions_; }
 
   /// For them to be given their labels.

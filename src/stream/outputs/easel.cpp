@@ -10,10 +10,12 @@ Easel::Easel(const Unit& unit, const PictureFormat& format, const models::ViewSe
       queue_(device_, std::move(clock)),
       renderer_(queue_.queue(), format, view) {}
 
-devices::PictureBuffer Easel::draw(const Picture& source, const Attention& attention) {
+devices::PictureBuffer Easel::draw(const Picture& source, const Attention& attention,
+                                   const models::Layers& layers) {
   auto target = devices::allocate_picture(device_.memory(), renderer_.output_format());
   const auto lap = queue_.enqueue([&] {
-    renderer_.draw(models::Drawing{source, attention.heat(), attention.regions(), target.picture});
+    renderer_.draw(
+        models::Drawing{source, attention.heat(), attention.regions(), target.picture, &layers});
   });
   lap.end->wait();
   queue_.account(lap, 1);

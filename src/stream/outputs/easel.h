@@ -17,7 +17,8 @@ class Easel {
   [[nodiscard]] const PictureFormat& format() const { return renderer_.output_format(); }
 
   /// The drawing is on the same unit.
-  devices::PictureBuffer draw(const Picture& source, const Attention& attention);
+  devices::PictureBuffer draw(const Picture& source, const Attention& attention,
+                              const models::Layers& layers);
 
   devices::PictureBuffer to_host(const devices::PictureBuffer& drawing);
 

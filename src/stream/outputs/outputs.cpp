@@ -37,6 +37,8 @@ Outputs::Outputs(const Context& run, const Job& job, const SourceInfo& source,
     labeller_.emplace(run.rig, repertoire, hurried ? Labeller::Pace::live : Labeller::Pace::exact,
                       job.stream);
   }
+  if (run.rig.needs().stages)
+    crew_.emplace(run.rig, run.settings.stages, source.site.home(), job.stream);
   if (run.settings.product == Product::reframed) {
     const Size map = run.rig.needs().map ? source.analysis_size : Size{};
     reframer_.emplace(source.video, map, run.settings, *run.rig.unit_of(nullptr).device);
@@ -74,16 +76,20 @@ void Outputs::write_now(const Item& item, const std::optional<models::Crop>& cro
     labeller_->label(item.frame, source_.video.pixel_aspect, item.analysis.cut,
                      attention_.regions_to_label());
   }
-  const bool shows_view = run_.settings.product == Product::view;
-  if ((video_ && shows_view) || item.preview) draw(item);
+  const bool shows_view = run_.settings.shows_view();
+  const bool drawn = (video_ && shows_view) || item.preview;
+  const Crew::Findings found =
+      crew_ ? crew_->run(item.frame, attention_.tracked_heat(), item.analysis.cut, drawn)
+            : Crew::Findings{};
+  if (drawn) draw(item, found.layers);
   if (video_ && !shows_view) encode_picture(item, crop);
   if (metadata_ != nullptr || maps_) {
     const StageClock::Scope scope(write_clock_);
-    if (metadata_ != nullptr) metadata_->write(record_of(item, crop));
+    if (metadata_ != nullptr) metadata_->write(record_of(item, crop, found));
     if (maps_) maps_->write(item.analysis.map.view());
   }
   if (job_.on_map) job_.on_map(item.analysis.map.view());
-  if (job_.on_record) job_.on_record(record_of(item, crop), item.analysis.map.view());
+  if (job_.on_record) job_.on_record(record_of(item, crop, found), item.analysis.map.view());
   ++frames_;
   const double latency = seconds_between(item.frame.arrival, Clock::now());
   run_.observers.monitor.update(job_.stream, [&](StreamStatus& status) {
@@ -92,14 +98,14 @@ void Outputs::write_now(const Item& item, const std::optional<models::Crop>& cro
   });
 }
 
-void Outputs::draw(const Item& item) {
+void Outputs::draw(const Item& item, const models::Layers& layers) {
   Easel& easel = easel_for(item.frame);
-  const devices::PictureBuffer drawing = easel.draw(item.frame.buffer.picture, attention_);
+  const devices::PictureBuffer drawing = easel.draw(item.frame.buffer.picture, attention_, layers);
   if (item.preview) {
     run_.observers.monitor.set_preview(
         job_.stream, {easel.to_host(drawing), source_.video.pixel_aspect, frames_});
   }
-  if (video_ && run_.settings.product == Product::view) {
+  if (video_ && run_.settings.shows_view()) {
     const StageClock::Scope scope(encode_clock_);
     video_->write(drawing, item.frame, item.frame.device);
   }
@@ -126,7 +132,8 @@ Easel& Outputs::easel_for(const media::Frame& frame) {
   return *easel;
 }
 
-Record Outputs::record_of(const Item& item, const std::optional<models::Crop>& crop) const {
+Record Outputs::record_of(const Item& item, const std::optional<models::Crop>& crop,
+                          const Crew::Findings& found) const {
   return {.stream = job_.stream,
           .frame = frames_,
           .time = item.frame.time,
@@ -134,7 +141,9 @@ Record Outputs::record_of(const Item& item, const std::optional<models::Crop>& c
           .cut = item.analysis.cut,
           .peak = item.analysis.summaries[run_.settings.pathway].peak,
           .regions = attention_.regions(),
-          .crop = crop};
+          .crop = crop,
+          .stages = crew_ ? std::optional(found.json) : std::nullopt,
+          .saliency = run_.rig.needs().saliency};
 }
 
 void Outputs::commit(const media::Companions& trailing) {

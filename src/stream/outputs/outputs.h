@@ -8,6 +8,7 @@
 #include "models/encode/quantiser_map.h"
 #include "stream/labels/labeller.h"
 #include "stream/outputs/attention.h"
+#include "stream/outputs/crew.h"
 #include "stream/outputs/easel.h"
 #include "stream/outputs/reframer.h"
 #include "stream/sinks/maps_writer.h"
@@ -16,8 +17,8 @@
 
 namespace pulvinar::stream {
 
-/// The ordered end of a stream: it follows and names the regions, draws, and writes each frame to
-/// every output. Any of that may block, so it belongs on the job's own thread.
+/// The ordered end of a stream: it follows and names the regions, runs the stages, draws, and
+/// writes each frame to every output. Any of that may block, so it belongs on the job's own thread.
 class Outputs {
  public:
   /// Opens them all. Records go to `shared_metadata`, if that is not null.
@@ -38,10 +39,11 @@ class Outputs {
  private:
   void write_due_frames();
   void write_now(const Item& item, const std::optional<models::Crop>& crop);
-  void draw(const Item& item);
+  void draw(const Item& item, const models::Layers& layers);
   void encode_picture(const Item& item, const std::optional<models::Crop>& crop);
   Easel& easel_for(const media::Frame& frame);
-  [[nodiscard]] Record record_of(const Item& item, const std::optional<models::Crop>& crop) const;
+  [[nodiscard]] Record record_of(const Item& item, const std::optional<models::Crop>& crop,
+                                 const Crew::Findings& found) const;
 
   const Context& run_;
   const Job& job_;
@@ -52,6 +54,7 @@ class Outputs {
 
   Attention attention_;
   std::optional<Labeller> labeller_;
+  std::optional<Crew> crew_;
   std::map<const Unit*, std::optional<Easel>> easels_;
   std::optional<Reframer> reframer_;
   std::optional<models::QuantiserMap> quantiser_map_;

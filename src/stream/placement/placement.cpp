@@ -40,6 +40,7 @@ void check_pin(const Pin& pin, const Units& units) {
 /// Returns whether a stage of the analysis is pinned. The recognition may be under any placement.
 bool check_pins(const options::Settings& settings, const Units& units) {
   check_pin(settings.recognition_device, units);
+  for (const operators::StageSpec& stage : settings.stages) check_pin(stage.device, units);
   bool pinned = false;
   for (const Pin& pin : analysis_pins(settings)) {
     check_pin(pin, units);
@@ -76,18 +77,21 @@ Needs needs_of(std::span<const Job> jobs, const options::Settings& settings) {
   const bool lends = std::ranges::any_of(jobs, [](const Job& job) { return bool{job.on_map}; });
   const bool reports =
       std::ranges::any_of(jobs, [](const Job& job) { return bool{job.on_record}; });
-  const bool shows_view = settings.product == options::Product::view;
-  const bool shows_labels = jobs.empty() || reports || any(&Job::meta_output) ||
-                            (shows_view ? draws : settings.serve.has_value());
+  const bool saliency =
+      settings.product != options::Product::staged || operators::any_reads_heat(settings.stages);
+  const bool shows_findings = jobs.empty() || reports || any(&Job::meta_output) ||
+                              (settings.shows_view() ? draws : settings.serve.has_value());
   const auto repertoire =
       !jobs.empty() && jobs[0].repertoire ? jobs[0].repertoire : read_repertoire(settings);
   return {.pathway = settings.pathway,
           .all_pathways = draws && settings.view == models::View::panel,
-          .regions = draws || reports || any(&Job::meta_output),
+          .regions = saliency && (draws || reports || any(&Job::meta_output)),
           .map = lends || reports || any(&Job::maps_output),
           .gaze = gaze_model(settings),
-          .repertoire = shows_labels ? repertoire : nullptr,
-          .recognition_device = settings.recognition_device};
+          .repertoire = shows_findings ? repertoire : nullptr,
+          .recognition_device = settings.recognition_device,
+          .stages = shows_findings && !settings.stages.empty(),
+          .saliency = saliency};
 }
 
 Placement choose_placement(std::span<const Job> jobs, const options::Settings& settings,
@@ -97,10 +101,10 @@ Placement choose_placement(std::span<const Job> jobs, const options::Settings& s
   if (jobs.size() != 1) return Placement::streams;
 
   // Segments speed up decoding, which is not what an encoder or a clock keeps waiting. Nor can
-  // they run far ahead with the pictures that the recognition needs.
+  // they run far ahead with the pictures that the recognition and the stages need.
   const Job& job = jobs.front();
-  const bool recognises = job.repertoire || !settings.recognize.empty();
-  const bool unhindered = job.video_output.empty() && !recognises && !settings.realtime &&
+  const bool looks = job.repertoire || !settings.recognize.empty() || !settings.stages.empty();
+  const bool unhindered = job.video_output.empty() && !looks && !settings.realtime &&
                           !media::locate_input(job.input).live;
   const bool hardware =
       units.front()->is_gpu() && settings.decoder != media::DecoderChoice::software;
@@ -113,7 +117,8 @@ Site spread_pathways(const Units& units, const options::Settings& settings, cons
     Pin pin;
     const Unit* unit = nullptr;
   };
-  Stage dynamic{needs.dynamic_pathway(), settings.dynamic_device};  // The costliest chooses first.
+  // The costliest chooses first. Its unit also takes in the frames, even if no pathway runs.
+  Stage dynamic{needs.dynamic_pathway() || !needs.saliency, settings.dynamic_device};
   Stage still{needs.static_pathway(), settings.static_device};
   Stage appearance{needs.appearance_pathway(), settings.appearance_device};
   Stage fusion{needs.fusion(), settings.fusion_device};

@@ -55,19 +55,21 @@ void check_last_is_input(const media::Locator& last) {
       fmt::format("there is no input {}; if it is the output, put -o before it", last.text));
 }
 
-std::string_view result_name(options::Product product) {
+std::string_view result_name(const options::Settings& settings) {
+  const options::Product product = settings.product;
+  if (product == options::Product::staged) return settings.stages.back().kind;
   if (product == options::Product::view) return "saliency";
   return product == options::Product::reframed ? "reframed" : "encoded";
 }
 
-std::string default_video(const Input& input, options::Product product) {
+std::string default_video(const Input& input, const options::Settings& settings) {
   const LocatorKind kind = input.locator.kind;
   if (kind != LocatorKind::file && kind != LocatorKind::sequence) {
     throw UsageError(fmt::format("no output for {}; add -o FILE, --meta FILE or --serve PORT",
                                  input.locator.display()));
   }
   const bool still = kind == LocatorKind::file && media::is_image_name(input.locator.text);
-  return fmt::format("{{name}}.{}.{}", result_name(product), still ? "png" : "mp4");
+  return fmt::format("{{name}}.{}.{}", result_name(settings), still ? "png" : "mp4");
 }
 
 /// Only the user's own pattern numbers images: a % in the input's name stays a character.
@@ -89,7 +91,7 @@ std::string video_target(const std::string& pattern, std::string_view name, int 
 Task make_task(const Input& input, int stream, const options::Settings& settings,
                bool shares_meta) {
   const std::string video =
-      names_no_output(settings) ? default_video(input, settings.product) : settings.output;
+      names_no_output(settings) ? default_video(input, settings) : settings.output;
   const auto fill = [&](const std::string& pattern) {
     return fill_template(pattern, input.name, stream);
   };

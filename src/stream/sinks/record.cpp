@@ -61,15 +61,7 @@ void append_crop(std::string& text, const models::Crop& crop) {
   text += '}';
 }
 
-}  // namespace
-
-void append_json_line(std::string& text, const Record& record) {
-  append_integer(text, R"({"schema":)", Record::kSchema);
-  append_integer(text, R"(,"stream":)", record.stream);
-  append_integer(text, R"(,"frame":)", record.frame);
-  append_decimal(text, R"(,"time":)", record.time, kTimeDecimals);
-  append_integer(text, R"(,"width":)", record.size.width);
-  append_integer(text, R"(,"height":)", record.size.height);
+void append_saliency(std::string& text, const Record& record) {
   text += record.cut ? R"(,"cut":true)" : R"(,"cut":false)";
   append_decimal(text, R"(,"peak":{"x":)", record.peak.x, kPixelDecimals);
   append_decimal(text, R"(,"y":)", record.peak.y, kPixelDecimals);
@@ -79,7 +71,20 @@ void append_json_line(std::string& text, const Record& record) {
     append_region(text, region);
   }
   text += ']';
+}
+
+}  // namespace
+
+void append_json_line(std::string& text, const Record& record) {
+  append_integer(text, R"({"schema":)", Record::kSchema);
+  append_integer(text, R"(,"stream":)", record.stream);
+  append_integer(text, R"(,"frame":)", record.frame);
+  append_decimal(text, R"(,"time":)", record.time, kTimeDecimals);
+  append_integer(text, R"(,"width":)", record.size.width);
+  append_integer(text, R"(,"height":)", record.size.height);
+  if (record.saliency) append_saliency(text, record);
   if (record.crop) append_crop(text, *record.crop);
+  if (record.stages) text.append(R"(,"stages":{)").append(*record.stages) += '}';
   text += "}\n";
 }
 

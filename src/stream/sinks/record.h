@@ -24,6 +24,9 @@ struct Record {
   Point peak;
   std::vector<models::Region> regions;
   std::optional<models::Crop> crop{};  ///< Only when reframing.
+  std::optional<std::string>
+      stages{};          ///< If there are any: what they found, as an object's members.
+  bool saliency = true;  ///< Whether the cut, the peak and the regions were sought.
 };
 
 /// Appends `record` as one line of JSON, with its line feed. JSON has no NaN and no infinity, so a

@@ -42,7 +42,7 @@ struct Attempt {
 
   /// Whether the outputs need each frame's picture, and not just its analysis.
   [[nodiscard]] bool keeps_pictures() const {
-    return !job.video_output.empty() || run.rig.needs().repertoire;
+    return !job.video_output.empty() || run.rig.needs().repertoire || run.rig.needs().stages;
   }
 };
 

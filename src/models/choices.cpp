@@ -1,8 +1,10 @@
-#include "models/recognition/family.h"
+#include "models/choices.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
+#include <vector>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -47,17 +49,27 @@ double Choices::number(std::string_view name, double least, double most) const {
   return choice_within(name, text(name), least, most, "number");
 }
 
-Choices choices_for(const Family& family,
-                    const std::map<std::string, std::string, std::less<>>& given) {
+std::size_t Choices::one_of(std::string_view name,
+                            std::initializer_list<std::string_view> words) const {
+  const auto* found = std::ranges::find(words, lower_case(text(name)));
+  if (found != words.end()) return found - words.begin();
+  throw UsageError(
+      fmt::format("--{}: '{}' is not {}", name, printable(text(name)),
+                  joined(std::vector<std::string>(words.begin(), words.end()), " or ")));
+}
+
+Choices choices_for(std::string_view owner, std::span<const Parameter> parameters,
+                    const Given& given) {
   Choices choices;
-  for (const Parameter& parameter : family.parameters) {
-    choices.values.emplace(parameter.name, parameter.fallback);
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters) {
+    choices.values.emplace(names.emplace_back(parameter.name), parameter.fallback);
   }
   for (const auto& [name, value] : given) {
     const auto found = choices.values.find(name);
     if (found == choices.values.end()) {
-      throw UsageError(fmt::format("--{} is not an option of {}; see 'pulvinar train --help'", name,
-                                   family.name));
+      throw UsageError(fmt::format("--{} is not an option of {}; it has {}", printable(name), owner,
+                                   names.empty() ? "none" : joined(names, ", ")));
     }
     found->second = value;
   }

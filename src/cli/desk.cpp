@@ -1,0 +1,101 @@
+#include "cli/desk.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/atomic_file.h"
+#include "core/error.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "devices/cpu/cpu_device.h"
+#include "media/locator.h"
+#include "media/reader.h"
+#include "media/writer.h"
+#include "options/suggestion.h"
+#include "stream/plan/clashes.h"
+#include "stream/sinks/byte_sink.h"
+
+namespace pulvinar::cli {
+namespace {
+
+std::string checked_output(const Arguments& arguments, std::vector<std::string_view> endings) {
+  const auto given = arguments.flags.find("output");
+  const std::string output =
+      given != arguments.flags.end() ? given->second : arguments.settings.output;
+  if (output.empty()) return {};
+  const bool piped = output == "-" && std::ranges::count(endings, ".json") == 0;
+  if (piped && isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("binary data would go to the terminal; pipe it on, or name a file");
+  }
+  if (piped && arguments.has(kJsonFlag.name)) {
+    throw UsageError("--json and an output would both write standard output; name a file instead");
+  }
+  const auto ends = [&](std::string_view ending) { return lower_case(output).ends_with(ending); };
+  if (!piped && !media::is_image_name(output) && std::ranges::none_of(endings, ends)) {
+    endings.emplace_back(".png");
+    throw UsageError(fmt::format("cannot write this as '{}'; end the name in {}", output,
+                                 options::alternatives(endings)));
+  }
+  stream::check_not_an_input(output, arguments.settings.inputs);
+  if (media::locate_output(output).kind == media::LocatorKind::file) {
+    const AtomicFile trial(output, arguments.settings.overwrite);  // To fail before the work.
+  }
+  return output;
+}
+
+}  // namespace
+
+Desk::Desk(const Arguments& arguments, std::initializer_list<std::string_view> endings)
+    : arguments_(arguments),
+      output_(checked_output(arguments, endings)),
+      devices_(devices::open_devices(arguments.settings.devices)),
+      host_(devices::make_cpu_device()),
+      workshop_(std::in_place, device()) {
+  log::info("using {} ({}){}{}", to_string(device().id()), device().name(),
+            devices_.fallback_reason.empty() ? "" : ", since ", devices_.fallback_reason);
+}
+
+bool Desk::wants_picture() const {
+  return media::is_image_name(output_);
+}
+
+devices::PictureBuffer Desk::read(const std::string& input) {
+  return to_device(media::Reader(input).read().value());
+}
+
+devices::PictureBuffer Desk::to_device(const media::Frame& frame) {
+  return ferry_.carry(frame.buffer, frame.device != nullptr ? *frame.device : *host_, device());
+}
+
+void Desk::write(const devices::PictureBuffer& picture, bool on_host) {
+  workshop_->queue().finish();
+  media::Frame frame;
+  frame.buffer = on_host ? picture : ferry_.carry(picture, device(), *host_);
+  frame.duration = 1;
+  media::EncoderOptions encoder;
+  encoder.overwrite = arguments_.settings.overwrite;
+  media::Writer writer(output_, nullptr, picture.picture.format, encoder);
+  writer.write(frame.buffer, frame);
+  writer.finish();
+  writer.commit();
+}
+
+void Desk::write(std::string_view bytes) const {
+  stream::ByteSink sink(output_, {.overwrite = arguments_.settings.overwrite});
+  sink.append(bytes);
+  sink.commit();
+}
+
+void Desk::report(const Json& findings, std::string_view text) const {
+  if (lower_case(output_).ends_with(".json")) write(json_text(findings));
+  if (arguments_.has(kJsonFlag.name)) return print_json(findings);
+  if (output_ != "-") print(text);
+}
+
+std::vector<const options::Option*> desk_options() {
+  return {options::find_option("overwrite"), options::find_option("devices")};
+}
+
+}  // namespace pulvinar::cli

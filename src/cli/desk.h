@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "cli/command.h"
+#include "cli/json.h"
+#include "devices/discovery.h"
+#include "devices/ferry.h"
+#include "media/frame.h"
+#include "operators/workshop.h"
+
+namespace pulvinar::cli {
+
+/// What the commands that make one result of a few files work with: the first of the devices, and
+/// the way from files to it and back.
+class Desk {
+ public:
+  /// `endings` are those that `--output` may have, besides a picture's. Throws UsageError if it
+  /// has another or is an input, and Error if it exists and may not be replaced.
+  Desk(const Arguments& arguments, std::initializer_list<std::string_view> endings);
+
+  [[nodiscard]] operators::Workshop& workshop() { return *workshop_; }
+  [[nodiscard]] devices::Device& device() const { return *devices_.devices[0]; }
+
+  /// Empty if there is none.
+  [[nodiscard]] const std::string& output() const { return output_; }
+  [[nodiscard]] bool wants_picture() const;
+
+  /// The first picture of an image or a video, on the device.
+  devices::PictureBuffer read(const std::string& input);
+  devices::PictureBuffer to_device(const media::Frame& frame);
+
+  /// To the output. The picture is on the device, unless it is said to be on the host.
+  void write(const devices::PictureBuffer& picture, bool on_host = false);
+  void write(std::string_view bytes) const;
+
+  /// As JSON to the output, if that ends in .json. To standard output as JSON or as `text`.
+  void report(const Json& findings, std::string_view text) const;
+
+ private:
+  const Arguments& arguments_;
+  std::string output_;
+  devices::DeviceSet devices_;
+  std::shared_ptr<devices::Device> host_;
+  devices::Ferry ferry_;
+  std::optional<operators::Workshop> workshop_;
+};
+
+/// The options that a Desk reads, besides the flag "output".
+std::vector<const options::Option*> desk_options();
+
+}  // namespace pulvinar::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <variant>
+
+#include "kernels/chirplet/chirplet_rules.h"
+#include "kernels/features/describe_rule.h"
+#include "kernels/features/match_rules.h"
+#include "kernels/lines/line_rules.h"
+#include "kernels/pixels/color_rules.h"
+#include "kernels/pixels/mosaic_rules.h"
+#include "kernels/pixels/plane_rules.h"
+#include "kernels/projective/consensus_rules.h"
+#include "kernels/projective/descent_rules.h"
+#include "kernels/stereo/stereo_rules.h"
+
+namespace pulvinar::kernels {
+
+/// A rule says what is done at one place of a grid: `rule(x, y, layer)`. Places do not depend on
+/// one another, so the CPU takes a row in vectors and a GPU gives each place a thread. Its `kCost`
+/// is the work at a place, roughly, in filtered pixels.
+using Rule = std::variant<
+    ToRgb<1, 1>, ToRgb<2, 1>, ToRgb<2, 2>, ToRgb<2, kAnyStep>, FromRgb<1, 1>, FromRgb<2, 1>,
+    FromRgb<2, 2>, FromRgb<2, kAnyStep>, Stencil, Ramp, StretchRows, StretchColumns, Transpose,
+    AddToMosaic, FinishMosaic, lines::FindDirections, lines::StartLines, lines::SumAlongLines,
+    lines::FitLines, features::Describe, features::ChooseMatches, features::DropRivals,
+    projective::GatherPairs, projective::TryQuads, projective::ChooseGuess, projective::SumPairs,
+    projective::SumPixels, projective::AddParts, projective::Descend, stereo::Pad, stereo::Census,
+    stereo::Claim, stereo::Confirm, stereo::Fill, stereo::Median, chirplet::MakeAnalytic,
+    chirplet::Dechirp, chirplet::Correlate, chirplet::TakePower, chirplet::TakeRealPart>;
+
+namespace cpu {
+void sweep(devices::Queue& queue, const Rule& rule, Size size, int layers);
+}
+namespace cuda {
+void sweep(devices::Queue& queue, const Rule& rule, Size size, int layers);
+}
+
+}  // namespace pulvinar::kernels

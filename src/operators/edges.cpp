@@ -1,0 +1,34 @@
+#include "operators/edges.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+
+namespace pulvinar::operators {
+
+constexpr double kSteepestGradient = 1500;  // No picture's is quite this much.
+
+EdgeSettings::EdgeSettings(const models::Choices& choices)
+    : low(choices.number("low", 0, kSteepestGradient)),
+      high(choices.number("high", 0, kSteepestGradient)),
+      smooth(!choices.is_on("sharp")) {
+  if (low > high) {
+    throw UsageError(fmt::format("--low: {} is above high, which is {}; give both", low, high));
+  }
+}
+
+Edges find_edges(Workshop& workshop, Pictures pictures, const EdgeSettings& settings) {
+  const PictureFormat& format = pictures[0].format;
+  const auto strength = [&](double gradient) {
+    const double steps = format.full_range ? gradient : gradient * 219 / 255;
+    return static_cast<int>(steps * steps);
+  };
+  const auto count = static_cast<int>(pictures.size());
+  Edges edges{workshop.take<std::uint8_t>(format.size, count), workshop.take<int>({1, 1}, count)};
+  workshop.kernels().trace_edges(workshop.space(), pictures,
+                                 {strength(settings.low), strength(settings.high), settings.smooth},
+                                 edges.masks.view(), edges.counts.data());
+  return edges;
+}
+
+}  // namespace pulvinar::operators

@@ -1,0 +1,125 @@
+#include "operators/features.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pulvinar::operators {
+namespace {
+
+namespace rules = kernels::features;
+
+struct Rung {
+  Size size;
+  int end;  ///< Of its run of places.
+};
+
+/// A level's share of the places falls more slowly than its area, to leave enough for a zoom.
+std::vector<Rung> pyramid_for(Size picture, const FeatureSettings& settings) {
+  constexpr int kLeastSide = 32;
+  constexpr double kShareOfLast = 0.65;
+  std::vector<Rung> rungs;
+  for (int level = 0; level < std::min(settings.levels, settings.count); ++level) {
+    const double shrink = std::exp2(-0.5 * level);
+    const Size size{static_cast<int>(std::lround(picture.width * shrink)),
+                    static_cast<int>(std::lround(picture.height * shrink))};
+    if (level > 0 && std::min(size.width, size.height) < kLeastSide) break;
+    rungs.push_back({size, 0});
+  }
+  const auto levels = static_cast<int>(rungs.size());
+  for (int through = 1; through <= levels; ++through) {
+    const double share =
+        (1 - std::pow(kShareOfLast, through)) / (1 - std::pow(kShareOfLast, levels));
+    rungs[through - 1].end =
+        through + static_cast<int>(std::lround(share * (settings.count - levels)));
+  }
+  return rungs;
+}
+
+}  // namespace
+
+FeatureSettings::FeatureSettings(const models::Choices& choices)
+    : count(choices.integer("count", 1, kernels::PeakSearch::kMostPeaks)),
+      levels(choices.integer("levels", 1, rules::kMostLevels)),
+      strength(static_cast<float>(choices.number("strength", 0.01, 100))),
+      ratio(static_cast<float>(choices.number("ratio", 0.1, 1))) {}
+
+FeatureSet find_features(Workshop& workshop, Pictures pictures, const FeatureSettings& settings) {
+  constexpr int kBorder = 8;  // Nearer to it, much of a descriptor would be repeated pixels.
+  static const Plan harris =
+      plan_of({"dx(v)", "dy(v)",
+               "gauss2(square(dx(v))) * gauss2(square(dy(v))) - square(gauss2(dx(v) * dy(v)))"
+               "- 0.05 * square(gauss2(square(dx(v))) + gauss2(square(dy(v))))"});
+  const Size size = pictures[0].format.size;
+  const auto count = static_cast<int>(pictures.size());
+  const auto peaks = workshop.take<kernels::Peak>({settings.count, count});
+  FeatureSet found{workshop.take<Corner>(peaks.size()),
+                   workshop.take<float>({rules::kDescriptorLength, settings.count}, count)};
+
+  rules::Describe describe{{}, peaks[0], found.corners[0], found.descriptors.view()};
+  std::vector<PlaneBatch<float>> gradients;
+  for (int level = 0, start = 0; const Rung& rung : pyramid_for(size, settings)) {
+    const auto planes = workshop.evaluate(harris, workshop.grey(pictures, rung.size).view());
+    workshop.kernels().pick_peaks(
+        workshop.space(), planes[2].view(), {std::pow(settings.strength, 4.0F), kBorder},
+        {peaks.data() + start, {rung.end - start, count}, settings.count});
+    gradients.insert(gradients.end(), {planes[0], planes[1]});
+    const Point scale{static_cast<float>(size.width) / rung.size.width,
+                      static_cast<float>(size.height) / rung.size.height};
+    describe.levels[level++] = {planes[0].view(), planes[1].view(), scale, start = rung.end};
+  }
+  workshop.sweep(describe, {settings.count, 1}, count);
+  return found;
+}
+
+PlaneBatch<int> match_features(Workshop& workshop, const FeatureSet& first,
+                               const FeatureSet& second, MatchLimits limits) {
+  const auto [places, pairs] = first.corners.size();
+  const auto likenesses = workshop.take<float>({second.corners.size().width, places}, pairs);
+  const auto matches = workshop.take<rules::Match>({places, pairs});
+  const auto partners = workshop.take<int>({places, pairs});
+  workshop.kernels().compare_vectors(workshop.space(), first.descriptors.view(),
+                                     second.descriptors.view(), likenesses.view());
+  workshop.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(),
+                                      limits, matches[0]},
+                 {places, 1}, pairs);
+  workshop.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
+  return partners;
+}
+
+Feature to_feature(const Corner& corner) {
+  const float degrees = std::fmod(corner.radians * (360 / kernels::kRadiansPerTurn) + 360, 360.0F);
+  return {corner.place, corner.scale, degrees, corner.strength, {}};
+}
+
+std::vector<Feature> list_features(Workshop& workshop, const Picture& picture,
+                                   const FeatureSettings& settings) {
+  const FeatureSet found = find_features(workshop, {&picture, 1}, settings);
+  const std::vector<float> descriptors = workshop.download(found.descriptors);
+  std::vector<Feature> features;
+  for (auto next = descriptors.begin(); const Corner& corner : workshop.download(found.corners)) {
+    if (corner.scale > 0) {
+      Feature& feature = features.emplace_back(to_feature(corner));
+      std::copy_n(next, rules::kDescriptorLength, feature.descriptor.begin());
+    }
+    next += rules::kDescriptorLength;
+  }
+  return features;
+}
+
+std::vector<Match> list_matches(Workshop& workshop, const Picture& first, const Picture& second,
+                                const FeatureSettings& settings) {
+  const FeatureSet from = find_features(workshop, {&first, 1}, settings);
+  const FeatureSet to = find_features(workshop, {&second, 1}, settings);
+  const std::vector<int> partners =
+      workshop.download(match_features(workshop, from, to, {settings.ratio}));
+  const std::vector<Corner> starts = workshop.download(from.corners);
+  const std::vector<Corner> ends = workshop.download(to.corners);
+  std::vector<Match> matches;
+  for (std::size_t i = 0; i < partners.size(); ++i) {
+    if (partners[i] != rules::kNoMatch)
+      matches.push_back({starts[i].place, ends[partners[i]].place});
+  }
+  return matches;
+}
+
+}  // namespace pulvinar::operators

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "models/choices.h"
+#include "models/regions/grid.h"
+#include "operators/workshop.h"
+
+namespace pulvinar::operators {
+
+inline constexpr std::array kFilterParameters{
+    models::Parameter{"chain", "FILTERS", "dim",
+                      "Filters with | between them. Each is blur, sharpen, invert, outline, dim, "
+                      "simplify, or an expression of v r g b grey s x y"},
+};
+
+/// Image expressions that turn a picture into another, one after the other.
+class FilterChain {
+ public:
+  /// Throws UsageError with the position and the cause of a mistake.
+  explicit FilterChain(std::string_view text);
+
+  [[nodiscard]] bool reads_heat() const;
+
+  /// The pictures have one format. `heat` is on the host, and may be null unless it is read.
+  void apply(Workshop& workshop, const Picture& source, const models::Grid* heat,
+             const Picture& target) const;
+
+ private:
+  [[nodiscard]] bool reads(int input) const;
+
+  std::vector<Plan> plans_;
+};
+
+}  // namespace pulvinar::operators

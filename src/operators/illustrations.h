@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "devices/picture_buffer.h"
+#include "operators/chirps.h"
+#include "operators/registration.h"
+
+/// Pictures of what the operators find. Those from a workshop are on its device, and enqueued.
+namespace pulvinar::operators {
+
+/// The cells, from 0 to 1, in the colours of heat. The pool is of the host's memory.
+devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid& grid);
+
+/// The picture as `transform` maps it into one of `size`, on black.
+devices::PictureBuffer warp_picture(Workshop& workshop, const Picture& picture,
+                                    const Homography& transform, Size size);
+
+/// The two side by side, with some of the matches joined.
+devices::PictureBuffer draw_matches(Workshop& workshop, const Picture& first, const Picture& second,
+                                    std::span<const Match> matches);
+
+/// The signal's spectrogram, over 40 dB, with a stroke for each chirp and numbers on the axes.
+devices::PictureBuffer draw_chirps(Workshop& workshop, const Signal& signal,
+                                   const ChirpSettings& settings, std::span<const Chirp> chirps);
+
+}  // namespace pulvinar::operators

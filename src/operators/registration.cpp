@@ -1,0 +1,134 @@
+#include "operators/registration.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+
+namespace pulvinar::operators {
+namespace {
+
+namespace fitting = kernels::projective;
+using fitting::Equations;
+using fitting::Fit;
+
+/// If a fifth of the matches are right, some guess has four of them 999 times in 1,000.
+constexpr int kGuesses = 4096;
+constexpr int kStepsOnCorners = 5;
+constexpr int kStepsOnPixels = 10;
+constexpr double kMostSamples = 150'000;
+
+/// Fewer come about by chance between unrelated pictures.
+constexpr int kLeastInliers = 12;
+
+/// Enqueues the steps of one fit.
+class Fitter {
+ public:
+  Fitter(Workshop& workshop, const Snapshot& first, const Snapshot& second, float ratio)
+      : workshop_(workshop),
+        first_(first.picture),
+        second_(second.picture),
+        fits_(workshop.take<Fit>({2, 1})),
+        pairs_(
+            workshop.take<float>({first.features.corners.size().width, fitting::Pairs::row_count})),
+        parts_(workshop.take<Equations>({fitting::SumPixels::kParts, 1})) {
+    const auto partners = match_features(workshop, first.features, second.features, {ratio});
+    const auto guesses = workshop.take<fitting::Guess>({kGuesses, 1});
+    workshop.sweep(fitting::GatherPairs{first.features.corners[0],
+                                        second.features.corners.data(),
+                                        partners.data(),
+                                        fitting::Framing(first_.format.size),
+                                        fitting::Framing(second_.format.size),
+                                        {pairs_[0]},
+                                        fit()});
+    workshop.sweep(fitting::TryQuads{{pairs_[0]}, fit(), guesses.data()}, guesses.size());
+    workshop.sweep(fitting::ChooseGuess{guesses.data(), kGuesses, fit()});
+    for (int step = 0; step < kStepsOnCorners; ++step) step_on_corners(1);
+    step_on_corners(0);
+    workshop.queue().copy(fit() + 1, fit(), sizeof(Fit));
+  }
+
+  /// Local contrast is compared, and not grey, so that a change of light does not matter.
+  void refine_on_pixels() {
+    static const Plan local_contrast =
+        plan_of({"(gauss1(v) - gauss2(v)) / (1 + sqrt(gauss2(square(gauss1(v) - gauss2(v)))))"});
+    static const Plan gradient = plan_of({"dx(v)", "dy(v)"});
+    const Size size = first_.format.size;
+    const auto contrast_of = [&](const Picture& picture) {
+      const auto grey = workshop_.grey({&picture, 1}, picture.format.size);
+      return workshop_.evaluate(local_contrast, grey.view())[0];
+    };
+    const auto from = contrast_of(first_);
+    const auto to = contrast_of(second_);
+    const auto slopes = workshop_.evaluate(gradient, to.view());
+    const int stride = static_cast<int>(std::ceil(std::sqrt(size.area() / kMostSamples)));
+    for (int step = 0; step < kStepsOnPixels; ++step) {
+      workshop_.sweep(fitting::SumPixels{from[0], to[0], slopes[0][0], slopes[1][0], stride, fit(),
+                                         parts_.data()},
+                      {fitting::SumPixels::kParts, 1});
+      descend(fitting::SumPixels::kParts, 1);
+    }
+    step_on_corners(0);
+  }
+
+  /// The latest fit, and the one to the corners alone.
+  std::vector<Fit> results() { return workshop_.download(fits_); }
+
+ private:
+  [[nodiscard]] Fit* fit() const { return fits_.data(); }
+
+  void step_on_corners(float pace) {
+    workshop_.sweep(fitting::SumPairs{{pairs_[0]}, fit(), parts_.data()},
+                    {fitting::SumPairs::kParts, 1});
+    descend(fitting::SumPairs::kParts, pace);
+  }
+
+  void descend(int parts, float pace) {
+    constexpr int kGroups = 32;
+    const auto sums = workshop_.take<Equations>({kGroups + 1, 1});
+    Equations* total = sums.data() + kGroups;
+    workshop_.sweep(fitting::AddParts{parts_.data(), parts / kGroups, sums.data()},
+                    {Equations::kEntries, kGroups});
+    workshop_.sweep(fitting::AddParts{sums.data(), kGroups, total}, {Equations::kEntries, 1});
+    workshop_.sweep(fitting::Descend{total, pace, fit()});
+  }
+
+  Workshop& workshop_;
+  Picture first_;
+  Picture second_;
+  PlaneBatch<Fit> fits_;
+  PlaneBatch<float> pairs_;
+  PlaneBatch<Equations> parts_;
+};
+
+}  // namespace
+
+std::optional<Registration> register_views(Workshop& workshop, const Snapshot& first,
+                                           const Snapshot& second,
+                                           const RegistrationSettings& settings) {
+  Fitter fitter(workshop, first, second, settings.features.ratio);
+  if (settings.refined) fitter.refine_on_pixels();
+  const std::vector<Fit> fits = fitter.results();
+  if (fits[1].inliers < kLeastInliers) return std::nullopt;
+
+  // Where the scene is not flat, the pixels may lead away from what the corners agree on.
+  const bool refined = settings.refined && 10 * fits[0].inliers >= 9 * fits[1].inliers;
+  const Fit& fit = fits[refined ? 0 : 1];
+  const fitting::Framing from(first.picture.format.size);
+  const fitting::Framing to(second.picture.format.size);
+  const Homography whole =
+      to.to_indices<double>() * fit.matrix * from.to_indices<double>().inverse();
+  // The first picture's centre is in view, and so it stays even if its corner is not.
+  return Registration{whole.over<double>(std::abs(whole.at[8])).at, fit.pairs, fit.inliers,
+                      std::sqrt(fit.mean_square_error) * to.radius, refined};
+}
+
+Registration register_pictures(Workshop& workshop, const Picture& first, const Picture& second,
+                               const RegistrationSettings& settings) {
+  const Snapshot from(workshop, first, settings);
+  const Snapshot to(workshop, second, settings);
+  if (const auto found = register_views(workshop, from, to, settings)) return *found;
+  throw Error("too few corners of the two pictures agree; they must overlap, and show some detail");
+}
+
+}  // namespace pulvinar::operators

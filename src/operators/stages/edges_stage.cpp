@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include "operators/edges.h"
+#include "operators/pen.h"
+#include "operators/stages/stage.h"
+
+namespace pulvinar::operators {
+namespace {
+
+class EdgesStage final : public Stage {
+ public:
+  explicit EdgesStage(const models::Choices& choices)
+      : settings_(choices), on_black_(choices.one_of("on", {"picture", "black"}) == 1) {}
+
+  Yield run(Workshop& workshop, const Shot& shot) override {
+    const Edges edges = find_edges(workshop, {&shot.picture, 1}, settings_);
+    const auto ink = models::to_ink(on_black_ ? models::kWhite : kSkyBlue, 1, shot.picture.format);
+    return {fmt::format(R"({{"pixels":{}}})", workshop.download(edges.counts)[0]),
+            {.on_black = on_black_, .masks = {{edges.masks, ink}}}};
+  }
+
+ private:
+  EdgeSettings settings_;
+  bool on_black_;
+};
+
+}  // namespace
+
+StageKind edges_stage() {
+  StageKind kind{.name = "edges",
+                 .summary = "Find edges, by Canny's method",
+                 .parameters = {kEdgeParameters.begin(), kEdgeParameters.end()},
+                 .make = make_stage<EdgesStage>,
+                 .examples = {{"White on black", "pulvinar edges photo.jpg -o edges.png"},
+                              {"The stronger edges of a video, over its picture",
+                               "pulvinar edges clip.mp4 --low 80 --high 200 --on picture"}},
+                 .in_command = {{"on", "black"}}};
+  kind.parameters.push_back({"on", "picture|black", "picture", "What the edges are drawn on"});
+  return kind;
+}
+
+}  // namespace pulvinar::operators

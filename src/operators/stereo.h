@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/choices.h"
+#include "operators/workshop.h"
+
+namespace pulvinar::operators {
+
+inline constexpr std::array kStereoParameters{
+    models::Parameter{
+        "max-disparity", "N", "63",
+        "How far to the left a thing may lie in the right view, in pixels; up to 255"},
+};
+
+struct StereoSettings {
+  explicit StereoSettings(const models::Choices& choices)
+      : most(choices.integer("max-disparity", 1, kernels::stereo::kMostDisparity)) {}
+
+  int most;
+};
+
+/// The disparity of every pixel of each left view, by semi-global matching. The views are
+/// rectified. Throws Error if they differ in size, or are too large.
+PlaneBatch<float> find_disparities(Workshop& workshop, Pictures left, Pictures right,
+                                   const StereoSettings& settings);
+
+}  // namespace pulvinar::operators

@@ -1,0 +1,58 @@
+#include "operators/workshop.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/kernel_table.h"
+#include "models/expression/compiler.h"
+#include "models/expression/text.h"
+
+namespace pulvinar::operators {
+
+Workshop::Workshop(devices::Device& device)
+    : kernels_(*kernels::kernels_for(device).operators),
+      memory_(device.make_private_pool()),
+      queue_(device.make_queue()),
+      evaluator_(kernels::kernels_for(device).make_expression_evaluator(*queue_)) {}
+
+PlaneBatch<float> Workshop::grey(Pictures pictures, Size size) {
+  const PictureFormat& format = pictures[0].format;
+  auto found = std::ranges::find_if(
+      scalings_, [&](const Scaling& each) { return each.from == format && each.to == size; });
+  if (found == scalings_.end()) {
+    const auto make = kernels::kernels_for(queue_->device()).make_luma_scaler;
+    found = scalings_.insert(found, {format, size, make(*queue_, format, size)});
+  }
+  const auto planes = take<float>(size, static_cast<int>(pictures.size()));
+  found->scaler->run(pictures, planes.view());
+  return planes;
+}
+
+std::vector<PlaneBatch<float>> Workshop::evaluate(const Plan& plan,
+                                                  std::span<const Planes<const float>> inputs) {
+  std::vector<PlaneBatch<float>> results;
+  std::vector<Planes<float>> outputs;
+  for (int i = 0; i < plan.outputs; ++i) {
+    outputs.push_back(results.emplace_back(take<float>(inputs[0].size, inputs[0].count)).view());
+  }
+  evaluator_->run(plan, inputs, outputs);
+  return results;
+}
+
+void Workshop::tidy() {
+  queue_->finish();
+  scalings_.clear();
+  memory_.trim();
+  queue_->device().memory().trim();
+}
+
+Plan plan_of(std::initializer_list<std::string_view> expressions) {
+  constexpr std::array<std::string_view, 1> kInputs{"v"};
+  std::vector<models::expression::Expression> outputs;
+  for (const std::string_view text : expressions) {
+    outputs.push_back(models::expression::parse(text, kInputs));
+  }
+  return models::expression::compile(outputs, kInputs.size());
+}
+
+}  // namespace pulvinar::operators

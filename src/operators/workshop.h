@@ -1,0 +1,89 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernels/expression/expression_evaluator.h"
+#include "kernels/operator_table.h"
+#include "kernels/scale/luma_scaler.h"
+
+namespace pulvinar::operators {
+
+using devices::PlaneBatch;
+using Plan = kernels::expression::Plan;
+
+/// Of one format, complete, and on the workshop's device. There is at least one.
+using Pictures = std::span<const Picture>;
+
+/// What the operators work with on one device: a queue, its memory and its kernels. Planes from it
+/// may be dropped as soon as their work is enqueued. One thread at a time may use it, and the
+/// device must outlive it.
+class Workshop {
+ public:
+  explicit Workshop(devices::Device& device);
+
+  [[nodiscard]] devices::Queue& queue() const { return *queue_; }
+  [[nodiscard]] devices::BufferPool& memory() { return memory_; }
+  [[nodiscard]] kernels::Workspace space() { return {*queue_, memory_}; }
+  [[nodiscard]] const kernels::OperatorTable& kernels() const { return kernels_; }
+
+  /// With any contents.
+  template <class T>
+  PlaneBatch<T> take(Size size, int count = 1) {
+    return {memory_, size, count};
+  }
+
+  template <class T>
+  PlaneBatch<T> upload(const std::vector<T>& values) {
+    const auto copy = take<T>({static_cast<int>(values.size()), 1});
+    queue_->copy(copy.data(), values.data(), copy.bytes());
+    return copy;
+  }
+
+  /// Waits for the work so far.
+  template <class T>
+  std::vector<T> download(const PlaneBatch<T>& planes) {
+    std::vector<T> values(planes.size().area() * planes.count());
+    queue_->copy(values.data(), planes.data(), planes.bytes());
+    queue_->finish();
+    return values;
+  }
+
+  void sweep(const kernels::Rule& rule, Size size = {1, 1}, int layers = 1) {
+    kernels_.sweep(*queue_, rule, size, layers);
+  }
+
+  /// Planes of `size`, from 0 to 255.
+  PlaneBatch<float> grey(Pictures pictures, Size size);
+
+  /// One batch for each of the plan's outputs, like the first of `inputs`.
+  std::vector<PlaneBatch<float>> evaluate(const Plan& plan,
+                                          std::span<const Planes<const float>> inputs);
+  std::vector<PlaneBatch<float>> evaluate(const Plan& plan, Planes<const float> input) {
+    return evaluate(plan, {&input, 1});
+  }
+
+  /// Lets go of what is kept for the sizes that have been seen.
+  void tidy();
+
+ private:
+  struct Scaling {
+    PictureFormat from;
+    Size to;
+    std::unique_ptr<kernels::LumaScaler> scaler;
+  };
+
+  const kernels::OperatorTable& kernels_;
+  devices::BufferPool memory_;
+  std::unique_ptr<devices::Queue> queue_;
+  std::unique_ptr<kernels::ExpressionEvaluator> evaluator_;
+  std::vector<Scaling> scalings_;
+};
+
+/// Compiles expressions of one input, `v`, that are known to be right.
+Plan plan_of(std::initializer_list<std::string_view> expressions);
+
+}  // namespace pulvinar::operators
