@@ -108,9 +108,9 @@ void Session::draw(const Result& result, const Frame& frame, const Canvas& canva
   if (found.record.size != frame.size) throw UsageError("the result is of a frame of another size");
 
   const Surface::Kind& kind = source.kind();
-  const auto gpu = kind.device ? std::optional(kind.device->ordinal) : std::nullopt;
+  const int gpu = kind.device ? kind.device->ordinal : -1;
   if (!found.layers.is_empty() &&
-      (found.layers_format != kind.format || found.cuda_device != gpu)) {
+      (found.layers_format != kind.format || found.cuda_device.value_or(-1) != gpu)) {
     throw UsageError(
         "what stages have found is drawn only on a frame of the same format and device");
   }

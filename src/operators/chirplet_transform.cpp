@@ -84,33 +84,41 @@ PlaneBatch<float> ChirpletTransform::direct(int first, int count) {
   return powers;
 }
 
+// The squared envelope is too faint to count beyond three eighths of a window from its middle.
 PlaneBatch<float> ChirpletTransform::through_wigner(int first, int count) {
+  constexpr int kStep = steps::Correlate::kStep;
   const int window = grid_.window;
+  const int reach = 3 * window / 8;
+  const int rows_each = 2 * reach / kStep + 1;
+  const Size one_hop{window, grid_.hop / kStep};
   if (!wigner_fft_) {
     std::vector<float> lags(window);
-    std::vector<float> times(window + 1);
+    std::vector<float> times(rows_each);
     for (int x = 0; x < window; ++x)
       lags[x] = std::pow(envelope(std::min(x, window - x)) / envelope(0), 2);
     // Twice, as lags pair only the samples that are an even distance apart.
-    for (int y = 0; y <= window; ++y) times[y] = 2 * std::pow(envelope(y - window / 2), 2);
+    for (int y = 0; y < rows_each; ++y)
+      times[y] = 2 * kStep * std::pow(envelope(kStep * y - reach), 2);
     lag_weights_ = workshop_.upload(lags);
     time_weights_ = workshop_.upload(times);
-    wigner_fft_ = workshop_.kernels().make_row_fft(workshop_.queue(), {window, grid_.hop});
+    wigner_fft_ = workshop_.kernels().make_row_fft(workshop_.queue(), one_hop);
   }
-  const int hops = count + window / grid_.hop;
-  const Size moments{window, hops * grid_.hop};
+  const int hops = count - 1 + ceil_div(rows_each, one_hop.height);
+  const Size moments{window, hops * one_hop.height};
   const auto rows = workshop_.take<Complex>(moments);
   const auto distribution = workshop_.take<float>(moments);
   const auto powers = workshop_.take<float>({window, grid_.rates}, count);
-  workshop_.sweep(steps::Correlate{start_of(first), lag_weights_.data(), rows[0]}, moments);
-  wigner_fft_->run({rows.data(), {window, grid_.hop}, hops});
+  workshop_.sweep(
+      steps::Correlate{start_of(first) + window / 2 - reach, lag_weights_.data(), rows[0]},
+      moments);
+  wigner_fft_->run({rows.data(), one_hop, hops});
   workshop_.sweep(steps::TakeRealPart{rows[0], distribution[0]}, moments);
   const double columns_a_sample = (grid_.rate_of(1) - grid_.rate_of(0)) / grid_.frequency_of(1);
   workshop_.kernels().sum_slants(workshop_.space(), distribution[0],
-                                 {.rows = window + 1,
-                                  .rows_between = grid_.hop,
+                                 {.rows = rows_each,
+                                  .rows_between = one_hop.height,
                                   .slopes = grid_.rates,
-                                  .slope_step = static_cast<float>(columns_a_sample),
+                                  .slope_step = static_cast<float>(kStep * columns_a_sample),
                                   .weights = time_weights_.data()},
                                  powers.view());
   return powers;

@@ -37,7 +37,7 @@ class ChirpletTransform {
   /// The inner products with the chirplets: for each rate, one Fourier transform.
   PlaneBatch<float> direct(int first, int count);
 
-  /// The Radon transform of the Wigner-Ville distribution. The window is a whole number of hops.
+  /// The Radon transform of the Wigner-Ville distribution. The hop must be even.
   PlaneBatch<float> through_wigner(int first, int count);
 
  private:

@@ -108,7 +108,7 @@ std::vector<std::vector<Line>> by_hough(Workshop& workshop, Pictures pictures,
   const auto fitted = workshop.take<FittedLine>(peaks.size());
   const auto parts = workshop.take<LineSums>({LineSums::kParts, peaks.size().width}, count);
   workshop.sweep(rules::StartLines{peaks[0], plane, fitted[0]}, peaks.size());
-  for (const float band : {5.0F, 3.0F}) {
+  for (const float band : {6.5F, 4.5F, 3.5F}) {
     workshop.sweep(rules::SumAlongLines{directions.view(), plane, fitted[0], band, parts.view()},
                    parts.size(), count);
     workshop.sweep(rules::FitLines{parts.view(), fitted[0]}, peaks.size());

@@ -51,8 +51,10 @@ class Fitter {
   /// Local contrast is compared, and not grey, so that a change of light does not matter.
   void refine_on_pixels() {
     static const Plan local_contrast =
-        plan_of({"(gauss1(v) - gauss2(v)) / (1 + sqrt(gauss2(square(gauss1(v) - gauss2(v)))))"});
-    static const Plan gradient = plan_of({"dx(v)", "dy(v)"});
+        plan_of({"(gauss1(v) - gauss2(v)) / (10 + sqrt(gauss2(square(gauss1(v) - gauss2(v)))))"});
+    // A smoothed gradient would be too gentle, and make the steps overshoot.
+    static const Plan gradient =
+        plan_of({"convolve(v, [-0.5 0 0.5])", "convolve(v, [-0.5; 0; 0.5])"});
     const Size size = first_.format.size;
     const auto contrast_of = [&](const Picture& picture) {
       const auto grey = workshop_.grey({&picture, 1}, picture.format.size);

@@ -8,12 +8,11 @@ void convert(Workshop& workshop, const Picture& picture, const kernels::RgbPlane
   const PictureFormat& format = picture.format;
   const kernels::ColorCoding coding(format);
   const auto rule = [&]() -> kernels::Rule {
-    if (format.layout == ChromaLayout::planar_444)
-      return Conversion<1, 1>{{picture}, coding, planes};
+    if (format.layout == ChromaLayout::planar_444) return Conversion<1, 1>{picture, coding, planes};
     if (format.size.width % 2 == 1)
-      return Conversion<2, kernels::kAnyStep>{{picture}, coding, planes};
-    if (format.chroma_step() == 1) return Conversion<2, 1>{{picture}, coding, planes};
-    return Conversion<2, 2>{{picture}, coding, planes};
+      return Conversion<2, kernels::kAnyStep>{picture, coding, planes};
+    if (format.chroma_step() == 1) return Conversion<2, 1>{picture, coding, planes};
+    return Conversion<2, 2>{picture, coding, planes};
   };
   workshop.sweep(rule(), format.chroma_size());
 }

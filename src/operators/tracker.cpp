@@ -11,9 +11,12 @@ Tracker::Tracker(const FeatureSettings& settings, double reach, bool with_descri
 std::vector<Tracker::Track> Tracker::update(Workshop& workshop, const Picture& picture, bool cut) {
   using kernels::features::kDescriptorLength, kernels::features::kNoMatch;
   constexpr std::size_t kTrailLength = 8;
+  constexpr float kLeastLikeness =
+      0.95F;  // Or a corner that fades would pass its id to a neighbour.
   const Size size = picture.format.size;
   const MatchLimits limits{settings_.ratio,
-                           static_cast<float>(reach_ * std::max(size.width, size.height))};
+                           static_cast<float>(reach_ * std::max(size.width, size.height)),
+                           kLeastLikeness};
   const FeatureSet found = find_features(workshop, {&picture, 1}, settings_);
   const auto partners = last_ && !cut
                             ? workshop.download(match_features(workshop, found, *last_, limits))

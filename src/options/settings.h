@@ -57,7 +57,7 @@ struct Settings {
   models::Pathway pathway = models::Pathway::fused;
   models::SizeRequest size = models::LongerSide{};
   std::string recognize;  ///< A recogniser's file.
-  std::vector<operators::StageSpec> stages;
+  std::vector<operators::StageSpec> stages{};
 
   Product product = Product::view;
   models::View view = models::View::overlay;

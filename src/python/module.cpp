@@ -10,6 +10,7 @@
 #include "messages.h"
 #include "pulvinar/pulvinar.h"
 #include "tensors.h"
+#include "vision.h"
 
 namespace pulvinar::python {
 namespace {
@@ -274,6 +275,7 @@ PYBIND11_MODULE(_native, module) {
   bind_recogniser(module);
   bind_processor(module);
   bind_pipeline(module);
+  bind_vision(module);
   Py_AtExit(finish);
 }
 

@@ -128,8 +128,10 @@ void JobRunner::note_written(double time) {
 bool JobRunner::prepare_retry() {
   run_.rig.retire_broken_units();
   const Units working = run_.rig.working_units();
+  const Units& suspects =
+      run_.rig.needs().stages ? attempt_.units : attempt_.used;  // A stage may be on any.
   const bool all_work =
-      std::ranges::all_of(attempt_.used, [&](const Unit* unit) { return contains(working, unit); });
+      std::ranges::all_of(suspects, [&](const Unit* unit) { return contains(working, unit); });
   if (attempt_.used.empty() || !can_reopen(job_.input)) return false;
   if (all_work && attempt_.segmented) {
     attempt_.placement = options::Placement::streams;  // One decoder needs less memory.

@@ -22,7 +22,7 @@ TEST(Library, ExportsItsApiAndNothingElse) {
   const auto is_public = testing::MatchesRegex(
       "PULVINAR_0|(typeinfo|typeinfo name|vtable) for pulvinar::(Usage|Device)?Error@.*|"
       "pulvinar::(version|usable_devices|set_log_level|set_log_handler)[[(].*|"
-      "pulvinar::(Options|OptionInfo|Pipeline|Processor|Recogniser|Region|Report|Result)::"
+      "pulvinar::(Options|OptionInfo|Pipeline|Processor|Recogniser|Region|Report|Result|Vision)::"
       "[^:]*[[(].*");
   std::istringstream lines(symbols.out);
   for (std::string line; std::getline(lines, line);) EXPECT_THAT(line, is_public);

@@ -152,6 +152,14 @@ TEST_F(RunCommand, TheExampleConfigsRun) {
   run(config("two-gpus.toml") +
       "--devices cpu,cpu --static-device auto --dynamic-device auto --fusion-device auto");
   EXPECT_THAT(files_in(), testing::IsSupersetOf({"a.panel.mp4", "timeline.json"}));
+
+  std::string machine = read_file(source_path("configs/a-task-a-card.toml"));
+  for (auto at = machine.find("cuda:"); at != std::string::npos; at = machine.find("cuda:")) {
+    machine.replace(at, 6, "cpu");
+  }
+  write_file("machine.toml", machine);
+  EXPECT_THAT(field_of_each(run("--config machine.toml --meta -"), "/stages/faint-lines"),
+              SizeIs(6));
 }
 
 TEST_F(RunCommand, FlowFindsAShiftAndPaintsIt) {

@@ -2,7 +2,7 @@
 # they are only listed, for clang-tidy.
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 if(NOT PULVINAR_SANITIZE MATCHES "fuzzer")
-  add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
+  add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers} stage_kinds.cpp)
   target_link_libraries(fuzzers PRIVATE pulvinar_core)
   return()
 endif()
@@ -18,12 +18,16 @@ set(parsers models/files/safetensors.cpp models/gaze/gaze_model.cpp
             models/expression/parser.cpp models/expression/printer.cpp
             media/read/joints.cpp media/read/resync.cpp
             media/locator.cpp media/read/exif.cpp media/read/fragments.cpp
+            models/choices.cpp operators/filter_text.cpp operators/stages/stage_spec.cpp
             stream/plan/names.cpp
             eval/csv.cpp eval/dataset.cpp eval/number.cpp eval/table.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
-add_library(fuzzed_parsers STATIC ${parsers})
+file(GLOB options CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/options/*.cpp)
+add_library(fuzzed_parsers STATIC ${parsers} ${options} stage_kinds.cpp)
 find_package(TBB REQUIRED)
-target_link_libraries(fuzzed_parsers PUBLIC pulvinar_options ${CSV_LIBRARY} TBB::tbb PkgConfig::HIGHWAY)
+find_package(tomlplusplus REQUIRED)
+target_link_libraries(fuzzed_parsers PUBLIC pulvinar_devices ${CSV_LIBRARY} TBB::tbb
+                      PkgConfig::HIGHWAY tomlplusplus::tomlplusplus)
 target_compile_definitions(fuzzed_parsers PRIVATE HWY_COMPILE_ONLY_STATIC)
 
 add_custom_target(fuzzers)

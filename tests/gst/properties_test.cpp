@@ -140,5 +140,16 @@ TEST_F(PropertiesTest, StartsOnceABadSettingIsMended) {
   EXPECT_EQ(gst_element_set_state(element.get(), GST_STATE_PAUSED), GST_STATE_CHANGE_SUCCESS);
 }
 
+TEST_F(PropertiesTest, StagesAreDrawnAndRecorded) {
+  Rig rig("view=picture stages=\"edges ! features count=5\"");
+  rig.feed(0, 2);
+  EXPECT_THAT(json_of(rig.output().at(1)),
+              testing::ContainsRegex(R"("stages":\{"edges":\{"pixels":[1-9].*"age":1)"));
+  EXPECT_EQ(frame_drawn_with("view=picture", 0), frame_drawn_with("opacity=0", 0));
+  EXPECT_NE(frame_drawn_with("view=picture stages=edges", 0), frame_drawn_with("view=picture", 0));
+  EXPECT_THAT(failure_to_start("stages=\"edges device=cuda:7\" devices=cpu"),
+              HasSubstr("cuda:7 is not among the devices"));
+}
+
 }  // namespace
 }  // namespace pulvinar::gst

@@ -66,6 +66,12 @@ ON_EVERY_BACKEND(ExpressionEvaluatorTest);
 TEST_P(ExpressionEvaluatorTest, EveryOperatorEqualsItsTwin) {
   std::vector<std::string> texts;
   for (const Spelling& each : spellings()) {
+    if (each.what == Operator::convolve) {
+      texts.insert(texts.end(), {"convolve(a, [1 -2 0; 0.5 3 -1; 0 0 4])", "convolve(b, [0])",
+                                 "convolve(a, [1 0 0 0 0 0 0 2 0 0 0 0 0 0 -3])",
+                                 "convolve(a, [1; 2; 0; 0; 5])"});
+      continue;
+    }
     texts.push_back(each.binding > 0
                         ? fmt::format("a {} b", each.name)
                         : fmt::format("{}({})", each.name, each.operands == 1 ? "a" : "a, b"));

@@ -90,5 +90,18 @@ TEST(ExpressionCompiler, ComputesWhatIsCommonOnceAndReusesPlanes) {
   EXPECT_TRUE(nested.reads(1));
 }
 
+TEST(ExpressionText, ReadsKernelsAndNamesTheirFaults) {
+  EXPECT_EQ(reprinted("convolve(a+b,[1,-2 .5;0 0 0;1e2 2 3])/4"),
+            "convolve(a + b, [1 -2 0.5; 0 0 0; 100 2 3]) / 4");
+  EXPECT_EQ(fault_in("convolve(a)"), "10: expected ',', but found ')'");
+  EXPECT_EQ(fault_in("convolve(a, [])"), "13: expected a number, but found ']'");
+  EXPECT_EQ(fault_in("convolve(a, [1 2 3; 4])"), "20: this row has 1 weight, but the first has 3");
+  EXPECT_EQ(fault_in("convolve(a, [1 2])"),
+            "12: a kernel's sides must be odd, and at most 15; this is 2x1");
+  EXPECT_EQ(fault_in("convolve(a, [" + times(17, "1 ") + "])"),
+            "12: a kernel's sides must be odd, and at most 15; this is 17x1");
+  EXPECT_EQ(fault_in("convolve(a, [2e6])"), "13: a weight must be within a million of 0");
+}
+
 }  // namespace
 }  // namespace pulvinar::models::expression

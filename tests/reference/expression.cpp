@@ -187,6 +187,17 @@ Grid evaluate(const models::expression::Expression& expression, std::span<const 
       return each_pair(eroded(dilated(a, kSquare), kSquare), a, std::minus());
     case Operator::perimeter:
       return each_pair(a, eroded(a, kCross), std::minus());
+    case Operator::convolve:
+      return Grid::make(a.size, [&, &rows = expression.weights](int x, int y) {
+        double sum = 0;
+        for (int j = 0; j < std::ssize(rows); ++j) {
+          for (int i = 0; i < std::ssize(rows[j]); ++i) {
+            sum += rows[j][i] *
+                   a.repeated(x + i - std::ssize(rows[j]) / 2, y + j - std::ssize(rows) / 2);
+          }
+        }
+        return sum;
+      });
     case Operator::skeleton:
       return skeleton_of(a);
   }

@@ -72,6 +72,26 @@ TEST_P(GpuTest, ReframesAndEncodes) {
   }
 }
 
+TEST_P(GpuTest, StagesGiveTheSameOnEachDevice) {
+  const std::vector<devices::DeviceId> ids = devices::parse_device_list(GetParam());
+  const auto frames_with = [&](std::string_view name, const std::array<std::string, 3>& pins) {
+    settings.stages = operators::parse_stages(
+        fmt::format("filter chain=invert device={} ! edges device={} ! edges sharp device={}",
+                    pins[0], pins[1], pins[2]));
+    Job one = job(input, std::string(name));
+    one.video_output = folder / (one.name + ".y4m");
+    EXPECT_EQ(run({one}, open(GetParam())).jobs[0].outcome, Outcome::done);
+    return std::pair(column(one.meta_output, "pixels"), test::read_file(one.video_output));
+  };
+  settings.view = models::View::picture;
+  const std::string first = to_string(ids.front());
+  const std::string last = to_string(ids.back());
+  const auto together = frames_with("together", {last, last, last});
+  EXPECT_THAT(together.first,
+              testing::AllOf(testing::SizeIs(120), testing::Each(testing::Gt(100))));
+  EXPECT_TRUE(frames_with("apart", {last, first, to_string(ids[1])}) == together);
+}
+
 TEST_P(GpuTest, Pathways) {
   check(Placement::pathways, 1, true);
 }

@@ -13,6 +13,10 @@ std::vector<std::string> backends() {
   return names;
 }
 
+std::vector<std::string> best_backends() {
+  return {backends().front(), "cuda"};
+}
+
 void BackendTest::SetUp() {
   if (GetParam() == "cuda") {
     const std::string problem = devices::list_gpus().problem;

@@ -14,6 +14,9 @@ namespace pulvinar::test {
 /// "cuda", and each of the CPU's instruction sets.
 std::vector<std::string> backends();
 
+/// "cuda", and the CPU's best instruction set.
+std::vector<std::string> best_backends();
+
 /// Runs a test on every back end, and skips it on CUDA where there is no GPU.
 class BackendTest : public testing::TestWithParam<std::string> {
  protected:

@@ -34,8 +34,10 @@ struct Dechirp {
   ImageView<const Complex> chirplets;
   Planes<Complex> rows;
 
-  constexpr void operator()(int x, int rate, int stretch) const {
-    rows[stretch](x, rate) = times_conjugate(chirplets(x, rate), signal[stretch * hop + x]);
+  [[nodiscard]] constexpr auto along(int rate, int stretch) const {
+    return
+        [chirplet = chirplets.row(rate), start = signal + stretch * hop,
+         out = rows[stretch].row(rate)](int x) { set_to_product(out[x], chirplet[x], start[x]); };
   }
 };
 
@@ -43,6 +45,7 @@ struct Dechirp {
 /// Wigner-Ville distribution. A place is a lag, with the negative ones in the second half.
 struct Correlate {
   static constexpr int kCost = 2;
+  static constexpr int kStep = 2;  ///< Samples from one moment to the next.
 
   const Complex* signal;  ///< It goes on for half a row before and after the moments.
   const float* window;
@@ -50,7 +53,8 @@ struct Correlate {
 
   constexpr void operator()(int x, int moment, int /*layer*/) const {
     const int lag = 2 * x < rows.size.width ? x : x - rows.size.width;
-    const Complex product = times_conjugate(signal[moment - lag], signal[moment + lag]);
+    Complex product;
+    set_to_product(product, signal[kStep * moment - lag], signal[kStep * moment + lag]);
     rows(x, moment) = {window[x] * product.real, window[x] * product.imaginary};
   }
 };
@@ -62,7 +66,7 @@ struct TakePower {
   Planes<float> powers;
 
   constexpr void operator()(int x, int y, int layer) const {
-    const Complex value = spectra[layer](x, y);
+    const Complex& value = spectra[layer](x, y);
     powers[layer](x, y) = value.real * value.real + value.imaginary * value.imaginary;
   }
 };

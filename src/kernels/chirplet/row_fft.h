@@ -11,8 +11,13 @@ struct Complex {
   float imaginary = 0;
 };
 
-constexpr Complex times_conjugate(Complex a, Complex b) {
-  return {a.real * b.real + a.imaginary * b.imaginary, a.imaginary * b.real - a.real * b.imaginary};
+/// Of `a` and the conjugate of `b`. Copies of whole numbers would keep a loop from being
+/// vectorised.
+constexpr void set_to_product(Complex& product, const Complex& a, const Complex& b) {
+  const float real = a.real * b.real + a.imaginary * b.imaginary;
+  const float imaginary = a.imaginary * b.real - a.real * b.imaginary;
+  product.real = real;
+  product.imaginary = imaginary;
 }
 
 /// Fourier transforms of the rows of planes of one size, with a positive exponent, not normalised.

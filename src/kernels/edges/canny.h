@@ -65,11 +65,14 @@ constexpr std::uint8_t classify(const Strength& strength, int axis, const Limits
   const int in_column = greater(strength(0, -1), strength(0, 1) - 1);
   const int on_falling = greater(strength(-1, -1), strength(1, 1));
   const int on_rising = greater(strength(1, -1), strength(-1, 1));
-  const int straight = axis == level ? in_row : in_column;
-  const int slanted = axis == falling ? on_falling : on_rising;
+  const auto only_if = [](bool condition, int value) {
+    return value & -static_cast<int>(condition);
+  };
+  const int rival = only_if(axis == level, in_row) | only_if(axis == upright, in_column) |
+                    only_if(axis == falling, on_falling) | only_if(axis == rising, on_rising);
   const int own = strength(0, 0);
   const int kind = own > limits.strong ? kEdge : kWeak;
-  return own > greater(axis < falling ? straight : slanted, limits.weak) ? kind : 0;
+  return only_if(own > greater(rival, limits.weak), kind);
 }
 
 }  // namespace canny

@@ -225,7 +225,9 @@ struct Launcher {
   }
 
   void operator()(const ex::Filter& work, const ex::Sources& sources, Planes<float> to) const {
-    const auto kernel = work.is_usual() ? filter_tiles<ex::kUsualRadius> : filter_tiles<0>;
+    const auto kernel = work.has_radius(ex::kUsualRadius)  ? filter_tiles<ex::kUsualRadius>
+                        : work.has_radius(ex::kWideRadius) ? filter_tiles<ex::kWideRadius>
+                                                           : filter_tiles<0>;
     kernel<<<tiles_of(to), dim3(kWarp, kTileWarps), 0, stream>>>(work, only(sources, to), to);
   }
 

@@ -90,7 +90,9 @@ void filter_rows_by(const ex::Filter filter, ImageView<const float> source, int 
 
 void filter_rows(const ex::Filter& filter, ImageView<const float> source, int first, int end,
                  ImageView<float> target) {
-  const auto rows = filter.is_usual() ? filter_rows_by<ex::kUsualRadius> : filter_rows_by<0>;
+  const auto rows = filter.has_radius(ex::kUsualRadius)  ? filter_rows_by<ex::kUsualRadius>
+                    : filter.has_radius(ex::kWideRadius) ? filter_rows_by<ex::kWideRadius>
+                                                         : filter_rows_by<0>;
   rows(filter, source, first, end, target);
 }
 

@@ -17,8 +17,9 @@ inline constexpr int kMostSources = 12;
 inline constexpr int kMostRadius = 8;
 inline constexpr int kMostOffsets = 64;
 
-/// Kernels are unrolled for filters of this radius.
+/// Kernels are unrolled for filters of these radii.
 inline constexpr int kUsualRadius = 3;
+inline constexpr int kWideRadius = 6;
 
 /// An instruction of the register machine. Its target is not one of its operands.
 struct Step {
@@ -52,8 +53,8 @@ struct Filter {
   Weights down;
   Weights along;
 
-  [[nodiscard]] bool is_usual() const {
-    return down.radius == kUsualRadius && along.radius == kUsualRadius;
+  [[nodiscard]] bool has_radius(int radius) const {
+    return down.radius == radius && along.radius == radius;
   }
 
   friend bool operator==(const Filter&, const Filter&) = default;

@@ -13,8 +13,9 @@ struct Match {
 };
 
 struct MatchLimits {
-  float ratio = 0.8F;  ///< The most for the partner's distance over that of the next best.
-  float reach = 0;     ///< Unless 0, a partner is within so many pixels, and of the same level.
+  float ratio = 0.8F;      ///< The most for the partner's distance over that of the next best.
+  float reach = 0;         ///< Unless 0, a partner is within so many pixels, and of the same level.
+  float likeness = 0.75F;  ///< The least. Unrelated descriptors come to about this.
 };
 
 struct ChooseMatches {
@@ -27,7 +28,6 @@ struct ChooseMatches {
   ImageView<Match> matches;
 
   constexpr void operator()(int index, int /*y*/, int pair) const {
-    constexpr float kLeastLikeness = 0.75F;  // Unrelated descriptors come to about this.
     constexpr float kSamePlace = 4;
     const Corner own = first(index, pair);
     const auto are_within = [](const Corner& a, const Corner& b, float reach) {
@@ -39,7 +39,7 @@ struct ChooseMatches {
              (other.scale == own.scale && are_within(own, other, limits.reach));
     };
     const float* row = likenesses[pair].row(index);
-    Match best{kNoMatch, kLeastLikeness};
+    Match best{kNoMatch, limits.likeness};
     for (int other = 0; other < likenesses.size.width; ++other) {
       if (row[other] > best.likeness && may_be(second(other, pair))) best = {other, row[other]};
     }
@@ -65,7 +65,7 @@ struct DropRivals {
     const Match own = matches(index, pair);
     int rivals = 0;
     for (int other = 0; other < (own.partner == kNoMatch ? 0 : matches.size.width); ++other) {
-      const Match match = matches(other, pair);
+      const Match& match = matches(other, pair);
       const int wins =
           static_cast<int>(match.likeness > own.likeness) |
           (static_cast<int>(match.likeness == own.likeness) & static_cast<int>(other < index));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/picture.h"
@@ -14,9 +15,13 @@ namespace pulvinar::kernels {
 using Color = std::array<float, 3>;
 using RgbPlanes = std::array<ImageView<float>, 3>;
 
-constexpr float held_within(float value, float least, float most) {
-  const float raised = value > least ? value : least;
-  return raised < most ? raised : most;
+/// Within 0 and 1. Floats from 0 up are in the same order as their bits, and those below come
+/// first.
+constexpr float held_as_share(float value) {
+  constexpr auto kOne = std::bit_cast<int>(1.0F);
+  const auto bits = std::bit_cast<int>(value);
+  const int raised = bits > 0 ? bits : 0;
+  return std::bit_cast<float>(raised < kOne ? raised : kOne);
 }
 
 /// How a format's samples stand for colours.
@@ -57,73 +62,98 @@ struct ColorCoding {
 /// For 4:2:0 of any layout and an odd width. It is not vectorised.
 inline constexpr int kAnyStep = 0;
 
-/// A chroma sample is `Side` luma pixels wide, and `Step` bytes from the next.
-template <int Side, int Step>
-struct ChromaCells {
-  Picture picture;
+/// One row of each of a picture's planes, and of the planes of floats.
+struct PixelRow {
+  constexpr PixelRow(const Picture& picture, const RgbPlanes& planes, int y)
+      : luma(picture.luma.row(y)),
+        red(planes[0].row(y)),
+        green(planes[1].row(y)),
+        blue(planes[2].row(y)) {}
 
-  [[nodiscard]] constexpr int byte_of(int cell) const {
-    return cell * (Step == kAnyStep ? picture.format.chroma_step() : Step);
+  std::uint8_t* luma;
+  float* red;
+  float* green;
+  float* blue;
+};
+
+/// One row of chroma samples, each of which is `Side` pixels wide and `Step` bytes from the next.
+template <int Side, int Step>
+struct ChromaRow {
+  constexpr ChromaRow(const Picture& picture, const RgbPlanes& planes, int y)
+      : upper(picture, planes, y * Side),
+        lower(picture, planes, std::min(y * Side + Side, picture.format.size.height) - 1),
+        cb(picture.cb.row(y)),
+        cr(picture.cr.row(y)),
+        step(Step == kAnyStep ? picture.format.chroma_step() : Step),
+        last(picture.format.size.width - 1) {}
+
+  /// Calls `work(row, x)` for each pixel of a sample. Beyond a border, the last one comes again.
+  template <class Work>
+  constexpr void for_pixels(std::ptrdiff_t cell, const Work& work) const {
+    const std::ptrdiff_t left = cell * Side;
+    work(upper, left);
+    if constexpr (Side == 2) {
+      const std::ptrdiff_t right = Step == kAnyStep && left == last ? left : left + 1;
+      work(upper, right);
+      work(lower, left);
+      work(lower, right);
+    }
   }
-  [[nodiscard]] constexpr int column(int cell, int i) const {
-    const int x = cell * Side + i;
-    return Step == kAnyStep ? std::min(x, picture.format.size.width - 1) : x;
-  }
-  [[nodiscard]] constexpr int row(int cell, int j) const {
-    return std::min(cell * Side + j, picture.format.size.height - 1);
-  }
+
+  PixelRow upper;
+  PixelRow lower;
+  std::uint8_t* cb;
+  std::uint8_t* cr;
+  int step;
+  int last;
 };
 
 template <int Side, int Step>
-struct ToRgb : ChromaCells<Side, Step> {
+struct ToRgb {
   static constexpr int kCost = Side * Side;
 
+  Picture picture;
   ColorCoding coding;
   RgbPlanes planes;
 
-  constexpr void operator()(int cell_x, int cell_y, int /*layer*/) const {
-    const float cb = this->picture.cb(this->byte_of(cell_x), cell_y);
-    const float cr = this->picture.cr(this->byte_of(cell_x), cell_y);
-    for (int j = 0; j < Side; ++j) {
-      for (int i = 0; i < Side; ++i) {
-        const int x = this->column(cell_x, i);
-        const int y = this->row(cell_y, j);
-        const Color color = coding.decode(this->picture.luma(x, y), cb, cr);
-        for (int channel = 0; channel < 3; ++channel) planes[channel](x, y) = color[channel];
-      }
-    }
+  [[nodiscard]] constexpr auto along(int y, int /*layer*/) const {
+    return [rows = ChromaRow<Side, Step>(picture, planes, y), code = coding](std::ptrdiff_t cell) {
+      const float cb = rows.cb[cell * rows.step];
+      const float cr = rows.cr[cell * rows.step];
+      rows.for_pixels(cell, [&](const PixelRow& row, std::ptrdiff_t x) {
+        const Color color = code.decode(row.luma[x], cb, cr);
+        row.red[x] = color[0];
+        row.green[x] = color[1];
+        row.blue[x] = color[2];
+      });
+    };
   }
 };
 
 /// Each channel is first held within 0 and 1.
 template <int Side, int Step>
-struct FromRgb : ChromaCells<Side, Step> {
+struct FromRgb {
   static constexpr int kCost = Side * Side;
 
+  Picture picture;
   ColorCoding coding;
   RgbPlanes planes;
 
-  constexpr void operator()(int cell_x, int cell_y, int /*layer*/) const {
-    float more_blue = 0;
-    float more_red = 0;
-    for (int j = 0; j < Side; ++j) {
-      for (int i = 0; i < Side; ++i) {
-        const int x = this->column(cell_x, i);
-        const int y = this->row(cell_y, j);
-        const Color color{held_within(planes[0](x, y), 0, 1), held_within(planes[1](x, y), 0, 1),
-                          held_within(planes[2](x, y), 0, 1)};
-        const float grey = coding.grey_of(color);
-        this->picture.luma(x, y) =
-            static_cast<int>(grey * coding.luma_steps + (coding.black + 0.5F));
+  [[nodiscard]] constexpr auto along(int y, int /*layer*/) const {
+    return [rows = ChromaRow<Side, Step>(picture, planes, y), code = coding](std::ptrdiff_t cell) {
+      float more_blue = 0;
+      float more_red = 0;
+      rows.for_pixels(cell, [&](const PixelRow& row, std::ptrdiff_t x) {
+        const Color color{held_as_share(row.red[x]), held_as_share(row.green[x]),
+                          held_as_share(row.blue[x])};
+        const float grey = code.grey_of(color);
+        row.luma[x] = static_cast<int>(grey * code.luma_steps + (code.black + 0.5F));
         more_red += color[0] - grey;
         more_blue += color[2] - grey;
-      }
-    }
-    constexpr float kShare = 1.0F / (Side * Side);
-    this->picture.cb(this->byte_of(cell_x), cell_y) =
-        coding.chroma_of(more_blue * kShare, coding.blue);
-    this->picture.cr(this->byte_of(cell_x), cell_y) =
-        coding.chroma_of(more_red * kShare, coding.red);
+      });
+      rows.cb[cell * rows.step] = code.chroma_of(more_blue / (Side * Side), code.blue);
+      rows.cr[cell * rows.step] = code.chroma_of(more_red / (Side * Side), code.red);
+    };
   }
 };
 

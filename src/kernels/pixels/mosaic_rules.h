@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/pixels/color_rules.h"
+#include "kernels/portable.h"
 #include "kernels/projective/matrix.h"
 #include "kernels/sampling.h"
 
 /// A mosaic is four planes: weighted sums of red, green and blue, and the sum of the weights.
 namespace pulvinar::kernels {
 
-/// A place is a pixel of the part of the mosaic that starts at `corner`.
+/// A place is a pixel of the part of the mosaic that starts at `left` and `top`.
 struct AddToMosaic {
   static constexpr int kCost = 16;
 
@@ -17,7 +20,7 @@ struct AddToMosaic {
   int left = 0;
   int top = 0;
 
-  constexpr void operator()(int column, int row, int /*layer*/) const {
+  PULVINAR_PORTABLE void operator()(int column, int row, int /*layer*/) const {
     const int x = left + column;
     const int y = top + row;
     const auto [u, v, depth] = to_source.map(x, y);
@@ -26,8 +29,8 @@ struct AddToMosaic {
     const float down = std::min(v + 0.5F, size.height - 0.5F - v) / size.height;
     if (!(depth > 0 && across > 0 && down > 0)) return;
     // So steep a weight keeps the seams narrow, and what has moved from showing twice.
-    const float inwardness = 16 * across * across * down * down + 1e-9F;
-    const float weight = inwardness * inwardness;
+    const float inwardness = 4 * across * down;
+    const float weight = inwardness * std::exp2(40 * inwardness);
     for (int channel = 0; channel < 3; ++channel) {
       mosaic[channel](x, y) += weight * sample_bilinear(source[channel], u, v);
     }

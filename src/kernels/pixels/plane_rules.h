@@ -41,9 +41,10 @@ struct StretchColumns {
   ImageView<const float> source;
   ImageView<float> target;
 
-  constexpr void operator()(int x, int y, int /*layer*/) const {
+  [[nodiscard]] constexpr auto along(int y, int /*layer*/) const {
     const Between row = among_cells(y, target.size.height, source.size.height);
-    target(x, y) = mix(source(x, row.before), source(x, row.after), row.share);
+    return [above = source.row(row.before), below = source.row(row.after), share = row.share,
+            out = target.row(y)](int x) { out[x] = mix(above[x], below[x], share); };
   }
 };
 

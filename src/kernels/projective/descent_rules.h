@@ -58,7 +58,8 @@ struct SumPairs {
   }
 };
 
-/// Of the differences between two pictures whose local contrast is about 1. A place is a part.
+/// Of the differences between two pictures of local contrast, within about 1 of 0. A place is a
+/// part.
 struct SumPixels {
   static constexpr int kCost = 2000;
   static constexpr int kParts = 2048;

@@ -65,7 +65,7 @@ struct Claim {
     Key disparity = 0;
     for (int d = 0; d < count; ++d, ++disparity) {
       const Key key = claimants[d];
-      const Key claim = static_cast<Key>(key & 255) == disparity ? key : 0xFFFF;
+      const Key claim = key | -static_cast<Key>(static_cast<Key>(key & 255) != disparity);
       best = claim < best ? claim : best;
     }
     claims[layer](x, y) = best;

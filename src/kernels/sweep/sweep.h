@@ -18,6 +18,9 @@ namespace pulvinar::kernels {
 /// A rule says what is done at one place of a grid: `rule(x, y, layer)`. Places do not depend on
 /// one another, so the CPU takes a row in vectors and a GPU gives each place a thread. Its `kCost`
 /// is the work at a place, roughly, in filtered pixels.
+///
+/// A rule that does little at each place instead has `along(y, layer)`, which finds its rows once
+/// and gives a function of x. The compiler vectorises that far more surely.
 using Rule = std::variant<
     ToRgb<1, 1>, ToRgb<2, 1>, ToRgb<2, 2>, ToRgb<2, kAnyStep>, FromRgb<1, 1>, FromRgb<2, 1>,
     FromRgb<2, 2>, FromRgb<2, kAnyStep>, Stencil, Ramp, StretchRows, StretchColumns, Transpose,
@@ -27,6 +30,11 @@ using Rule = std::variant<
     projective::SumPixels, projective::AddParts, projective::Descend, stereo::Pad, stereo::Census,
     stereo::Claim, stereo::Confirm, stereo::Fill, stereo::Median, chirplet::MakeAnalytic,
     chirplet::Dechirp, chirplet::Correlate, chirplet::TakePower, chirplet::TakeRealPart>;
+
+template <class Each>
+concept BindsRows = requires(const Each& rule) {
+  rule.along(0, 0);
+};
 
 namespace cpu {
 void sweep(devices::Queue& queue, const Rule& rule, Size size, int layers);

@@ -10,16 +10,26 @@ HWY_BEFORE_NAMESPACE();
 namespace pulvinar::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
+template <class Each>
+auto row_of_rule(const Each& rule, int y, int layer) {
+  if constexpr (BindsRows<Each>) {
+    return rule.along(y, layer);
+  } else {
+    return [&rule, y, layer](int x) { rule(x, y, layer); };
+  }
+}
+
 /// The rule is inlined, and so vectorised for this instruction set. As it is a copy, no store can
 /// be taken to change it.
 template <class Each>
 [[gnu::flatten]] void sweep_with(const Rule& any, Rect area, int layer) {
   const Each rule = *std::get_if<Each>(&any);
   for (int y = area.y; y < area.y + area.height; ++y) {
+    const auto apply = row_of_rule(rule, y, layer);
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-    for (int x = area.x; x < area.x + area.width; ++x) rule(x, y, layer);
+    for (int x = area.x; x < area.x + area.width; ++x) apply(x);
   }
 }
 

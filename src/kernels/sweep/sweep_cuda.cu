@@ -9,7 +9,13 @@ template <class Each>
 __global__ void apply_rule(const __grid_constant__ Each rule, Size size) {
   const int x = thread_column();
   const int y = thread_row();
-  if (x < size.width && y < size.height) rule(x, y, static_cast<int>(blockIdx.z));
+  if (x >= size.width || y >= size.height) return;
+  const auto layer = static_cast<int>(blockIdx.z);
+  if constexpr (BindsRows<Each>) {
+    rule.along(y, layer)(x);
+  } else {
+    rule(x, y, layer);
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, Protocol
 
 from pulvinar import _native
@@ -98,3 +98,21 @@ class Borrowed:
             None if frame.matrix is None else _MATRICES.index(frame.matrix),
             frame.full_range,
         )
+
+
+def with_canvas(frame: Frame | Pixels, out: Pixels | None) -> tuple[Borrowed, Borrowed]:
+    """The frame to read, and where to write what is made of it: `out`, or else a copy of it."""
+    source = Borrowed(frame)
+    if out is None:
+        if source.cuda_device is not None:
+            raise UsageError("a frame on a GPU needs `out`, such as a clone, or itself")
+        copies = source.copies()
+        out = copies if len(copies) > 1 else copies[0]
+        source = Borrowed(replace(source.frame, pixels=out))
+    canvas = Borrowed(replace(source.frame, pixels=out), for_writing=True)
+    layout = canvas.layout
+    if (layout.format, layout.size) != (source.layout.format, source.layout.size):
+        raise UsageError("`out` must have the frame's shape, and its order in memory")
+    if canvas.cuda_device != source.cuda_device:
+        raise UsageError("`out` must be on the frame's device")
+    return source, canvas

@@ -15,7 +15,7 @@ Path = str | os.PathLike[str]
 class DrawingOptions(TypedDict, total=False):
     """The keywords of `Processor.set`."""
 
-    view: Literal["overlay", "map", "panel"] | None
+    view: Literal["overlay", "map", "panel", "picture"] | None
     opacity: float | None
 
 
@@ -28,6 +28,7 @@ class ProcessorOptions(DrawingOptions, total=False):
     pathway: Literal["fused", "static", "dynamic"] | None
     size: int | tuple[int, int] | str | None
     recognize: Path | None
+    stages: str | Sequence[str] | None
     devices: str | Sequence[str] | None
     placement: Literal["auto", "pathways", "streams", "segments"] | None
     static_device: str | None
@@ -82,27 +83,27 @@ def encoded(text: Path | bytes) -> bytes:
     return result
 
 
-def _as_text(keyword: str, value: object) -> bytes:
+def as_text(keyword: str, value: object) -> bytes:
     if isinstance(value, str | bytes | os.PathLike):
         return encoded(value)
     if isinstance(value, bool | np.bool_):
         return b"true" if value else b"false"
     if isinstance(value, list | tuple):
-        separator = b"x" if keyword == "size" else b","
-        return separator.join(_as_text(keyword, item) for item in value)
+        separator = {"size": b"x", "stages": b" ! "}.get(keyword, b",")
+        return separator.join(as_text(keyword, item) for item in value)
     return encoded(str(value))
 
 
 def apply(keywords: Mapping[str, object], target: _native.Options | _native.Processor) -> None:
     for keyword, value in keywords.items():
         if value is not None or keyword not in TABLE:
-            target.set(encoded(keyword.replace("_", "-")), _as_text(keyword, value))
+            target.set(encoded(keyword.replace("_", "-")), as_text(keyword, value))
 
 
 def native_options(keywords: Mapping[str, object]) -> _native.Options:
     """As on the command line, keywords win over the config file."""
     options, rest = _native.Options(), dict(keywords)
     if (config := rest.pop("config", None)) is not None:
-        options.load(_as_text("config", config))
+        options.load(as_text("config", config))
     apply(rest, options)
     return options

@@ -3,12 +3,11 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from pulvinar import _log, _native
 from pulvinar._errors import UsageError
-from pulvinar._frames import Borrowed, Frame, Pixels
+from pulvinar._frames import Borrowed, Frame, Pixels, with_canvas
 from pulvinar._options import TABLE, DrawingOptions, ProcessorOptions, apply, native_options
 from pulvinar._recogniser import Recogniser
 from pulvinar._result import Result
@@ -71,22 +70,11 @@ class Processor:
         That is new NumPy pixels of the frame's shape and format, or else `out`: the frame's own
         pixels, or others like them and apart from them. A frame on a GPU needs `out`.
         """
-        source = Borrowed(frame)
-        if out is None:
-            if source.cuda_device is not None:
-                raise UsageError("a frame on a GPU needs `out`, such as a clone, or itself")
-            copies = source.copies()
-            out = copies if len(copies) > 1 else copies[0]
-            source = Borrowed(replace(source.frame, pixels=out))
-        canvas = Borrowed(replace(source.frame, pixels=out), for_writing=True)
+        source, canvas = with_canvas(frame, out)
         layout = canvas.layout
-        if (layout.format, layout.size) != (source.layout.format, source.layout.size):
-            raise UsageError("`out` must have the frame's shape, and its order in memory")
-        if canvas.cuda_device != source.cuda_device:
-            raise UsageError("`out` must be on the frame's device")
         with self._turn() as native:
             native.draw(result._native, source.native(), layout.addresses, layout.strides)
-        return out
+        return canvas.frame.pixels
 
     def set(self, **options: Unpack[DrawingOptions]) -> None:
         """Changes how frames are drawn from now on."""

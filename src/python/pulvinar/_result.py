@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -113,6 +114,11 @@ class Result:
     def map(self) -> NDArray[np.float32]:
         """Height x width at the analysis size, as `--maps` writes it. It is yours to change."""
         return np.array(np.from_dlpack(_HostMap(self._native)))
+
+    @cached_property
+    def stages(self) -> dict[str, Any]:
+        """What the option `stages` has found, by their names, as in the record."""
+        return dict(json.loads(self.json()).get("stages", {}))
 
     def json(self) -> str:
         """The frame's record, as `--meta` writes it, without the line feed."""

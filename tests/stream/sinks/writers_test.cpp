@@ -100,6 +100,13 @@ TEST_F(Sinks, AReframedRecordEqualsItsFixture) {
   EXPECT_EQ(line_for(record), fixture("meta_reframed_v1.jsonl"));
 }
 
+TEST_F(Sinks, ARecordOfStagesAloneEqualsItsFixture) {
+  Record record = kEmpty;
+  record.stages = R"("edges":{"pixels":7},"lines":[])";
+  record.saliency = false;
+  EXPECT_EQ(line_for(record), fixture("meta_staged_v1.jsonl"));
+}
+
 TEST_F(Sinks, EveryNumberIsValidJson) {
   Record record = kEmpty;
   record.peak = {std::numeric_limits<float>::quiet_NaN(), -std::numeric_limits<float>::infinity()};

@@ -1,0 +1,17 @@
+#include "operators/filter.h"
+#include "operators/filter_text.h"
+#include "operators/stages/stage.h"
+
+namespace pulvinar::operators {
+
+// The real kinds would bring every kernel with them. This one has the only text that is parsed.
+std::span<const StageKind> stage_kinds() {
+  static const std::array all{
+      StageKind{"filter", "", {kFilterParameters[0]}, [](const models::Choices& choices) {
+                  parse_filters(choices.text("chain"));
+                  return std::unique_ptr<Stage>();
+                }}};
+  return all;
+}
+
+}  // namespace pulvinar::operators

@@ -1,0 +1,1 @@
+pulvinar_tests(operators pulvinar_operators)

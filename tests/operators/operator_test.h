@@ -1,0 +1,78 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <list>
+#include <optional>
+
+#include "core/error.h"
+#include "models/choices.h"
+#include "operators/workshop.h"
+#include "reference/scenes.h"
+#include "support/grid_test.h"
+#include "support/test_picture.h"
+
+namespace pulvinar::operators {
+
+using reference::Grid;
+
+class OperatorTest : public test::GridTest {
+ protected:
+  void TearDown() override {
+    workshop_.reset();
+    pictures_.clear();
+    GridTest::TearDown();
+  }
+
+  Workshop& workshop() { return workshop_ ? *workshop_ : workshop_.emplace(device()); }
+
+  /// With misaligned rows. It lasts to the end of the test.
+  test::TestPicture& picture_of(const PictureFormat& format,
+                                const test::TestPicture::Pattern& pattern) {
+    pictures_.emplace_back(queue(), format, pattern, test::RowLayout{3, 5});
+    queue().finish();
+    return pictures_.back();
+  }
+
+  Picture grey_picture(const Grid& grey, bool full_range = true) {
+    const auto sample = [&](int channel, int x, int y) {
+      return channel == 0 ? level_of(grey(x, y)) : 128;
+    };
+    return picture_of({grey.size, ChromaLayout::planar_420, ColorMatrix::bt601, full_range}, sample)
+        .on_device();
+  }
+
+  template <class T>
+  Grid grid_of(const PlaneBatch<T>& planes, int index = 0) {
+    const std::vector<T> values = workshop().download(planes);
+    Grid grid(planes.size());
+    std::copy_n(&values[index * grid.size.area()], grid.size.area(), grid.values.begin());
+    return grid;
+  }
+
+  static int level_of(double value) {
+    return std::clamp(static_cast<int>(std::lround(value)), 0, 255);
+  }
+
+  static Grid in_levels(const Grid& grid) {
+    return Grid::make(grid.size, [&](int x, int y) { return level_of(grid(x, y)); });
+  }
+
+ private:
+  std::list<test::TestPicture> pictures_;
+  std::optional<Workshop> workshop_;
+};
+
+template <class Settings>
+Settings settings_with(std::span<const models::Parameter> parameters,
+                       const models::Given& given = {}) {
+  return Settings(models::choices_for("the test", parameters, given));
+}
+
+}  // namespace pulvinar::operators
+
+/// For tests of whole operators, whose kernels other tests run on each instruction set.
+#define ON_CPU_AND_GPU(suite)                                                             \
+  INSTANTIATE_TEST_SUITE_P(On, suite, testing::ValuesIn(pulvinar::test::best_backends()), \
+                           [](const auto& backend) { return backend.param; })
