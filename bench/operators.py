@@ -40,9 +40,10 @@ def canny(grey: Array) -> Array:
 
 
 def radon(grey: Array) -> Array:
-    """As OpenCV's extra modules do it, at Pulvinar's size, and with a fifth of its angles."""
+    """As OpenCV's extra modules do it, at the size and with the 1,010 angles of Pulvinar."""
     small = cv2.resize(grey, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA)
-    turns = (cv2.getRotationMatrix2D((WIDTH / 4, HEIGHT / 4), a, 1) for a in range(180))
+    angles = np.linspace(0, 180, 1010, endpoint=False)
+    turns = (cv2.getRotationMatrix2D((WIDTH / 4, HEIGHT / 4), angle, 1) for angle in angles)
     turned = (cv2.warpAffine(small, turn, small.shape[::-1]) for turn in turns)
     return [cv2.reduce(image, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for image in turned]
 

@@ -13,7 +13,8 @@ using fitting::Equations;
 using fitting::Fit;
 
 /// If a fifth of the matches are right, some guess has four of them 999 times in 1,000.
-constexpr int kGuesses = 4096;
+constexpr int kGroupOfGuesses = fitting::ChooseGuess::kGroup;
+constexpr int kGuesses = kGroupOfGuesses * kGroupOfGuesses;
 constexpr int kStepsOnCorners = 5;
 constexpr int kStepsOnPixels = 10;
 constexpr double kMostSamples = 150'000;
@@ -40,9 +41,12 @@ class Fitter {
                                         fitting::Framing(first_.format.size),
                                         fitting::Framing(second_.format.size),
                                         {pairs_[0]},
-                                        fit()});
+                                        fit()},
+                   partners.size());
     workshop.sweep(fitting::TryQuads{{pairs_[0]}, fit(), guesses.data()}, guesses.size());
-    workshop.sweep(fitting::ChooseGuess{guesses.data(), kGuesses, fit()});
+    const auto winners = workshop.take<fitting::Guess>({kGroupOfGuesses, 1});
+    workshop.sweep(fitting::ChooseGuess{guesses.data(), winners.data()}, winners.size());
+    workshop.sweep(fitting::ChooseGuess{winners.data(), guesses.data(), fit()});
     for (int step = 0; step < kStepsOnCorners; ++step) step_on_corners(1);
     step_on_corners(0);
     workshop.queue().copy(fit() + 1, fit(), sizeof(Fit));
@@ -86,7 +90,7 @@ class Fitter {
   }
 
   void descend(int parts, float pace) {
-    constexpr int kGroups = 32;
+    constexpr int kGroups = 64;
     const auto sums = workshop_.take<Equations>({kGroups + 1, 1});
     Equations* total = sums.data() + kGroups;
     workshop_.sweep(fitting::AddParts{parts_.data(), parts / kGroups, sums.data()},

@@ -9,72 +9,124 @@ namespace {
 
 constexpr int kStrongSet = -1;
 
-constexpr int kThreads = 256;
-constexpr int kTileWidth = 64;
-constexpr int kTileHeight = 32;
+constexpr int kThreads = 128;
 constexpr int kHalo = 4;  // Two pixels for the blur, and one each for the gradient and the crest.
+constexpr int kTileWidth = kThreads - 2 * kHalo;
+constexpr int kTileHeight = 24;
 
-/// Calls `work(x, y)` for this thread's share of the tile and its margins, and waits for the rest.
-template <int MarginX, int MarginY, class Work>
-__device__ void for_tile(const Work& work) {
-  constexpr int kWidth = kTileWidth + 2 * MarginX;
-#pragma unroll 4
-  for (unsigned i = threadIdx.x; i < kWidth * (kTileHeight + 2 * MarginY); i += kThreads) {
-    work(static_cast<int>(i % kWidth) - MarginX, static_cast<int>(i / kWidth) - MarginY);
+/// The weak pixels of each picture, in any order.
+struct WeakPixels {
+  Planes<int> parents;  ///< By pixel.
+  Planes<int> list;
+  int* counts;
+};
+
+/// A tile's rows, and `Margin` more above and below.
+template <class T, int Margin>
+struct Tile {
+  T values[kTileHeight + 2 * Margin][kThreads];
+
+  __device__ T& operator()(int lane, int row) { return values[row + Margin][lane]; }
+};
+
+/// The lane that has the nearest column of the picture, and is `margin` from either end.
+__device__ int near_lane(int x, int width, int margin) {
+  const int lane = static_cast<int>(threadIdx.x) + clamp_index(x, width) - x;
+  return min(max(lane, margin), kThreads - 1 - margin);
+}
+
+/// Fills `grey` but for the rows beyond the picture, and the two lanes at either end.
+__device__ void load_grey(ImageView<const std::uint8_t> luma, bool smooth, int x, int top,
+                          Tile<int, 2>& grey, Tile<int, 2>& sums) {
+  const std::uint8_t* first = luma.data + clamp_index(x, luma.size.width);
+  int column[kTileHeight + 2 * kHalo];
+#pragma unroll
+  for (int i = 0; i < kTileHeight + 2 * kHalo; ++i) {
+    column[i] = __ldg(first + clamp_index(top + i - kHalo, luma.size.height) * luma.stride);
+  }
+#pragma unroll
+  for (int row = -2; row < kTileHeight + 2; ++row) {
+    const int* at = &column[row + kHalo];
+    (smooth ? sums : grey)(threadIdx.x, row) =
+        smooth ? canny::binomial(at[-2], at[-1], *at, at[1], at[2]) : *at;
+  }
+  __syncthreads();
+  if (!smooth) return;
+  const int lane = near_lane(x, luma.size.width, 2);
+#pragma unroll
+  for (int row = -2; row < kTileHeight + 2; ++row) {
+    const int* at = &sums(lane, row);
+    grey(threadIdx.x, row) =
+        canny::rounded_blur(canny::binomial(at[-2], at[-1], *at, at[1], at[2]));
   }
   __syncthreads();
 }
 
-template <class T>
-struct Tile {
-  T values[kTileHeight + 2 * kHalo][kTileWidth + 2 * kHalo];
+/// Four times the strength, and the axis. Beyond the picture it is 0.
+__device__ void find_gradients(Tile<int, 2>& grey, Size size, int x, int top,
+                               Tile<int, 2>& gradients) {
+  const int lane = near_lane(x, size.width, 1);
+  int window[3][3] = {};
+#pragma unroll
+  for (int row = -2; row < kTileHeight + 2; ++row) {
+    const int* at = &grey(lane, clamp_index(top + row, size.height) - top);
+#pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      window[0][i] = window[1][i];
+      window[1][i] = window[2][i];
+      window[2][i] = at[i - 1];
+    }
+    if (row < 0) continue;
+    const canny::Gradient gradient =
+        canny::sobel([&](int i, int j) { return window[j + 1][i + 1]; });
+    const bool inside = x >= 0 && x < size.width && top + row > 0 && top + row <= size.height;
+    gradients(threadIdx.x, row - 1) =
+        inside ? 4 * gradient.strength() + canny::axis_of(gradient) : 0;
+  }
+  __syncthreads();
+}
 
-  __device__ T& operator()(int x, int y) { return values[y + kHalo][x + kHalo]; }
-};
-
-/// A block a tile, which goes through every step in shared memory.
+/// A block a tile, and a thread a column of it, through every step.
 __global__ void __launch_bounds__(kThreads)
     classify_tiles(const __grid_constant__ PerFrame<ImageView<const std::uint8_t>> lumas,
-                   canny::Limits limits, Planes<std::uint8_t> classes, Planes<int> parents) {
-  __shared__ Tile<std::uint8_t> grey;
-  __shared__ Tile<std::uint16_t> sums;
-  __shared__ Tile<int> gradients;  // Four times the strength, and the axis.
-  const ImageView<const std::uint8_t> luma = lumas.at[blockIdx.z];
-  const int width = luma.size.width;
-  const int height = luma.size.height;
-  const int left = blockIdx.x * kTileWidth;
+                   canny::Limits limits, Planes<std::uint8_t> classes, WeakPixels weak,
+                   int* counts) {
+  __shared__ Tile<int, 2> grey;
+  __shared__ Tile<int, 2> gradients;
+  __shared__ int weak_in_tile;
+  __shared__ int start_in_list;
+  const Size size = classes.size;
+  const int lane = threadIdx.x;
+  const int x = static_cast<int>(blockIdx.x) * kTileWidth + lane - kHalo;
   const int top = blockIdx.y * kTileHeight;
-  const auto near_x = [&](int x) { return clamp_index(left + x, width) - left; };
-  const auto near_y = [&](int y) { return clamp_index(top + y, height) - top; };
-  const auto is_inside = [&](int x, int y) { return near_x(x) == x && near_y(y) == y; };
+  if (lane == 0) weak_in_tile = 0;
+  load_grey(lumas.at[blockIdx.z], limits.smooth, x, top, grey, gradients);
+  find_gradients(grey, size, x, top, gradients);
 
-  for_tile<kHalo, kHalo>(
-      [&](int x, int y) { grey(x, y) = __ldg(&luma(left + near_x(x), top + near_y(y))); });
-  if (limits.smooth) {
-    for_tile<kHalo, 2>([&](int x, int y) {
-      const int j = near_y(y);
-      sums(x, y) = canny::binomial(grey(x, j - 2), grey(x, j - 1), grey(x, j), grey(x, j + 1),
-                                   grey(x, j + 2));
-    });
-    for_tile<2, 2>([&](int x, int y) {
-      const int i = near_x(x);
-      grey(x, y) = canny::rounded_blur(canny::binomial(sums(i - 2, y), sums(i - 1, y), sums(i, y),
-                                                       sums(i + 1, y), sums(i + 2, y)));
-    });
+  unsigned weak_rows = 0;
+  int strong = 0;
+  const bool owned = lane >= kHalo && lane < kHalo + kTileWidth && x < size.width;
+  for (int row = 0; row < (owned ? min(kTileHeight, size.height - top) : 0); ++row) {
+    const auto strength = [&](int i, int j) { return gradients(lane + i, row + j) >> 2; };
+    const std::uint8_t kind = strength(0, 0) > limits.weak
+                                  ? canny::classify(strength, gradients(lane, row) & 3, limits)
+                                  : 0;
+    classes[blockIdx.z](x, top + row) = kind;
+    strong += kind == canny::kEdge;
+    weak_rows |= (kind == canny::kWeak) << row;
   }
-  for_tile<1, 1>([&](int x, int y) {
-    const canny::Gradient gradient = canny::sobel([&](int i, int j) { return grey(x + i, y + j); });
-    gradients(x, y) = is_inside(x, y) ? 4 * gradient.strength() + canny::axis_of(gradient) : 0;
-  });
-  for_tile<0, 0>([&](int x, int y) {
-    if (left + x >= width || top + y >= height) return;
-    const auto strength = [&](int i, int j) { return gradients(x + i, y + j) >> 2; };
-    const std::uint8_t kind =
-        strength(0, 0) > limits.weak ? canny::classify(strength, gradients(x, y) & 3, limits) : 0;
-    const int pixel = (top + y) * width + left + x;
-    classes[blockIdx.z].data[pixel] = kind;
-    if (kind == canny::kWeak) parents[blockIdx.z].data[pixel] = pixel;
-  });
+  strong = warp_sum(strong);
+  if (lane % kWarp == 0 && strong > 0) atomicAdd(counts + blockIdx.z, strong);
+
+  int place = weak_rows == 0 ? 0 : atomicAdd(&weak_in_tile, __popc(weak_rows));
+  __syncthreads();
+  if (lane == 0) start_in_list = atomicAdd(weak.counts + blockIdx.z, weak_in_tile);
+  __syncthreads();
+  for (; weak_rows != 0; weak_rows &= weak_rows - 1) {
+    const int pixel = (top + __ffs(weak_rows) - 1) * size.width + x;
+    weak.parents[blockIdx.z].data[pixel] = weak.list[blockIdx.z].data[start_in_list + place++] =
+        pixel;
+  }
 }
 
 /// It halves the path as it goes. Parents only ever fall, so that is safe beside other threads.
@@ -98,54 +150,41 @@ __device__ void unite(int* parents, int a, int b) {
   }
 }
 
-constexpr int kPixelsEach = 8;
-
-/// Calls `work(pixel, kind)` for those of this thread's pixels that are weak or edges.
+/// The blocks of a row of the grid share one picture's weak pixels.
 template <class Work>
-__device__ void for_crests(ImageView<const std::uint8_t> classes, const Work& work) {
-  const int first = blockIdx.x * kThreads * kPixelsEach + threadIdx.x;
-  std::uint64_t kinds = 0;
-#pragma unroll
-  for (int i = 0; i < kPixelsEach; ++i) {
-    const int pixel = first + i * kThreads;
-    if (pixel < classes.size.area()) kinds |= std::uint64_t{classes.data[pixel]} << (8 * i);
-  }
-  while (kinds != 0) {
-    const int i = (__ffsll(kinds) - 1) / 8;
-    work(first + i * kThreads, static_cast<std::uint8_t>(kinds >> (8 * i)));
-    kinds &= ~(std::uint64_t{255} << (8 * i));
+__device__ void for_weak_pixels(const WeakPixels& weak, const Work& work) {
+  for (int i = thread_column(); i < weak.counts[blockIdx.y]; i += gridDim.x * kThreads) {
+    work(weak.parents[blockIdx.y].data, weak.list[blockIdx.y].data[i]);
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
-    join_weak_pixels(Planes<const std::uint8_t> all_classes, Planes<int> all_parents) {
-  const ImageView<const std::uint8_t> classes = all_classes[blockIdx.y];
-  int* parents = all_parents[blockIdx.y].data;
+__global__ void join_weak_pixels(Planes<const std::uint8_t> classes, WeakPixels weak) {
   const Size size = classes.size;
-  for_crests(classes, [&](int pixel, std::uint8_t kind) {
-    if (kind != canny::kWeak) return;
-    const int x = pixel % size.width;
-    const int y = pixel / size.width;
-    for (int row = max(y - 1, 0); row <= min(y + 1, size.height - 1); ++row) {
-      for (int column = max(x - 1, 0); column <= min(x + 1, size.width - 1); ++column) {
-        const int other = row * size.width + column;
-        const std::uint8_t other_kind = __ldg(classes.data + other);
-        if (other_kind == canny::kEdge) unite(parents, pixel, kStrongSet);
-        if (other_kind == canny::kWeak && other < pixel) unite(parents, pixel, other);
-      }
+  for_weak_pixels(weak, [&](int* parents, int pixel) {
+    const auto neighbour = [&](int i) {
+      return clamp_index(pixel / size.width + i / 3 - 1, size.height) * size.width +
+             clamp_index(pixel % size.width + i % 3 - 1, size.width);
+    };
+    bool touches_edge = false;
+    unsigned earlier = 0;
+#pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      const std::uint8_t kind = __ldg(classes[blockIdx.y].data + neighbour(i));
+      touches_edge |= kind == canny::kEdge;
+      earlier |= (kind == canny::kWeak && neighbour(i) < pixel) << i;
     }
+    if (touches_edge) unite(parents, pixel, kStrongSet);
+    for (; earlier != 0; earlier &= earlier - 1)
+      unite(parents, pixel, neighbour(__ffs(earlier) - 1));
   });
 }
 
-__global__ void __launch_bounds__(kThreads)
-    settle_weak_pixels(Planes<std::uint8_t> classes, Planes<int> parents, int* counts) {
+__global__ void settle_weak_pixels(Planes<std::uint8_t> classes, WeakPixels weak, int* counts) {
   int edges = 0;
-  for_crests(classes[blockIdx.y], [&](int pixel, std::uint8_t kind) {
-    if (kind == canny::kWeak) {
-      kind = root_of(parents[blockIdx.y].data, pixel) == kStrongSet ? canny::kEdge : 0;
-      classes[blockIdx.y].data[pixel] = kind;
-    }
-    edges += kind & 1;
+  for_weak_pixels(weak, [&](int* parents, int pixel) {
+    const bool is_edge = root_of(parents, pixel) == kStrongSet;
+    classes[blockIdx.y].data[pixel] = is_edge ? canny::kEdge : 0;
+    edges += is_edge;
   });
   edges = warp_sum(edges);
   if (threadIdx.x % kWarp == 0 && edges > 0) atomicAdd(counts + blockIdx.y, edges);
@@ -155,19 +194,25 @@ __global__ void __launch_bounds__(kThreads)
 
 void trace_edges(Workspace space, std::span<const Picture> pictures, canny::Limits limits,
                  Planes<std::uint8_t> edges, int* counts) {
+  constexpr int kPixelsForEachThread = 32;  // About one in so many is weak.
   cudaStream_t stream = activate(space.queue);
-  check(cudaMemsetAsync(counts, 0, sizeof(int) * edges.count, stream), "count edges");
   const int group = std::min(edges.count, kMostFrames);
   const auto parents = space.take<int>(edges.size, group);
+  const auto list = space.take<int>(edges.size, group);
+  const auto weak_counts = space.take<int>({1, 1}, edges.count);
+  for (int* each : {counts, weak_counts.data()}) {
+    check(cudaMemsetAsync(each, 0, weak_counts.bytes(), stream), "count edges");
+  }
   for (int first = 0; first < edges.count; first += group) {
     const Planes<std::uint8_t> part = edges.slice(first, std::min(group, edges.count - first));
+    const WeakPixels weak{parents.view(), list.view(), weak_counts.data() + first};
     PerFrame<ImageView<const std::uint8_t>> lumas({});
     for (int i = 0; i < part.count; ++i) lumas.at[i] = pictures[first + i].luma;
-    const dim3 runs(ceil_div(edges.size.area(), kThreads * kPixelsEach), part.count);
+    const dim3 runs(ceil_div(edges.size.area(), kThreads * kPixelsForEachThread), part.count);
     classify_tiles<<<tiles(edges.size, kTileWidth, kTileHeight, part.count), kThreads, 0, stream>>>(
-        lumas, limits, part, parents.view());
-    join_weak_pixels<<<runs, kThreads, 0, stream>>>(part, parents.view());
-    settle_weak_pixels<<<runs, kThreads, 0, stream>>>(part, parents.view(), counts + first);
+        lumas, limits, part, weak, counts + first);
+    join_weak_pixels<<<runs, kThreads, 0, stream>>>(part, weak);
+    settle_weak_pixels<<<runs, kThreads, 0, stream>>>(part, weak, counts + first);
   }
   check_launch("trace edges");
 }

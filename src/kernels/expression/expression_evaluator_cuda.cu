@@ -1,3 +1,4 @@
+#include "kernels/cuda/blur.cuh"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/expression/expression_evaluator.h"
 #include "kernels/expression/neighbours.h"
@@ -97,24 +98,37 @@ __device__ void store_tile(Planes<float> target, const Value& value) {
               [&](int x, int y) { plane(left + x, top + y) = value(x, y); });
 }
 
-/// A `Radius` other than 0 is that of both axes, and lets the compiler unroll the taps.
+/// As in `blur_tile`, a thread filters one column down from registers, and then across.
 template <int Radius>
-__global__ void __launch_bounds__(kWarp* kTileWarps)
+__global__ void __launch_bounds__(kBlurThreads)
     filter_tiles(const __grid_constant__ ex::Filter filter, Planes<const float> source,
                  Planes<float> target) {
-  __shared__ float tile[kPaddedTile];
-  __shared__ float middle[kPitch * kTileHeight];
-  const int reach_x = Radius > 0 ? Radius : filter.along.radius;
-  const int reach_y = Radius > 0 ? Radius : filter.down.radius;
-  load_tile(source, reach_x, reach_y, tile);
-  for_each_in(kTileWidth + 2 * reach_x, kTileHeight, [&](int x, int y) {
-    middle[y * kPitch + x] =
-        ex::filtered(filter.down, reach_y, &tile[(y + reach_y) * kPitch + x], kPitch);
-  });
+  constexpr int kHalo = (kBlurThreads - kBlurWidth) / 2;
+  __shared__ float middle[kBlurHeight][kBlurThreads];
+  const Size size = source.size;
+  const int lane = threadIdx.x;
+  const int x = static_cast<int>(blockIdx.x) * kBlurWidth + lane - kHalo;
+  const int top = blockIdx.y * kBlurHeight;
+  if (x < size.width + Radius) {
+    const float* first = source[blockIdx.z].data + clamp_index(x, size.width);
+    float column[kBlurHeight + 2 * Radius];
+#pragma unroll
+    for (int i = 0; i < kBlurHeight + 2 * Radius; ++i) {
+      column[i] = __ldg(first + clamp_index(top + i - Radius, size.height) * size.width);
+    }
+#pragma unroll
+    for (int row = 0; row < kBlurHeight; ++row) {
+      middle[row][lane] = ex::filtered(filter.down, Radius, &column[row + Radius], 1);
+    }
+  }
   __syncthreads();
-  store_tile(target, [&](int x, int y) {
-    return ex::filtered(filter.along, reach_x, &middle[y * kPitch + x + reach_x], 1);
-  });
+  if (lane < kHalo || lane >= kHalo + kBlurWidth || x >= size.width) return;
+  float* out = &target[blockIdx.z](x, top);
+#pragma unroll
+  for (int row = 0; row < kBlurHeight; ++row) {
+    const float value = ex::filtered(filter.along, Radius, &middle[row][lane], 1);
+    if (top + row < size.height) out[row * size.width] = value;
+  }
 }
 
 __global__ void __launch_bounds__(kWarp* kTileWarps)
@@ -225,10 +239,9 @@ struct Launcher {
   }
 
   void operator()(const ex::Filter& work, const ex::Sources& sources, Planes<float> to) const {
-    const auto kernel = work.has_radius(ex::kUsualRadius)  ? filter_tiles<ex::kUsualRadius>
-                        : work.has_radius(ex::kWideRadius) ? filter_tiles<ex::kWideRadius>
-                                                           : filter_tiles<0>;
-    kernel<<<tiles_of(to), dim3(kWarp, kTileWarps), 0, stream>>>(work, only(sources, to), to);
+    const auto kernel = work.down.radius == ex::kUsualRadius ? filter_tiles<ex::kUsualRadius>
+                                                             : filter_tiles<ex::kWideRadius>;
+    kernel<<<blur_tiles(to.size, to.count), kBlurThreads, 0, stream>>>(work, only(sources, to), to);
   }
 
   void operator()(const ex::Convolution& work, const ex::Sources& sources, Planes<float> to) const {

@@ -49,11 +49,11 @@ void interpret(const ex::Pointwise& chain, const ex::Sources& sources, std::ptrd
   }
 }
 
-/// As `filtered`. `at(d)` is the vector at distance d. A `Radius` of 0 is that of the weights.
+/// As `filtered`. `at(d)` is the vector at distance d.
 template <int Radius, class At>
 HWY_INLINE Vector weighted(const ex::Weights& weights, const At& at) {
   Vector sum = hn::Mul(splat(weights.at[0]), at(0));
-  for (int i = 1; i <= (Radius > 0 ? Radius : weights.radius); ++i) {
+  for (int i = 1; i <= Radius; ++i) {
     const Vector pair = hn::Add(at(i), hn::Mul(splat(weights.mirror), at(-i)));
     sum = hn::Add(sum, hn::Mul(splat(weights.at[i]), pair));
   }
@@ -90,9 +90,8 @@ void filter_rows_by(const ex::Filter filter, ImageView<const float> source, int 
 
 void filter_rows(const ex::Filter& filter, ImageView<const float> source, int first, int end,
                  ImageView<float> target) {
-  const auto rows = filter.has_radius(ex::kUsualRadius)  ? filter_rows_by<ex::kUsualRadius>
-                    : filter.has_radius(ex::kWideRadius) ? filter_rows_by<ex::kWideRadius>
-                                                         : filter_rows_by<0>;
+  const auto rows = filter.down.radius == ex::kUsualRadius ? filter_rows_by<ex::kUsualRadius>
+                                                           : filter_rows_by<ex::kWideRadius>;
   rows(filter, source, first, end, target);
 }
 

@@ -17,7 +17,7 @@ inline constexpr int kMostSources = 12;
 inline constexpr int kMostRadius = 8;
 inline constexpr int kMostOffsets = 64;
 
-/// Kernels are unrolled for filters of these radii.
+/// A filter has one of these radii along both axes, and kernels are unrolled for each.
 inline constexpr int kUsualRadius = 3;
 inline constexpr int kWideRadius = 6;
 
@@ -52,10 +52,6 @@ struct Weights {
 struct Filter {
   Weights down;
   Weights along;
-
-  [[nodiscard]] bool has_radius(int radius) const {
-    return down.radius == radius && along.radius == radius;
-  }
 
   friend bool operator==(const Filter&, const Filter&) = default;
 };

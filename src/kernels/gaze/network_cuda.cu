@@ -3,7 +3,6 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/gaze/cells.h"
 #include "kernels/gaze/network.h"
-#include "kernels/sampling.h"
 
 namespace pulvinar::kernels::cuda {
 namespace {
@@ -14,7 +13,9 @@ using gaze::kCellChannels;
 constexpr int kThreads = 256;
 constexpr int kQuad = 4;  // Channels are moved and mixed four at a time, and so are points.
 constexpr int kMostTilePoints = 128;
-constexpr int kMostTileQuads = 2048;
+constexpr int kMostTileQuads = 1792;
+constexpr int kStagedRows = 16;  // Of the mix.
+constexpr int kStagedEach = kStagedRows * NetworkLayer::kMostChannels / kQuad / kThreads;
 constexpr int kPaddedCellChannels = round_up(kCellChannels, kQuad);
 
 /// A layer's result for a batch: each point's channels together.
@@ -58,12 +59,11 @@ struct LayerWork {
 
 /// A thread a channel of a cell.
 __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, Activations cells) {
-  const int cell = thread_column() / kPaddedCellChannels;
+  const int x = thread_column() / kPaddedCellChannels;
   const int channel = thread_column() % kPaddedCellChannels;
-  if (cell >= cells.size.area()) return;
-  const int x = cell % cells.size.width;
-  const int y = cell / cells.size.width;
-  const int frame = blockIdx.y;
+  const int y = blockIdx.y;
+  const int frame = blockIdx.z;
+  if (x >= cells.size.width) return;
   float& value = cells.at(frame, x, y)[channel];
   if (channel >= kCell * kCell) {
     value = channel < kCellChannels ? color[2 * frame + channel - kCell * kCell](x, y) : 0;
@@ -82,21 +82,26 @@ __device__ void add_scaled(float4& sum, float4 a, float scale) {
   add_products(sum, a, {scale, scale, scale, scale});
 }
 
-/// A point's z is its frame. There is no branch between the taps, so that all load at once.
+/// A point's z is its frame. All taps are loaded before any is used.
 __device__ float4 filtered(const LayerWork& layer, int3 point, int quad) {
   const Activations& input = layer.input;
   if (layer.filter == nullptr) return input.quads_at(point.z, point.x, point.y)[quad];
-  float4 sum{};
+  const int depth = input.channels / kQuad;
+  const int x = point.x * layer.stride;
+  const int y = point.y * layer.stride;
+  const float4* centre = input.quads_at(point.z, x, y) + quad;
+  const bool has_column[] = {x > 0, true, x + 1 < input.size.width};
+  const bool has_row[] = {y > 0, true, y + 1 < input.size.height};
+  float4 values[9];
 #pragma unroll
   for (int tap = 0; tap < 9; ++tap) {
-    const int x = point.x * layer.stride + tap % 3 - 1;
-    const int y = point.y * layer.stride + tap / 3 - 1;
-    const int near_x = clamp_index(x, input.size.width);
-    const int near_y = clamp_index(y, input.size.height);
-    const float4 value = __ldg(input.quads_at(point.z, near_x, near_y) + quad);
-    add_products(sum, __ldg(layer.filter + tap * (input.channels / kQuad) + quad),
-                 x == near_x && y == near_y ? value : float4{});
+    const int offset = ((tap / 3 - 1) * input.size.width + tap % 3 - 1) * depth;
+    values[tap] = has_row[tap / 3] && has_column[tap % 3] ? __ldg(centre + offset) : float4{};
   }
+  float4 sum{};
+#pragma unroll
+  for (int tap = 0; tap < 9; ++tap)
+    add_products(sum, __ldg(layer.filter + tap * depth + quad), values[tap]);
   return sum;
 }
 
@@ -112,12 +117,27 @@ __device__ void store_result(const LayerWork& layer, int3 point, int quad, float
       fmaxf(sum.w, layer.least)};
 }
 
+/// This thread's share of the rows of the mix from `row` on.
+__device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[kStagedEach]) {
+  const int quads = layer.result.channels / kQuad;
+  const int end = min(row + kStagedRows, layer.input.channels) * quads;
+#pragma unroll
+  for (int i = 0; i < kStagedEach; ++i) {
+    const int at = row * quads + i * kThreads + threadIdx.x;
+    if (at < end) share[i] = __ldg(layer.mix + at);
+  }
+}
+
 /// A block has a run of the batch's points. It filters them into shared memory; then each thread
-/// mixes four channels of four points.
-__global__ void __launch_bounds__(kThreads)
+/// mixes four channels of four points. The next weights are on their way while those before are
+/// used.
+__global__ void __launch_bounds__(kThreads, 3)
     run_layer(const __grid_constant__ LayerWork layer, int tile_points, int all_points) {
   extern __shared__ float4 inputs[];
   __shared__ int3 points[kMostTilePoints];  // Past the batch's last point, that one again.
+  __shared__ float4 staged[kStagedEach * kThreads];
+  float4 coming[kStagedEach] = {};
+  fetch_weights(layer, 0, coming);
   const Size size = layer.result.size;
   const int first = blockIdx.x * tile_points;
   if (threadIdx.x < tile_points) {
@@ -131,27 +151,33 @@ __global__ void __launch_bounds__(kThreads)
   for (int i = threadIdx.x; i < tile_points * depth; i += kThreads) {
     inputs[i / depth * pitch + i % depth] = filtered(layer, points[i / depth], i % depth);
   }
-  __syncthreads();
 
   const int quads = layer.result.channels / kQuad;
   const int quad = threadIdx.x % quads;
   const int group = threadIdx.x / quads * kQuad;
-  if (group >= tile_points) return;
   float4 sums[kQuad] = {};
-#pragma unroll 4
-  for (int k = 0; k < depth; ++k) {
-    float4 weights[kQuad];
+  for (int start = 0; start < depth; start += kStagedRows / kQuad) {
+    __syncthreads();
 #pragma unroll
-    for (int i = 0; i < kQuad; ++i) weights[i] = __ldg(layer.mix + (kQuad * k + i) * quads + quad);
+    for (int i = 0; i < kStagedEach; ++i) staged[i * kThreads + threadIdx.x] = coming[i];
+    __syncthreads();
+    fetch_weights(layer, start * kQuad + kStagedRows, coming);
+    if (group >= tile_points) continue;
 #pragma unroll
-    for (int j = 0; j < kQuad; ++j) {
-      const float4 values = inputs[(group + j) * pitch + k];
-      add_scaled(sums[j], weights[0], values.x);
-      add_scaled(sums[j], weights[1], values.y);
-      add_scaled(sums[j], weights[2], values.z);
-      add_scaled(sums[j], weights[3], values.w);
+    for (int k = 0; k < kStagedRows / kQuad; ++k) {
+      if (start + k == depth) break;
+      const float4* weights = &staged[kQuad * k * quads + quad];
+#pragma unroll
+      for (int j = 0; j < kQuad; ++j) {
+        const float4 values = inputs[(group + j) * pitch + start + k];
+        add_scaled(sums[j], weights[0], values.x);
+        add_scaled(sums[j], weights[quads], values.y);
+        add_scaled(sums[j], weights[2 * quads], values.z);
+        add_scaled(sums[j], weights[3 * quads], values.w);
+      }
     }
   }
+  if (group >= tile_points) return;
 #pragma unroll
   for (int j = 0; j < kQuad; ++j) {
     if (first + group + j < all_points) store_result(layer, points[group + j], quad, sums[j]);
@@ -189,9 +215,9 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
     const int cells = logits.size.width * logits.size.height;
     for (int first = 0; first < luma.count; first += kMostFrames) {
       const int count = std::min(kMostFrames, luma.count - first);
-      fill_cells<<<dim3(ceil_div(cells * kPaddedCellChannels, kThreads), count), kThreads, 0,
-                   stream>>>(luma.slice(first, count), color.slice(2 * first, 2 * count),
-                             layers_[0].input);
+      const Size channels{logits.size.width * kPaddedCellChannels, logits.size.height};
+      fill_cells<<<tiles(channels, kThreads, 1, count), kThreads, 0, stream>>>(
+          luma.slice(first, count), color.slice(2 * first, 2 * count), layers_[0].input);
       for (const LayerWork& layer : layers_) {
         const int points = static_cast<int>(layer.result.size.area()) * count;
         const int tile = layer.tile_points();

@@ -9,6 +9,7 @@
 #include "kernels/draw/painter.h"
 
 /// Rules between pictures and planes of floats. A place is a chroma sample with its luma pixels.
+/// All its loads come before its stores, or a GPU would wait for each in turn.
 namespace pulvinar::kernels {
 
 /// Red, green and blue, from 0 to 1.
@@ -87,16 +88,16 @@ struct ChromaRow {
         step(Step == kAnyStep ? picture.format.chroma_step() : Step),
         last(picture.format.size.width - 1) {}
 
-  /// Calls `work(row, x)` for each pixel of a sample. Beyond a border, the last one comes again.
+  /// Calls `work(row, x, i)` for each pixel of a sample. Beyond a border, the last one comes again.
   template <class Work>
   constexpr void for_pixels(std::ptrdiff_t cell, const Work& work) const {
     const std::ptrdiff_t left = cell * Side;
-    work(upper, left);
+    work(upper, left, 0);
     if constexpr (Side == 2) {
       const std::ptrdiff_t right = Step == kAnyStep && left == last ? left : left + 1;
-      work(upper, right);
-      work(lower, left);
-      work(lower, right);
+      work(upper, right, 1);
+      work(lower, left, 2);
+      work(lower, right, 3);
     }
   }
 
@@ -120,8 +121,11 @@ struct ToRgb {
     return [rows = ChromaRow<Side, Step>(picture, planes, y), code = coding](std::ptrdiff_t cell) {
       const float cb = rows.cb[cell * rows.step];
       const float cr = rows.cr[cell * rows.step];
-      rows.for_pixels(cell, [&](const PixelRow& row, std::ptrdiff_t x) {
-        const Color color = code.decode(row.luma[x], cb, cr);
+      std::array<float, Side * Side> lumas{};
+      rows.for_pixels(
+          cell, [&](const PixelRow& row, std::ptrdiff_t x, int i) { lumas[i] = row.luma[x]; });
+      rows.for_pixels(cell, [&](const PixelRow& row, std::ptrdiff_t x, int i) {
+        const Color color = code.decode(lumas[i], cb, cr);
         row.red[x] = color[0];
         row.green[x] = color[1];
         row.blue[x] = color[2];
@@ -143,14 +147,17 @@ struct FromRgb {
     return [rows = ChromaRow<Side, Step>(picture, planes, y), code = coding](std::ptrdiff_t cell) {
       float more_blue = 0;
       float more_red = 0;
-      rows.for_pixels(cell, [&](const PixelRow& row, std::ptrdiff_t x) {
+      std::array<int, Side * Side> lumas{};
+      rows.for_pixels(cell, [&](const PixelRow& row, std::ptrdiff_t x, int i) {
         const Color color{held_as_share(row.red[x]), held_as_share(row.green[x]),
                           held_as_share(row.blue[x])};
         const float grey = code.grey_of(color);
-        row.luma[x] = static_cast<int>(grey * code.luma_steps + (code.black + 0.5F));
+        lumas[i] = static_cast<int>(grey * code.luma_steps + (code.black + 0.5F));
         more_red += color[0] - grey;
         more_blue += color[2] - grey;
       });
+      rows.for_pixels(
+          cell, [&](const PixelRow& row, std::ptrdiff_t x, int i) { row.luma[x] = lumas[i]; });
       rows.cb[cell * rows.step] = code.chroma_of(more_blue / (Side * Side), code.blue);
       rows.cr[cell * rows.step] = code.chroma_of(more_red / (Side * Side), code.red);
     };

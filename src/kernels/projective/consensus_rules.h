@@ -31,9 +31,9 @@ struct Pairs {
   }
 };
 
-/// For one place.
+/// Packs the matches together. A place is a corner of the first picture.
 struct GatherPairs {
-  static constexpr int kCost = 1;
+  static constexpr int kCost = 200;
 
   ImageView<const features::Corner> first;
   const features::Corner* second;
@@ -43,19 +43,18 @@ struct GatherPairs {
   Pairs pairs;
   Fit* fit;
 
-  constexpr void operator()(int /*x*/, int /*y*/, int /*layer*/) const {
-    int count = 0;
-    for (int i = 0; i < first.size.width; ++i) {
-      if (partners[i] == features::kNoMatch) continue;
-      const features::Corner partner = second[partners[i]];
-      const Point start = from.framed(first(i, 0).place);
-      const Point end = to.framed(partner.place);
-      const float pixels = 2 + partner.scale;  // A coarse level places a corner less well.
-      const std::array column{start.x, start.y, end.x, end.y, pixels / to.radius};
-      for (int row = 0; row < Pairs::row_count; ++row) pairs.rows(count, row) = column[row];
-      ++count;
-    }
-    *fit = {.matrix = {}, .pairs = count};
+  constexpr void operator()(int index, int /*y*/, int /*layer*/) const {
+    const bool matched = partners[index] != features::kNoMatch;
+    int earlier = 0;
+    for (int i = 0; i < index; ++i) earlier += static_cast<int>(partners[i] != features::kNoMatch);
+    if (index == first.size.width - 1) *fit = {.matrix = {}, .pairs = earlier + (matched ? 1 : 0)};
+    if (!matched) return;
+    const features::Corner partner = second[partners[index]];
+    const Point start = from.framed(first(index, 0).place);
+    const Point end = to.framed(partner.place);
+    const float pixels = 2 + partner.scale;  // A coarse level places a corner less well.
+    const std::array column{start.x, start.y, end.x, end.y, pixels / to.radius};
+    for (int row = 0; row < Pairs::row_count; ++row) pairs.rows(earlier, row) = column[row];
   }
 };
 
@@ -124,22 +123,21 @@ struct TryQuads {
   }
 };
 
-/// For one place.
+/// A place is a group of guesses. The best of the only group also becomes the fit.
 struct ChooseGuess {
-  static constexpr int kCost = 1;
+  static constexpr int kCost = 16;
+  static constexpr int kGroup = 64;
 
   const Guess* guesses;
-  int count;
-  Fit* fit;
+  Guess* winners;
+  Fit* fit = nullptr;
 
-  constexpr void operator()(int /*x*/, int /*y*/, int /*layer*/) const {
+  constexpr void operator()(int group, int /*y*/, int /*layer*/) const {
+    const Guess* own = guesses + group * kGroup;
     int best = 0;
-    int most = 0;
-    for (int i = 0; i < count; ++i) {
-      best = guesses[i].support > most ? i : best;
-      most = std::max(most, guesses[i].support);
-    }
-    fit->matrix = guesses[best].matrix.over<double>(1);
+    for (int i = 0; i < kGroup; ++i) best = std::max(best, own[i].support * kGroup + i);
+    winners[group] = own[best % kGroup];
+    if (fit != nullptr) fit->matrix = own[best % kGroup].matrix.over<double>(1);
   }
 };
 

@@ -61,8 +61,8 @@ struct SumPairs {
 /// Of the differences between two pictures of local contrast, within about 1 of 0. A place is a
 /// part.
 struct SumPixels {
-  static constexpr int kCost = 2000;
-  static constexpr int kParts = 2048;
+  static constexpr int kCost = 1000;
+  static constexpr int kParts = 4096;
   static constexpr int kMargin = 6;  // Nearer to a border, the blurs have seen repeated pixels.
 
   ImageView<const float> first;
