@@ -181,7 +181,7 @@ class Bench:
         return rows
 
     def stitch(self) -> Figures:
-        """A pan over 2.6 frames' widths. The error is that of its last frame, seen from its first."""
+        """A pan by 1.6 frames' widths. The error is that of its last frame, seen from its first."""
         views = [np.array([[1, 0, -4.3 * i], [0, 1, -200 - 0.4 * i], [0, 0, 1]]) for i in range(120)]
         clip = self.filmed(views, (320, 240))
         kept = self.records("stitch", clip, "-o", self.folder / "wide.png")[0]["views"]

@@ -132,12 +132,13 @@ class Bench:
         return self.race(["register"], lambda: homography(self.greys[0], self.greys[-1]))
 
     def stitch(self) -> Figures:
-        """Three views, each half a frame on from the last, of one frame enlarged."""
+        """Three views, each a quarter of a frame on from the last, of one frame enlarged."""
         scene = cv2.resize(cv2.cvtColor(self.frames[0], cv2.COLOR_YUV2BGR_I420), None, fx=2, fy=2)
-        views = [scene[300 : 300 + HEIGHT, x : x + WIDTH].copy() for x in (0, WIDTH // 2, WIDTH)]
+        views = [scene[500 : 500 + HEIGHT, x : x + WIDTH].copy() for x in (600, 1080, 1560)]
         data = np.stack([cv2.cvtColor(view, cv2.COLOR_BGR2YUV_I420) for view in views])
 
         def peer() -> None:
+            cv2.setRNGSeed(1)
             if cv2.Stitcher_create().stitch(views)[0] != cv2.Stitcher_OK:
                 raise SystemExit("OpenCV cannot stitch this footage; give another clip")
 

@@ -111,7 +111,7 @@ std::vector<std::vector<Line>> by_hough(Workshop& workshop, Pictures pictures,
   for (const float band : {6.5F, 4.5F, 3.5F}) {
     workshop.sweep(rules::SumAlongLines{directions.view(), plane, fitted[0], band, parts.view()},
                    parts.size(), count);
-    workshop.sweep(rules::FitLines{parts.view(), fitted[0]}, peaks.size());
+    workshop.sweep(rules::FitLines{parts.view(), least, fitted[0]}, peaks.size());
   }
 
   std::vector<std::vector<Line>> found(count);
@@ -119,7 +119,7 @@ std::vector<std::vector<Line>> by_hough(Workshop& workshop, Pictures pictures,
     std::vector<Line>& lines = found[index++ / peaks.size().width];
     const Point foot{plane.middle_x + 0.5F + line.distance * std::cos(line.radians),
                      plane.middle_y + 0.5F + line.distance * std::sin(line.radians)};
-    if (line.length >= least) add_line(lines, size, foot, line.radians, line.length / shorter);
+    if (line.length > 0) add_line(lines, size, foot, line.radians, line.length / shorter);
   }
   for (std::vector<Line>& lines : found) keep_distinct(lines, settings.count, 4);
   return found;

@@ -104,7 +104,7 @@ TEST(OptionTable, ChoicesNameTheirEnumerators) {
   EXPECT_EQ(with("placement", "streams").placement, Placement::streams);
   EXPECT_EQ(with("placement", "segments").placement, Placement::segments);
   EXPECT_THAT([] { with("view", "heat"); },
-              ThrowsMessage<UsageError>(HasSubstr("use overlay, map or panel")));
+              ThrowsMessage<UsageError>(HasSubstr("use overlay, map, panel or picture")));
 }
 
 TEST(OptionTable, NumbersStayInTheirRange) {

@@ -130,6 +130,7 @@ struct FitLines {
   static constexpr int kCost = LineSums::kParts;
 
   Planes<const LineSums> parts;
+  float least = 0;  ///< A shorter line is dropped.
   ImageView<FittedLine> lines;
 
   constexpr void operator()(int index, int picture, int /*layer*/) const {
@@ -142,7 +143,8 @@ struct FitLines {
     FittedLine& line = lines(index, picture);
     const double count = total(&LineSums::count);
     line.length = static_cast<float>(total(&LineSums::length));
-    if (count == 0) return;
+    if (line.length < least) line.length = 0;
+    if (line.length == 0) return;
     const double along = total(&LineSums::along);
     const double off = total(&LineSums::off);
     const double spread = total(&LineSums::along_along) - along * along / count;
