@@ -95,7 +95,8 @@ class Bench:
                 grey = grey if sharp else cv2.GaussianBlur(grey, (5, 5), 0)
                 both = ours, cv2.Canny(grey, 40, 100, L2gradient=True)
                 shares = [
-                    (cv2.dilate(b, np.ones((3, 3)))[a > 0] > 0).mean() for a, b in (both, both[::-1])
+                    (cv2.dilate(b, np.ones((3, 3)))[a > 0] > 0).mean()
+                    for a, b in (both, both[::-1])
                 ]
                 scores.append(2 * shares[0] * shares[1] / sum(shares))
             rows.append({"sharp": sharp, "frames": len(scores), "worst_f_score": min(scores)})
@@ -133,7 +134,11 @@ class Bench:
     def features(self) -> list[Figures]:
         rows = []
         for name, files, images, truth in self.pairs():
-            corners = [indices_of(r["stages"]["features"]) for f in files for r in self.records("features", f)]
+            corners = [
+                indices_of(r["stages"]["features"])
+                for f in files
+                for r in self.records("features", f)
+            ]
             matches = self.records("features", files[0], "--match", files[1])[0]["matches"]
             starts, ends = (indices_of([m[side] for m in matches]) for side in ("first", "second"))
             points, *theirs = sift_matches(images, 1000)
@@ -141,7 +146,9 @@ class Bench:
                 name
                 | {
                     "repeatability": repeatability(corners[0], corners[1], truth, images[1].shape),
-                    "sift_repeatability": repeatability(points[0], points[1], truth, images[1].shape),
+                    "sift_repeatability": repeatability(
+                        points[0], points[1], truth, images[1].shape
+                    ),
                     "matches": len(matches),
                     "precision": precision(starts, ends, truth),
                     "sift_precision": precision(theirs[0], theirs[1], truth),
@@ -177,12 +184,16 @@ class Bench:
                 "coarse": self.records("register", *files, "--coarse")[0]["homography"],
                 "sift": cv2.findHomography(*sift_matches(images, 0)[1:], cv2.RANSAC, 3)[0],
             }
-            rows.append(name | {k: corner_error(h, truth, images[0].shape) for k, h in found.items()})
+            rows.append(
+                name | {k: corner_error(h, truth, images[0].shape) for k, h in found.items()}
+            )
         return rows
 
     def stitch(self) -> Figures:
         """A pan by 1.6 frames' widths. The error is that of its last frame, seen from its first."""
-        views = [np.array([[1, 0, -4.3 * i], [0, 1, -200 - 0.4 * i], [0, 0, 1]]) for i in range(120)]
+        views = [
+            np.array([[1, 0, -4.3 * i], [0, 1, -200 - 0.4 * i], [0, 0, 1]]) for i in range(120)
+        ]
         clip = self.filmed(views, (320, 240))
         kept = self.records("stitch", clip, "-o", self.folder / "wide.png")[0]["views"]
         found = np.linalg.inv(kept[0]["homography"]) @ kept[-1]["homography"]
@@ -201,7 +212,9 @@ class Bench:
             result = self.folder / "left.pfm"
             self.records("stereo", left, right, "--max-disparity", count, "-o", result)
             # Padded, or else OpenCV gives nothing for the first columns.
-            wide = [np.pad(cv2.imread(str(f), 0), ((0, 0), (count, 0)), "edge") for f in (left, right)]
+            wide = [
+                np.pad(cv2.imread(str(f), 0), ((0, 0), (count, 0)), "edge") for f in (left, right)
+            ]
             theirs = cv2.StereoSGBM_create(0, count, 5, 200, 800).compute(*wide)[:, count:] / 16
             maps = {"ours": cv2.imread(str(result), cv2.IMREAD_UNCHANGED), "sgbm": theirs}
             bad = {k: 100 * (np.abs(m - truth)[truth > 0] > 1).mean() for k, m in maps.items()}
@@ -224,7 +237,9 @@ class Bench:
                     frequency = middle + rate * (best["time"] + time[0])
                     errors.append((best["frequency"] - frequency, best["rate"] - rate))
                 hertz, slope = np.sqrt(np.mean(np.square(errors), 0))
-                rows.append({"method": method, "snr": decibels, "rms_hz": hertz, "rms_hz_a_second": slope})
+                rows.append(
+                    {"method": method, "snr": decibels, "rms_hz": hertz, "rms_hz_a_second": slope}
+                )
         return rows
 
 

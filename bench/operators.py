@@ -101,14 +101,20 @@ class Bench:
         return {"ms": ms, "opencv_ms": opencv_ms, "times_as_fast": opencv_ms / ms}
 
     def filter(self) -> list[Figures]:
-        weights = "; ".join(" ".join(f"{weight:.4f}" for weight in row) for row in KERNEL / KERNEL.sum())
+        weights = "; ".join(
+            " ".join(f"{weight:.4f}" for weight in row) for row in KERNEL / KERNEL.sum()
+        )
         chains: dict[str, tuple[str, Callable[[Array], Array]]] = {
             "blur": ("blur", blur),
-            "5x5": (f"convolve(v, [{weights}])", partial(cv2.filter2D, ddepth=-1, kernel=KERNEL / KERNEL.sum())),
+            "5x5": (
+                f"convolve(v, [{weights}])",
+                partial(cv2.filter2D, ddepth=-1, kernel=KERNEL / KERNEL.sum()),
+            ),
             "outline": ("outline", outline),
         }
         return [
-            {"chain": name} | self.race(["filter", "chain", chain], partial(filtered, self.frames[8], peer))
+            {"chain": name}
+            | self.race(["filter", "chain", chain], partial(filtered, self.frames[8], peer))
             for name, (chain, peer) in chains.items()
         ]
 
@@ -116,10 +122,14 @@ class Bench:
         return self.race(["edges"], lambda: canny(self.greys[8]))
 
     def hough(self) -> Figures:
-        return self.race(["lines"], lambda: cv2.HoughLines(canny(self.greys[8]), 1, np.pi / 180, 324))
+        return self.race(
+            ["lines"], lambda: cv2.HoughLines(canny(self.greys[8]), 1, np.pi / 180, 324)
+        )
 
     def radon(self) -> Figures:
-        return self.race(["lines", "method", "radon"], lambda: radon(self.greys[8]), self.frames[:4])
+        return self.race(
+            ["lines", "method", "radon"], lambda: radon(self.greys[8]), self.frames[:4]
+        )
 
     def features(self) -> Figures:
         return self.race(["features"], lambda: describe(self.greys[8]))
@@ -151,7 +161,8 @@ class Bench:
         modes = {"default": cv2.STEREO_SGBM_MODE_SGBM, "3way": cv2.STEREO_SGBM_MODE_SGBM_3WAY}
         matchers = {k: cv2.StereoSGBM_create(0, 128, 5, 200, 800, mode=m) for k, m in modes.items()}
         return [
-            {"mode": name} | self.race(["stereo", "max-disparity", 127], partial(each.compute, left, right), pairs)
+            {"mode": name}
+            | self.race(["stereo", "max-disparity", 127], partial(each.compute, left, right), pairs)
             for name, each in matchers.items()
         ]
 
@@ -159,13 +170,15 @@ class Bench:
         """A second of sound at 48 kHz."""
         signal = np.random.default_rng(1).normal(size=48_000).astype(np.float32)
         return [
-            {"method": method} | self.race(["chirplet", "method", method], lambda: chirplets(signal), signal)
+            {"method": method}
+            | self.race(["chirplet", "method", method], lambda: chirplets(signal), signal)
             for method in ("direct", "wigner")
         ]
 
 
 def main() -> None:
-    parts = "filter edges hough radon features match register stitch stereo chirplet".split()
+    parts = ["filter", "edges", "hough", "radon", "features", "match"]
+    parts += ["register", "stitch", "stereo", "chirplet"]
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("video", type=Path, help="real footage, with no cut in its first frames")
     options.add_argument("--device", default="cpu")

@@ -58,7 +58,7 @@ class PULVINAR_EXPORT Vision {
   Registration register_frames(const Frame& first, const Frame& second,
                                const Parameters& parameters = {});
 
-  /// As `rgb`. Throws Error unless each frame overlaps the one before.
+  /// As `rgb`. Throws Error if the frames cannot be joined.
   Image stitch(const std::vector<Frame>& frames, const Parameters& parameters = {});
 
   /// The disparity of each pixel of the left view, in pixels.

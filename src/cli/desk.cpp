@@ -22,10 +22,9 @@ namespace {
 
 std::string checked_output(const Arguments& arguments, std::vector<std::string_view> endings) {
   const auto given = arguments.flags.find("output");
-  const std::string output =
-      given != arguments.flags.end() ? given->second : arguments.settings.output;
+  std::string output = given != arguments.flags.end() ? given->second : arguments.settings.output;
   if (output.empty()) return {};
-  const bool piped = output == "-" && std::ranges::count(endings, ".json") == 0;
+  const bool piped = output == "-" && std::ranges::count(endings, ".pfm") > 0;
   if (piped && isatty(STDOUT_FILENO) != 0) {
     throw UsageError("binary data would go to the terminal; pipe it on, or name a file");
   }
@@ -61,22 +60,39 @@ bool Desk::wants_picture() const {
   return media::is_image_name(output_);
 }
 
+media::Reader Desk::open(const std::string& input) {
+  media::ReaderOptions options;
+  options.start = arguments_.settings.start;
+  options.duration = arguments_.settings.duration;
+  if (!device().shares_host_memory()) options.device = &device();
+  media::Reader reader(input, options);
+  tracks_ = reader.tracks();
+  return reader;
+}
+
 devices::PictureBuffer Desk::read(const std::string& input) {
-  return to_device(media::Reader(input).read().value());
+  media::Reader reader = open(input);
+  if (!reader.info().still) log::warning("only the first frame of {} is used", input);
+  return to_device(reader.read().value());
 }
 
 devices::PictureBuffer Desk::to_device(const media::Frame& frame) {
   return ferry_.carry(frame.buffer, frame.device != nullptr ? *frame.device : *host_, device());
 }
 
-void Desk::write(const devices::PictureBuffer& picture, bool on_host) {
-  workshop_->queue().finish();
-  media::Frame frame;
-  frame.buffer = on_host ? picture : ferry_.carry(picture, device(), *host_);
-  frame.duration = 1;
+media::Writer Desk::make_writer(const PictureFormat& format) const {
   media::EncoderOptions encoder;
   encoder.overwrite = arguments_.settings.overwrite;
-  media::Writer writer(output_, nullptr, picture.picture.format, encoder);
+  return {output_, tracks_, format, encoder};
+}
+
+void Desk::write(const devices::PictureBuffer& picture) {
+  workshop_->queue().finish();
+  media::Frame frame;
+  frame.buffer = ferry_.carry(picture, device(), *host_);
+  frame.time = arguments_.settings.start;
+  frame.duration = 1;
+  media::Writer writer = make_writer(picture.picture.format);
   writer.write(frame.buffer, frame);
   writer.finish();
   writer.commit();

@@ -8,7 +8,8 @@
 #include "cli/json.h"
 #include "devices/discovery.h"
 #include "devices/ferry.h"
-#include "media/frame.h"
+#include "media/reader.h"
+#include "media/writer.h"
 #include "operators/workshop.h"
 
 namespace pulvinar::cli {
@@ -28,12 +29,17 @@ class Desk {
   [[nodiscard]] const std::string& output() const { return output_; }
   [[nodiscard]] bool wants_picture() const;
 
-  /// The first picture of an image or a video, on the device.
+  /// Pictures that are written later have the pixel shape and the rate of the last that was opened.
+  media::Reader open(const std::string& input);
+
+  /// An image on the device. Of a video it is the first frame, with a warning.
   devices::PictureBuffer read(const std::string& input);
   devices::PictureBuffer to_device(const media::Frame& frame);
 
-  /// To the output. The picture is on the device, unless it is said to be on the host.
-  void write(const devices::PictureBuffer& picture, bool on_host = false);
+  [[nodiscard]] media::Writer make_writer(const PictureFormat& format) const;
+
+  /// To the output. The picture is on the device.
+  void write(const devices::PictureBuffer& picture);
   void write(std::string_view bytes) const;
 
   /// As JSON to the output, if that ends in .json. To standard output as JSON or as `text`.
@@ -46,6 +52,7 @@ class Desk {
   std::shared_ptr<devices::Device> host_;
   devices::Ferry ferry_;
   std::optional<operators::Workshop> workshop_;
+  std::shared_ptr<const media::Tracks> tracks_;
 };
 
 /// The options that a Desk reads, besides the flag "output".

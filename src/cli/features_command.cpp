@@ -9,7 +9,6 @@
 #include "operators/features.h"
 #include "operators/illustrations.h"
 #include "operators/stages/stage.h"
-#include "stream/plan/clashes.h"
 
 namespace pulvinar::cli {
 namespace {
@@ -19,9 +18,18 @@ constexpr Flag kMatchFlag{"match", "SECOND",
 
 ExitStatus run_match(Arguments arguments) {
   std::vector<std::string>& inputs = arguments.settings.inputs;
-  if (inputs.size() != 1 || !arguments.settings.meta.empty()) {
+  const options::Settings& given = arguments.settings;
+  options::Settings usable;
+  usable.product = given.product;
+  usable.inputs = given.inputs;
+  usable.output = given.output;
+  usable.overwrite = given.overwrite;
+  usable.devices = given.devices;
+  if (inputs.size() != 1 || given != usable || arguments.has("reach") ||
+      arguments.has("descriptors")) {
     throw UsageError(
-        "--match takes one input, and -o or --json: pulvinar features FIRST --match SECOND");
+        "--match takes one input, and only -o, -y, --json, --devices, --count, --levels, "
+        "--strength and --ratio");
   }
   inputs.push_back(arguments.flags.find(kMatchFlag.name)->second);
   const operators::FeatureSettings settings(choices_in(arguments, operators::kFeatureParameters));

@@ -1,21 +1,60 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/desk.h"
 #include "cli/parameters.h"
 #include "core/error.h"
+#include "core/log.h"
 #include "operators/illustrations.h"
 #include "operators/registration.h"
 
 namespace pulvinar::cli {
 namespace {
 
+Json report_of(const Registration& found) {
+  return {{"homography", rows_of(found.homography)},
+          {"matches", found.matches},
+          {"inliers", found.inliers},
+          {"error", found.error},
+          {"refined", found.refined}};
+}
+
+/// From each frame to the next. In the text a step is a line, which has no numbers if it failed.
+void register_video(Desk& desk, media::Reader reader,
+                    const operators::RegistrationSettings& settings) {
+  if (reader.info().still || reader.info().live || desk.wants_picture()) {
+    throw UsageError("register needs two images, or one video file and no picture as its output");
+  }
+  devices::PictureBuffer held;
+  std::optional<operators::Snapshot> last;
+  Json steps = Json::array();
+  std::string text;
+  while (const auto frame = reader.read()) {
+    const devices::PictureBuffer picture = desk.to_device(*frame);
+    const operators::Snapshot now(desk.workshop(), picture.picture, settings);
+    if (last) {
+      const auto found = register_views(desk.workshop(), *last, now, settings);
+      steps.push_back(found ? report_of(*found) : Json());
+      text += found ? fmt::format("{:.9e}\n", fmt::join(found->homography, " ")) : "none\n";
+    }
+    held = picture;
+    last = now;
+  }
+  if (reader.damage().any()) log::warning("the video is damaged; what could be read of it is used");
+  desk.report({{"schema", 1}, {"steps", steps}}, text);
+}
+
 ExitStatus run_register(const Arguments& arguments) {
   const std::vector<std::string>& inputs = arguments.settings.inputs;
-  if (inputs.size() != 2)
-    throw UsageError("register needs two images: pulvinar register FIRST SECOND");
+  if (inputs.empty() || inputs.size() > 2) {
+    throw UsageError("register needs two images or one video: pulvinar register FIRST SECOND");
+  }
   const operators::RegistrationSettings settings(
       choices_in(arguments, operators::kRegistrationParameters));
   Desk desk(arguments, {".json"});
+  if (inputs.size() == 1) {
+    register_video(desk, desk.open(inputs[0]), settings);
+    return ExitStatus::done;
+  }
   const auto first = desk.read(inputs[0]);
   const auto second = desk.read(inputs[1]);
   const Registration found =
@@ -29,13 +68,9 @@ ExitStatus run_register(const Arguments& arguments) {
   for (int i = 0; const double entry : found.homography) {
     text += fmt::format("{:17.9e}{}", entry, ++i % 3 == 0 ? "\n" : " ");
   }
-  desk.report({{"schema", 1},
-               {"homography", rows_of(found.homography)},
-               {"matches", found.matches},
-               {"inliers", found.inliers},
-               {"error", found.error},
-               {"refined", found.refined}},
-              text);
+  Json report{{"schema", 1}};
+  report.update(report_of(found));
+  desk.report(report, text);
   return ExitStatus::done;
 }
 
@@ -46,11 +81,13 @@ Command register_command() {
                              "The first image as the second sees it, or the report as .json", 'o'};
   return {.name = "register",
           .summary = "Find the projective transform from one image to another",
-          .operands = "FIRST SECOND",
+          .operands = "FIRST [SECOND]",
           .options = desk_options(),
           .flags = flags_for(operators::kRegistrationParameters, {kWarpedFlag, kJsonFlag}),
           .examples = {{"The 3x3 homography, with how well it fits",
                         "pulvinar register a.png b.png --json"},
+                       {"From each frame of a video to the next",
+                        "pulvinar register clip.mp4 -o steps.json"},
                        {"One image laid over where the other is",
                         "pulvinar register a.png b.png -o warped.png"}},
           .run = run_register};

@@ -24,8 +24,9 @@ std::string_view remedy_for(std::string_view line) {
 
 std::vector<float> parse_signal(std::string_view bytes, std::string_view name) {
   const std::optional<std::string> text = options::to_utf8(bytes);
-  if (!text)
-    throw Error(fmt::format("{}: this is not text; give one number a line, or a .wav file", name));
+  if (!text || text->find('\0') != std::string::npos)
+    throw Error(
+        fmt::format("{}: this is not text; give one number a line, or name a .wav file", name));
   std::vector<float> samples;
   bool may_be_heading = true;
   std::string_view rest = *text;

@@ -1,10 +1,10 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "cli/batch.h"
 #include "cli/parameters.h"
+#include "core/error.h"
 #include "core/text.h"
+#include "media/locator.h"
 #include "operators/stages/stage.h"
 
 namespace pulvinar::cli {
@@ -14,9 +14,11 @@ namespace {
 void add_own_stage(const operators::StageKind& kind, Arguments& arguments) {
   std::vector<operators::StageSpec>& stages = arguments.settings.stages;
   auto own = std::ranges::find(stages, kind.name, &operators::StageSpec::kind);
-  if (own == stages.end()) own = stages.insert(own, {std::string(kind.name), kind.in_command});
+  if (own == stages.end()) own = stages.insert(own, {std::string(kind.name)});
+  own->given.insert(kind.in_command.begin(), kind.in_command.end());
   for (const auto& [name, value] : given_in(arguments, kind.parameters)) own->given[name] = value;
   const auto checked = own->make();
+  stages = operators::parse_stages(to_text(stages));  // Gives it a name that no other has.
 }
 
 /// The findings are what these commands report, so JSON means the records.
@@ -24,6 +26,11 @@ void direct_records(Arguments& arguments) {
   options::Settings& settings = arguments.settings;
   if (!settings.meta.empty()) return;
   const std::string output = lower_case(settings.output);
+  const bool one_image = settings.inputs.size() == 1 && media::is_image_name(settings.inputs[0]) &&
+                         media::locate_input(settings.inputs[0]).kind == media::LocatorKind::file;
+  if (output.ends_with(".json") && !one_image && output.find('{') == std::string::npos) {
+    throw UsageError("each frame gets a line of JSON, so end the output's name in .jsonl");
+  }
   if (output.ends_with(".json") || output.ends_with(".jsonl")) {
     std::swap(settings.meta, settings.output);
   } else if (output != "-" && arguments.flags.erase(std::string(kJsonFlag.name)) > 0) {

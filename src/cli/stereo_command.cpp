@@ -3,10 +3,16 @@
 #include <algorithm>
 
 #include "cli/desk.h"
+#include "cli/interruption.h"
 #include "cli/parameters.h"
 #include "core/error.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "kernels/rgb/rgb_converter.h"
+#include "media/locator.h"
 #include "operators/illustrations.h"
 #include "operators/stereo.h"
+#include "stream/sinks/byte_sink.h"
 
 namespace pulvinar::cli {
 namespace {
@@ -20,42 +26,99 @@ std::string to_pfm(ImageView<const float> map) {
   return bytes;
 }
 
+/// Where each frame's disparities go: numbers, colours, or nowhere if only the report is wanted.
+class Destination {
+ public:
+  Destination(Desk& desk, const Arguments& arguments, const PictureFormat& format, int most)
+      : pool_(desk.device().staging()), format_(format), most_(static_cast<float>(most)) {
+    const std::string name = lower_case(desk.output());
+    if (desk.wants_picture()) format_ = kernels::format_for_rgb(format.size);
+    if (name == "-" || name.ends_with(".pfm")) {
+      numbers_.emplace(desk.output(),
+                       stream::SinkOptions{.overwrite = arguments.settings.overwrite});
+    } else if (!name.ends_with(".json")) {
+      colors_ = desk.make_writer(format_);
+    }
+  }
+
+  void write(models::Grid map, const media::Frame& frame) {
+    if (numbers_) numbers_->append(to_pfm(map.view()));
+    if (!colors_) return;
+    for (float& cell : map.cells) cell /= most_;
+    colors_->write(operators::color_grid(pool_, map, format_), frame);
+  }
+
+  void commit() {
+    if (numbers_) numbers_->commit();
+    if (!colors_) return;
+    colors_->finish();
+    colors_->commit();
+  }
+
+ private:
+  devices::BufferPool& pool_;
+  PictureFormat format_;
+  float most_;
+  std::optional<stream::ByteSink> numbers_;
+  std::optional<media::Writer> colors_;
+};
+
 ExitStatus run_stereo(const Arguments& arguments) {
   const std::vector<std::string>& inputs = arguments.settings.inputs;
   if (inputs.size() != 2 || !arguments.has("output")) {
-    throw UsageError(
-        "stereo needs two images and an output: pulvinar stereo LEFT RIGHT -o OUT.pfm");
+    throw UsageError("stereo needs two views and an output: pulvinar stereo LEFT RIGHT -o OUT.pfm");
   }
   const operators::StereoSettings settings(choices_in(arguments, operators::kStereoParameters));
-  Desk desk(arguments, {".pfm"});
-  const auto left = desk.read(inputs[0]);
-  const auto right = desk.read(inputs[1]);
-  models::Grid map;
-  map.size = left.picture.format.size;
-  map.cells = desk.workshop().download(operators::find_disparities(
-      desk.workshop(), {&left.picture, 1}, {&right.picture, 1}, settings));
-  const auto [least, most] = std::ranges::minmax(map.cells);
+  Desk desk(arguments, {".pfm", ".json", ".mp4", ".mkv", ".y4m"});
+  media::Reader rights = desk.open(inputs[1]);
+  media::Reader lefts = desk.open(inputs[0]);
+  const PictureFormat format = lefts.info().format;
+  Destination destination(desk, arguments, format, settings.most);
+  const bool one_image =
+      desk.wants_picture() && media::locate_output(desk.output()).kind == media::LocatorKind::file;
+  std::stop_source stop;
+  const Interruption interruption(stop);
 
-  if (desk.wants_picture()) {
-    for (float& cell : map.cells) cell /= static_cast<float>(settings.most);
-    desk.write(operators::color_grid(desk.device().staging(), map), true);
-  } else {
-    desk.write(to_pfm(map.view()));
+  std::int64_t frames = 0;
+  float least = settings.most;
+  float most = 0;
+  for (; !stop.stop_requested(); ++frames) {
+    const auto left = lefts.read();
+    const auto right = rights.read();
+    if (!left && !right) break;
+    if (!left || !right || (one_image && frames == 1)) {
+      log::warning("stopping after {}, as {}", counted(frames, "frame"),
+                   left && right ? "the output is one image" : "one view has no more");
+      break;
+    }
+    const std::array views{desk.to_device(*left), desk.to_device(*right)};
+    models::Grid map;
+    map.size = format.size;
+    map.cells = desk.workshop().download(operators::find_disparities(
+        desk.workshop(), {&views[0].picture, 1}, {&views[1].picture, 1}, settings));
+    least = std::min(least, std::ranges::min(map.cells));
+    most = std::max(most, std::ranges::max(map.cells));
+    destination.write(std::move(map), *left);
   }
+  if (lefts.damage().any() || rights.damage().any())
+    log::warning("a view is damaged; what could be read of it is used");
+  destination.commit();
   desk.report({{"schema", 1},
-               {"width", map.size.width},
-               {"height", map.size.height},
+               {"width", format.size.width},
+               {"height", format.size.height},
+               {"frames", frames},
                {"least", least},
                {"most", most}},
               "");
-  return ExitStatus::done;
+  return stop.stop_requested() && !lefts.info().live ? ExitStatus::failed : ExitStatus::done;
 }
 
 }  // namespace
 
 Command stereo_command() {
-  constexpr Flag kDisparityFlag{"output", "FILE",
-                                "Pixels as .pfm (- for standard output), or a colour .png", 'o'};
+  constexpr Flag kDisparityFlag{
+      "output", "FILE", "Pixels as .pfm (- for standard output), or colours as an image or a video",
+      'o'};
   return {.name = "stereo",
           .summary = "Find the disparity of the left of two rectified views",
           .operands = "LEFT RIGHT -o FILE",
@@ -63,6 +126,7 @@ Command stereo_command() {
           .flags = flags_for(operators::kStereoParameters, {kDisparityFlag, kJsonFlag}),
           .examples = {{"As a picture, in which what is near is light",
                         "pulvinar stereo left.png right.png -o depth.png"},
+                       {"Of two videos", "pulvinar stereo left.mp4 right.mp4 -o depth.mp4"},
                        {"As numbers",
                         "pulvinar stereo left.png right.png --max-disparity 128 -o left.pfm"}},
           .run = run_stereo};

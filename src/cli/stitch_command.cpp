@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "cli/desk.h"
 #include "cli/parameters.h"
 #include "core/error.h"
@@ -15,11 +13,7 @@ namespace {
 
 void add_frames(Desk& desk, operators::Stitcher& stitcher, const std::string& input,
                 const options::Settings& settings) {
-  media::ReaderOptions options;
-  options.start = settings.start;
-  options.duration = settings.duration;
-  if (!desk.device().shares_host_memory()) options.device = &desk.device();
-  media::Reader reader(input, options);
+  media::Reader reader = desk.open(input);
   if (reader.info().live && !settings.duration) {
     throw UsageError("a live input has no end; add --duration");
   }

@@ -6,8 +6,14 @@ pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 pulvinar_layer(kernels PUBLIC pulvinar_devices PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::HIGHWAY)
 
 # On x86 that leaves AVX-512, AVX2 and plain code. Those between add build time and little else.
-target_compile_definitions(pulvinar_kernels PRIVATE
-                           "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+set(unwanted "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL")
+if(PULVINAR_SANITIZE) # Such a build is only for tests here, so what cannot run here is left out.
+  file(STRINGS /proc/cpuinfo avx512 REGEX avx512f LIMIT_COUNT 1)
+  if(NOT avx512)
+    string(APPEND unwanted "|HWY_AVX3")
+  endif()
+endif()
+target_compile_definitions(pulvinar_kernels PRIVATE "HWY_DISABLED_TARGETS=(${unwanted})")
 
 # Unless its tiles of sums are unrolled into registers, a sanitizer checks every multiplication.
 set_source_files_properties(gaze/layer_cpu.cpp lcnp/connections_cpu.cpp

@@ -7,6 +7,7 @@ extern "C" {
 #include <fmt/core.h>
 
 #include "core/error.h"
+#include "core/log.h"
 #include "media/libav/handles.h"
 #include "media/libav/log_bridge.h"
 
@@ -55,13 +56,14 @@ Sound decode_sound(const std::string& file, std::size_t most_samples) {
   check(avcodec_open2(decoder.get(), codec, nullptr), "decode it");
 
   Sound sound;
+  bool damaged = false;
   const PacketPtr packet = make_packet();
   const FramePtr frame = make_frame();
   for (bool ended = false; !ended; av_packet_unref(packet.get())) {
     const int status = av_read_frame(opened, packet.get());
     ended = status == AVERROR_EOF;
     if (!ended && check(status, "read it") == 0 && packet->stream_index != track) continue;
-    check(avcodec_send_packet(decoder.get(), ended ? nullptr : packet.get()), "decode it");
+    damaged |= avcodec_send_packet(decoder.get(), ended ? nullptr : packet.get()) < 0;
     while (avcodec_receive_frame(decoder.get(), frame.get()) == 0) {
       sound.rate = frame->sample_rate;
       append_mean(*frame, sound.samples);
@@ -70,6 +72,8 @@ Sound decode_sound(const std::string& file, std::size_t most_samples) {
       throw Error(fmt::format("it has over {} samples; cut it into parts", most_samples));
     }
   }
+  if (sound.samples.empty()) throw Error("none of its sound can be decoded");
+  if (damaged) log::warning("{}: parts of it could not be decoded, and are left out", file);
   return sound;
 }
 

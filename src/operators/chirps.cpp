@@ -23,7 +23,7 @@ struct Normalised {
       throw UsageError(fmt::format("the signal has {} samples; give from {} to {}", samples.size(),
                                    Signal::kFewestSamples, Signal::kMostSamples));
     }
-    if (!(signal.rate > 0 && signal.rate <= 1e15)) {
+    if (std::isnan(signal.rate) || signal.rate <= 0 || signal.rate > 1e15) {
       throw UsageError("the samples a second must be above 0, and at most 1e15");
     }
     for (const float& sample : samples) {

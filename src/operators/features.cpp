@@ -79,11 +79,8 @@ PlaneBatch<int> match_features(Workshop& workshop, const FeatureSet& first,
   const auto partners = workshop.take<int>({places, pairs});
   workshop.kernels().compare_vectors(workshop.space(), first.descriptors.view(),
                                      second.descriptors.view(), likenesses.view());
-  const auto maxima = workshop.take<float>(
-      {ceil_div(likenesses.size().width, rules::FindRunMaxima::kRun), places}, pairs);
-  workshop.sweep(rules::FindRunMaxima{likenesses.view(), maxima.view()}, maxima.size(), pairs);
   workshop.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(),
-                                      maxima.view(), limits, matches[0]},
+                                      limits, matches[0]},
                  {places, 1}, pairs);
   workshop.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
   return partners;

@@ -53,8 +53,9 @@ void add_axis(std::vector<kernels::Mark>& marks, const PictureFormat& format, do
 
 }  // namespace
 
-devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid& grid) {
-  const PictureFormat format = kernels::format_for_rgb(grid.size);
+devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid& grid,
+                                  const PictureFormat& format) {
+  const int side = format.layout == ChromaLayout::planar_444 ? 1 : 2;
   std::array<kernels::Ink, 256> inks;
   for (int i = 0; i < 256; ++i) inks[i] = models::to_ink(models::heat_color(i / 255.0), 1, format);
   const auto colored = devices::allocate_picture(pool, format);
@@ -62,8 +63,8 @@ devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid&
     for (int x = 0; x < grid.size.width; ++x) {
       const kernels::Ink ink = inks[std::lround(255 * std::clamp(grid.view()(x, y), 0.0F, 1.0F))];
       colored.picture.luma(x, y) = ink.luma;
-      colored.picture.cb(x, y) = ink.cb;
-      colored.picture.cr(x, y) = ink.cr;
+      colored.picture.cb(x / side * format.chroma_step(), y / side) = ink.cb;
+      colored.picture.cr(x / side * format.chroma_step(), y / side) = ink.cr;
     }
   }
   return colored;

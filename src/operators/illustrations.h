@@ -10,7 +10,8 @@
 namespace pulvinar::operators {
 
 /// The cells, from 0 to 1, in the colours of heat. The pool is of the host's memory.
-devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid& grid);
+devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid& grid,
+                                  const PictureFormat& format);
 
 /// The picture as `transform` maps it into one of `size`, on black.
 devices::PictureBuffer warp_picture(Workshop& workshop, const Picture& picture,

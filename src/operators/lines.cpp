@@ -21,6 +21,7 @@ constexpr int kPeaksForEachLine = 8;
 /// Adds the line through `point` whose normal is at `radians`, unless it misses the picture.
 void add_line(std::vector<Line>& lines, Size size, Point point, double radians, float strength) {
   radians -= std::numbers::pi * std::floor(radians / std::numbers::pi);
+  if (radians > 179.999 * kDegree) radians = 0;  // It would be written as 180.
   const double cosine = std::cos(radians);
   const double sine = std::sin(radians);
   double first = -1e9;
@@ -66,10 +67,10 @@ void keep_distinct(std::vector<Line>& lines, int count, double pixels) {
 
 HoughPlane hough_plane_for(Size size) {
   // Half a row's angle then moves the ends of the longest line by less than three pixels.
-  constexpr int kReachForEachRow = 300;
+  constexpr int kReachForEachRow = 200;
   const int reach = static_cast<int>(std::hypot(size.width, size.height) / 2) + 2;
   return {size.width / 2, size.height / 2, reach,
-          std::clamp(ceil_div(reach, kReachForEachRow), 1, 8)};
+          std::clamp(ceil_div(reach, kReachForEachRow), 2, 12)};
 }
 
 std::vector<Normal> normals_of(const HoughPlane& plane) {

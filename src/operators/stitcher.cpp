@@ -8,12 +8,15 @@
 
 #include "core/error.h"
 #include "core/limits.h"
+#include "core/log.h"
+#include "core/text.h"
 #include "operators/mosaic.h"
 
 namespace pulvinar::operators {
 namespace {
 
 constexpr std::size_t kMostKept = 256;
+constexpr int kMostLostInARow = 12;           // A flash or a passer-by is shorter. More is a cut.
 constexpr double kMostPanoramaPixels = 64e6;  // Its sums take a gigabyte.
 
 /// A frame is kept once a corner of it has moved by this share of its side.
@@ -26,11 +29,11 @@ std::array<Homography::Image, 4> corners_of(Size size, const Homography& transfo
           transform.map(right, bottom)};
 }
 
-bool has_moved_far(Size size, const Homography& transform) {
+bool has_moved_far(Size size, const Homography& transform, double share = kNewShare) {
   return !std::ranges::equal(corners_of(size, transform), corners_of(size, {}),
                              [&](auto a, auto b) {
-                               return std::abs(a.x - b.x) < kNewShare * size.width &&
-                                      std::abs(a.y - b.y) < kNewShare * size.height;
+                               return std::abs(a.x - b.x) < share * size.width &&
+                                      std::abs(a.y - b.y) < share * size.height;
                              });
 }
 
@@ -45,8 +48,8 @@ bool has_moved_far(Size size, const Homography& transform) {
 Rect bounds_of(Size size, const Homography& transform) {
   double left = limits::kFrameSide, top = left, right = -left, bottom = -left;
   for (const auto& [x, y, depth] : corners_of(size, transform)) {
-    if (!(depth > 0 && std::max(std::abs(x), std::abs(y)) < 2 * limits::kFrameSide))
-      refuse_as_too_wide();
+    const bool near = depth > 0 && std::abs(x) + std::abs(y) < 4 * limits::kFrameSide;
+    if (!near) refuse_as_too_wide();
     left = std::min(left, std::round(x));
     top = std::min(top, std::round(y));
     right = std::max(right, std::round(x));
@@ -68,51 +71,75 @@ Rect enclosing(Rect a, Rect b) {
 Stitcher::Stitcher(Workshop& workshop, const RegistrationSettings& settings)
     : workshop_(workshop), settings_(settings) {}
 
-std::optional<Homography> Stitcher::roughly_to_key(const Candidate& candidate) {
-  RegistrationSettings rough = settings_;
-  rough.refined = false;
-  const auto found = register_views(workshop_, candidate.snapshot, *key_, rough);
+std::optional<Homography> Stitcher::to_key(const Snapshot& snapshot, bool refined) {
+  RegistrationSettings settings = settings_;
+  settings.refined &= refined;
+  const auto found = register_views(workshop_, snapshot, key_->snapshot, settings);
   return found ? std::optional(Homography{found->homography}) : std::nullopt;
 }
 
 void Stitcher::add(const devices::PictureBuffer& picture) {
   Candidate candidate{frames_++, picture, Snapshot(workshop_, picture.picture, settings_)};
-  if (!key_) return keep(candidate);
-  std::optional<Homography> to_key = roughly_to_key(candidate);
+  if (!key_) return start_with(candidate);
+  std::optional<Homography> motion = to_key(candidate.snapshot, false);
   const auto is_far = [&] {
-    return !to_key || has_moved_far(picture.picture.format.size, *to_key);
+    return !motion || has_moved_far(picture.picture.format.size, *motion);
   };
   if (is_far() && passed_) {
-    keep(*std::exchange(passed_, std::nullopt));
-    to_key = roughly_to_key(candidate);
+    make_key(*std::exchange(passed_, std::nullopt));
+    motion = to_key(candidate.snapshot, false);
   }
-  if (is_far()) return keep(candidate);
+  if (!motion) {
+    ++left_out_;
+    if (++lost_in_a_row_ > kMostLostInARow) refuse_as_apart();
+    return;
+  }
+  lost_in_a_row_ = 0;
+  if (is_far()) return make_key(candidate);
   passed_ = std::move(candidate);
 }
 
-void Stitcher::keep(const Candidate& candidate) {
+// A frame that does not even agree with itself, as at the start of a fade, is no start.
+void Stitcher::start_with(const Candidate& candidate) {
+  key_ = candidate;
+  if (to_key(candidate.snapshot, false))
+    return kept_.push_back({candidate.frame, candidate.picture, {}});
+  key_.reset();
+  ++left_out_;
+}
+
+void Stitcher::make_key(const Candidate& candidate) {
+  key_to_first_ = key_to_first_ * to_key(candidate.snapshot, true).value();
+  key_ = candidate;
+
+  // The camera may have come back to a view before the last.
+  const auto is_alike = [&](const Kept& kept) {
+    return !has_moved_far(candidate.picture.picture.format.size,
+                          kept.to_first.inverse() * key_to_first_, kNewShare / 2);
+  };
+  if (std::any_of(kept_.begin(), kept_.end() - 1, is_alike)) return;
   if (kept_.size() == kMostKept) {
     throw Error(fmt::format("a panorama has room for {} views; stitch a shorter part of the pan",
                             kMostKept));
   }
-  Homography to_first;
-  if (key_) {
-    const auto found = register_views(workshop_, candidate.snapshot, *key_, settings_);
-    if (!found) {
-      throw Error(
-          fmt::format("frame {} shares too few corners with frame {}; give views that overlap, in "
-                      "order and without a cut",
-                      candidate.frame, kept_.back().frame));
-    }
-    to_first = kept_.back().to_first * Homography{found->homography};
-  }
-  kept_.push_back({candidate.frame, candidate.picture, to_first});
-  key_ = candidate.snapshot;
+  kept_.push_back({candidate.frame, candidate.picture, key_to_first_});
+}
+
+void Stitcher::refuse_as_apart() const {
+  throw Error(
+      fmt::format("frame {} shares too few corners with frame {}; give views that overlap, in "
+                  "order and without a cut",
+                  frames_ - lost_in_a_row_, key_->frame));
 }
 
 Stitcher::Panorama Stitcher::finish() {
-  if (passed_) keep(*std::exchange(passed_, std::nullopt));
-  if (kept_.empty()) throw UsageError("there is nothing to stitch; give a frame");
+  if (frames_ == 0) throw UsageError("there is nothing to stitch; give a frame");
+  if (!key_) throw Error("no frame has enough corners to be stitched");
+  if (passed_) make_key(*std::exchange(passed_, std::nullopt));
+  if (lost_in_a_row_ > 0 && kept_.size() == 1) refuse_as_apart();
+  if (left_out_ > 0)
+    log::warning("left out {} with too few corners in common with the rest",
+                 counted(left_out_, "frame"));
   const auto size_of = [](const Kept& kept) { return kept.picture.picture.format.size; };
   const Kept& middle = kept_[(kept_.size() - 1) / 2];
   const Homography to_middle = middle.to_first.inverse();

@@ -24,10 +24,11 @@ class Stitcher {
 
   Stitcher(Workshop& workshop, const RegistrationSettings& settings);
 
-  /// The picture is on the device. Throws Error if it cannot be joined to the ones before.
+  /// The picture is on the device. One that cannot be joined to those before is left out, with a
+  /// warning at the end. Many such in a row are an Error.
   void add(const devices::PictureBuffer& picture);
 
-  /// Throws Error if nothing was added, or if the pan is too wide for a plane.
+  /// Throws Error if no frames could be joined, or if the pan is too wide for a plane.
   Panorama finish();
 
  private:
@@ -43,15 +44,23 @@ class Stitcher {
     Homography to_first;
   };
 
-  [[nodiscard]] std::optional<Homography> roughly_to_key(const Candidate& candidate);
-  void keep(const Candidate& candidate);
+  std::optional<Homography> to_key(const Snapshot& snapshot, bool refined);
+  void start_with(const Candidate& candidate);
+
+  /// It is known to agree with the key so far.
+  void make_key(const Candidate& candidate);
+  [[noreturn]] void refuse_as_apart() const;
 
   Workshop& workshop_;
   RegistrationSettings settings_;
   std::int64_t frames_ = 0;
   std::vector<Kept> kept_;
-  std::optional<Snapshot> key_;      ///< Of the last that was kept.
-  std::optional<Candidate> passed_;  ///< The latest frame, unless it was kept.
+  std::optional<Candidate> key_;  ///< What the next frame is registered with.
+  Homography key_to_first_;
+  std::optional<Candidate>
+      passed_;  ///< The latest frame that agreed with the key, unless it is that.
+  std::int64_t left_out_ = 0;
+  int lost_in_a_row_ = 0;
 };
 
 }  // namespace pulvinar::operators

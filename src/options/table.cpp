@@ -29,7 +29,7 @@ std::vector<Option> make_table() {
        "a path that holds {name}",
        'o'},
       {"meta", kOutputs, text(&Settings::meta, "FILE", Kind::output),
-       "The peak and the regions of each frame, as JSON Lines; - for standard output"},
+       "What is found in each frame, as JSON Lines; - for standard output"},
       {"maps", kOutputs, text(&Settings::maps, "FILE.npy", Kind::output),
        "The maps for NumPy: float32, frames x height x width, at analysis size"},
       {"overwrite", kOutputs, flag(&Settings::overwrite),

@@ -99,7 +99,25 @@ TEST_F(OperatorCommands, StereoWritesItsRowsFromTheBottomUp) {
 
   write_y4m("small.y4m", 1);
   expect_error("pulvinar stereo left.pgm small.y4m -o a.png", 1, "give two of one size");
-  expect_error("pulvinar stereo left.pgm right.pgm -o a.txt", 2, "end the name in .pfm or .png");
+  expect_error("pulvinar stereo left.pgm right.pgm -o a.txt", 2, "end the name in .pfm, ");
+}
+
+TEST_F(OperatorCommands, StereoAndRegisterTakeVideosFrameByFrame) {
+  for (int frame = 0; frame < 3; ++frame) {
+    write_view(fmt::format("left{}.pgm", frame), 10 * frame);
+    write_view(fmt::format("right{}.pgm", frame), 10 * frame + 4);
+  }
+  const std::string stereo = "pulvinar stereo left%d.pgm right%d.pgm --max-disparity 8 ";
+  EXPECT_EQ(json_at(succeed(stereo + "--json -o depth.mp4").out, "/frames"), "3");
+  EXPECT_EQ(probe_frame_times("depth.mp4").size(), 3);
+  EXPECT_THAT(succeed(stereo + "-o one.png").err, HasSubstr("stopping after 1 frame"));
+  const std::string steps = succeed("pulvinar register left%d.pgm --count 200 --coarse --json").out;
+  EXPECT_NEAR(number_at(steps, "/steps/1/homography/0/2"), -10, 0.5);
+  expect_error("pulvinar edges left%d.pgm -o all.json", 2, "end the output's name in .jsonl");
+  expect_error("pulvinar features left0.pgm --match left1.pgm --start 5", 2,
+               "--match takes one input");
+  EXPECT_THAT(succeed("pulvinar edges left0.pgm --stages 'lines name=edges' --json").out,
+              HasSubstr("edges2"));
 }
 
 TEST_F(OperatorCommands, AChirpIsFoundInASound) {

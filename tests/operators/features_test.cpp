@@ -76,10 +76,12 @@ TEST_P(CornersTest, AQuarterTurnKeepsTheirMatches) {
 
 TEST_P(CornersTest, FlatAndTinyPicturesHaveNone) {
   const auto settings = settings_with<FeatureSettings>(kFeatureParameters, {{"count", "3"}});
-  for (const Size size : {Size{1, 1}, {2, 3}, {17, 1}, {50, 50}}) {
+  for (const Size size : {Size{1, 1}, {2, 3}, {17, 1}, {11, 2}, {50, 50}}) {
     const Picture picture = grey_picture(reference::flat(size, 90));
     EXPECT_THAT(list_features(workshop(), picture, settings), testing::IsEmpty());
-    EXPECT_THROW(register_pictures(workshop(), picture, picture, quick_registration()), Error);
+    EXPECT_THROW(register_pictures(workshop(), picture, grey_picture(reference::flat({40, 40}, 9)),
+                                   quick_registration()),
+                 Error);
   }
 }
 
@@ -117,6 +119,26 @@ TEST_P(RegistrationTest, APanIsStitchedIntoItsScene) {
   EXPECT_TRUE(test::near(grid_of(luma),
                          Grid::make(luma.size(), [](int x, int y) { return scenery()(x, y + 30); }),
                          4));
+}
+
+TEST_P(RegistrationTest, AFadeAFlashAndASwayDoNotSpoilAPanorama) {
+  const devices::PictureBuffer blank{grey_picture(reference::flat(kView, 0)), nullptr};
+  const auto view_at = [&](int x) {
+    return devices::PictureBuffer{grey_picture(view_of(moved(x, 30))), nullptr};
+  };
+  const auto left = view_at(0);
+  const auto right = view_at(50);
+  Stitcher stitcher(workshop(), quick_registration("true"));
+  for (const auto& frame : {blank, left, blank, right, left, view_at(51)}) stitcher.add(frame);
+  const Stitcher::Panorama panorama = stitcher.finish();
+  EXPECT_EQ(panorama.pieces.at(0).frame, 1);
+  EXPECT_EQ(panorama.pieces.at(1).frame, 3);
+  EXPECT_LE(panorama.pieces.size(), 3);
+  const auto cut = [&] {
+    for (int frame = 0; frame < 13; ++frame) stitcher.add(blank);
+  };
+  EXPECT_THAT(cut, testing::ThrowsMessage<Error>(
+                       testing::HasSubstr("frame 6 shares too few corners with frame 5")));
 }
 
 TEST_P(RegistrationTest, TracksKeepTheirCornersUntilACut) {

@@ -34,7 +34,7 @@ TEST_P(TransformsTest, SlantsEqualTheirTwin) {
 TEST_P(TransformsTest, EachEdgePixelVotesInTheRowsNearItsDirection) {
   namespace hough = kernels::lines;
   const Size size{45, 11};
-  const hough::HoughPlane plane{22, 5, 25, 2};
+  const hough::HoughPlane plane{22, 5, 25, 3};
   std::vector<hough::Normal> normals;
   for (int row = 0; row < plane.size().height; ++row) {
     const double angle = (row - 1) * std::numbers::pi / 360;
@@ -44,11 +44,11 @@ TEST_P(TransformsTest, EachEdgePixelVotesInTheRowsNearItsDirection) {
   std::vector<std::uint8_t> directions(size.area());
   Grid expected(plane.size());
   for (int i = 0; i < size.area(); i += 2) {
-    directions[i] = 1 + i * 7 / 2 % 180;
+    directions[i] = 1 + i * 7 / 2 % 240;
     for (int row = 0; row < plane.size().height; ++row) {
-      if (std::abs(std::remainder((row - 1) / 2.0 - (directions[i] - 1), 180)) > 12) continue;
-      const double distance = (i % 45 - 22) * normals[row].x + (i / 45 - 5) * normals[row].y;
-      expected(25 + static_cast<int>(std::floor(distance / 32768 + 0.5)), row) += 1;
+      if (std::abs(std::remainder((row - 1) / 2.0 - 1.5 * (directions[i] - 1), 180)) > 12) continue;
+      const int distance = (i % 45 - 22) * normals[row].x + (i / 45 - 5) * normals[row].y;
+      expected(25 + static_cast<int>(std::floor(distance / 32768.0 + 0.5)), row) += 1;
     }
   }
   const auto table = workshop().upload(normals);
@@ -128,6 +128,21 @@ TEST_P(LinesTest, DrawnLinesInNoiseAreFoundWithinAPixelAndADegree) {
                                         }))
             << method << " " << line.degrees;
       }
+    }
+  }
+}
+
+TEST_P(LinesTest, ABarIsItsMiddleOrItsTwoEdgesAndNeverATiltBetweenThem) {
+  for (int width = 1; width <= 10; ++width) {
+    const Picture picture = grey_picture(
+        Grid::make({60, 300}, [&](int x, int) { return x >= 20 && x < 20 + width ? 220 : 100; }));
+    const auto found =
+        find_lines(workshop(), {&picture, 1}, settings_with<LineSettings>(kLineParameters))[0];
+    ASSERT_EQ(found.size(), width < 5 ? 1 : 2) << width;
+    for (const Line& line : found) {
+      EXPECT_NEAR(line.angle, 0, 0.01) << width;
+      EXPECT_NEAR(std::abs(line.distance - 20 - width / 2.0), width < 5 ? 0 : width / 2.0, 0.6)
+          << width;
     }
   }
 }

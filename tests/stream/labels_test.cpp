@@ -77,7 +77,7 @@ class LabelsTest : public RunTest {
  protected:
   LabelsTest() {
     settings.model = options::kClassicModel;
-    settings.pathway = Pathway::static_only;
+    settings.pathway = models::Pathway::static_only;
     settings.overwrite = true;
   }
 

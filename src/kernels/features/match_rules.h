@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bit>
-
 #include "kernels/features/describe_rule.h"
 
 /// A place is a corner of the first picture of a pair, and a layer is the pair.
@@ -20,30 +18,12 @@ struct MatchLimits {
   float likeness = 0.75F;  ///< The least. Unrelated descriptors come to about this.
 };
 
-/// Few likenesses are high, so most are passed over a run at a time.
-struct FindRunMaxima {
-  static constexpr int kRun = 32;
-  static constexpr int kCost = 8;
-
-  Planes<const float> likenesses;  ///< None is negative.
-  Planes<float> maxima;
-
-  constexpr void operator()(int run, int row, int pair) const {
-    const float* values = &likenesses[pair](run * kRun, row);
-    const int count = std::min(+kRun, likenesses.size.width - run * kRun);
-    int most = 0;  // As bits, which are in the same order, and whose maximum is vectorised.
-    for (int i = 0; i < count; ++i) most = std::max(most, std::bit_cast<int>(+values[i]));
-    maxima[pair](run, row) = std::bit_cast<float>(most);
-  }
-};
-
 struct ChooseMatches {
-  static constexpr int kCost = 200;
+  static constexpr int kCost = 1000;
 
   ImageView<const Corner> first;
   ImageView<const Corner> second;
   Planes<const float> likenesses;  ///< A row for each corner of the first.
-  Planes<const float> maxima;
   MatchLimits limits;
   ImageView<Match> matches;
 
@@ -59,27 +39,16 @@ struct ChooseMatches {
              (other.scale == own.scale && are_within(own, other, limits.reach));
     };
     const float* row = likenesses[pair].row(index);
-    const auto for_those_above = [&](const float& bar, const auto& visit) {
-      constexpr int kRun = FindRunMaxima::kRun;
-      for (int run = 0; run < maxima.size.width; ++run) {
-        if (maxima[pair](run, index) <= bar) continue;
-        for (int i = run * kRun; i < std::min((run + 1) * kRun, likenesses.size.width); ++i) {
-          if (row[i] > bar) visit(i);
-        }
-      }
-    };
     Match best{kNoMatch, limits.likeness};
-    for_those_above(best.likeness, [&](int other) {
-      if (may_be(second(other, pair))) best = {other, row[other]};
-    });
-    if (best.partner != kNoMatch) {
-      // A squared distance is 2 - 2 likeness. The same corner at another level is no rival.
-      const float rivalling = 1 - (1.0001F - best.likeness) / (limits.ratio * limits.ratio);
-      const Corner partner = second(best.partner, pair);
-      for_those_above(rivalling, [&](int other) {
-        const Corner& rival = second(other, pair);
-        if (may_be(rival) && !are_within(partner, rival, kSamePlace * partner.scale)) best = {};
-      });
+    for (int other = 0; other < likenesses.size.width; ++other) {
+      if (row[other] > best.likeness && may_be(second(other, pair))) best = {other, row[other]};
+    }
+    // A squared distance is 2 - 2 likeness. The same corner at another level is no rival.
+    const float rivalling = 1 - (1.0001F - best.likeness) / (limits.ratio * limits.ratio);
+    for (int other = 0; other < likenesses.size.width && best.partner != kNoMatch; ++other) {
+      if (row[other] <= rivalling || !may_be(second(other, pair))) continue;
+      const Corner& partner = second(best.partner, pair);
+      if (!are_within(partner, second(other, pair), kSamePlace * partner.scale)) best = {};
     }
     matches(index, pair) = best;
   }

@@ -11,8 +11,8 @@ struct GaborResponses {
   Planes<float2> fine;
 };
 
-inline constexpr int kTileWidth = kWarp;
-inline constexpr int kTileHeight = 16;
+inline constexpr int kFeatureTileWidth = kWarp;
+inline constexpr int kFeatureTileHeight = 16;
 
 struct TileSummary {
   float maximum;

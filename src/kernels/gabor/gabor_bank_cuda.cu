@@ -12,10 +12,10 @@ class CudaGaborBank final : public GaborBank {
         most_frames_(frames_per_launch(size)),
         filters_(queue, design_, most_frames_),
         features_(queue.device().memory(), design_.half, most_frames_ * gabor::kFilters),
-        summaries_(
-            queue.device().memory(),
-            {ceil_div(design_.half.width, kTileWidth), ceil_div(design_.half.height, kTileHeight)},
-            features_.count()),
+        summaries_(queue.device().memory(),
+                   {ceil_div(design_.half.width, kFeatureTileWidth),
+                    ceil_div(design_.half.height, kFeatureTileHeight)},
+                   features_.count()),
         normalisations_(queue.device().memory(), {1, 1}, features_.count()) {}
 
   ~CudaGaborBank() override { drain(queue_); }

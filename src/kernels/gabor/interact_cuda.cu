@@ -8,12 +8,12 @@ using gabor::kCoarseFilters;
 using gabor::kFilters;
 using gabor::kOrientations;
 
-constexpr int kWarps = kTileHeight / 2;
+constexpr int kWarps = kFeatureTileHeight / 2;
 constexpr int kThreads = kWarp * kWarps;
 
 // The coarse samples that a tile is interpolated from: two before it and three after.
-constexpr int kCoarseColumns = kTileWidth / 2 + 5;
-constexpr int kCoarseRows = kTileHeight / 2 + 5;
+constexpr int kCoarseColumns = kFeatureTileWidth / 2 + 5;
+constexpr int kCoarseRows = kFeatureTileHeight / 2 + 5;
 
 __device__ float energy_of(const float2& response) {
   const float2 value = __ldg(&response);
@@ -37,8 +37,8 @@ __device__ void load_coarse_tile(Planes<const float2> coarse, CoarseTile& tile) 
   for (int i = thread; i < kPlaces * kCoarseFilters / kOrientations; i += kThreads) {
     const int row = i % kPlaces / kCoarseColumns;
     const int column = i % kCoarseColumns;
-    const int x = wrap_index(blockIdx.x * kTileWidth / 2 + column - 2, coarse.size.width);
-    const int y = wrap_index(blockIdx.y * kTileHeight / 2 + row - 2, coarse.size.height);
+    const int x = wrap_index(blockIdx.x * kFeatureTileWidth / 2 + column - 2, coarse.size.width);
+    const int y = wrap_index(blockIdx.y * kFeatureTileHeight / 2 + row - 2, coarse.size.height);
 #pragma unroll
     for (int orientation = 0; orientation < kOrientations; ++orientation) {
       const int filter = i / kPlaces * kOrientations + orientation;
@@ -46,7 +46,7 @@ __device__ void load_coarse_tile(Planes<const float2> coarse, CoarseTile& tile) 
     }
   }
   __syncthreads();
-  constexpr int kGaps = kTileWidth / 2;
+  constexpr int kGaps = kFeatureTileWidth / 2;
   for (int i = thread; i < kCoarseFilters * kCoarseRows * kGaps; i += kThreads) {
     float* at = &tile[0][0][0] + i / kGaps * 2 * kCoarseColumns + 2 * (i % kGaps + 2);
     at[1] = to_half(at, 2);
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(kThreads)
 
 void interact(cudaStream_t stream, const GaborResponses& responses, const FeatureMaps& features) {
   const int frames = features.values.count / kFilters;
-  interact_in_tiles<<<tiles(features.values.size, kTileWidth, kTileHeight, frames),
+  interact_in_tiles<<<tiles(features.values.size, kFeatureTileWidth, kFeatureTileHeight, frames),
                       dim3(kWarp, kWarps), 0, stream>>>(responses.coarse, responses.fine,
                                                         features.values, features.summaries);
 }

@@ -37,11 +37,11 @@ __device__ float largest_around(ImageView<const float> feature, int x, int y) {
   return fmaxf(largest(left), fmaxf(largest(middle), largest(right)));
 }
 
-constexpr int kSearchThreads = kTileWidth * kTileHeight;
+constexpr int kSearchThreads = kFeatureTileWidth * kFeatureTileHeight;
 
 /// Every thread gets the result. Blocks have a warp for each row of a tile.
 __device__ TileSummary summarise_block(TileSummary own) {
-  __shared__ TileSummary of_warp[kTileHeight];
+  __shared__ TileSummary of_warp[kFeatureTileHeight];
   own = {warp_max(own.maximum), warp_sum(own.sum)};
   __syncthreads();
   if (threadIdx.x == 0) of_warp[threadIdx.y] = own;
@@ -73,8 +73,8 @@ __global__ void __launch_bounds__(kSearchThreads)
     unsigned candidates = __ballot_sync(~0U, mine < tile_count && of_tile[mine].maximum > least);
     for (; candidates != 0; candidates &= candidates - 1) {
       const int tile = first + __ffs(candidates) - 1;
-      const int x = tile % summaries.size.width * kTileWidth + threadIdx.x;
-      const int y = tile / summaries.size.width * kTileHeight + threadIdx.y;
+      const int x = tile % summaries.size.width * kFeatureTileWidth + threadIdx.x;
+      const int y = tile / summaries.size.width * kFeatureTileHeight + threadIdx.y;
       if (x < feature.size.width && y < feature.size.height && feature(x, y) > least) {
         maximum = fmaxf(maximum, largest_around(feature, x, y));
       }
@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(kSearchThreads)
 }
 
 constexpr int kSumRows = 4;  // A thread has this many samples of one column: 2 x 8 pixels.
-constexpr int kSumWarps = kTileHeight / kSumRows;
+constexpr int kSumWarps = kFeatureTileHeight / kSumRows;
 
 /// One bit for each feature map that can pass its threshold in this block's tile.
 __device__ unsigned active_filters(Planes<const TileSummary> summaries,
@@ -112,8 +112,8 @@ constexpr int kSumThreads = kWarp * kSumWarps;
 constexpr int kGroup = 4;  // Maps that are fetched at once, which hides the memory's latency.
 
 // A tile and its halo, in runs of two samples: one run to either side, a row above and two below.
-constexpr int kStagedWidth = kTileWidth + 4;
-constexpr int kStagedHeight = kTileHeight + 3;
+constexpr int kStagedWidth = kFeatureTileWidth + 4;
+constexpr int kStagedHeight = kFeatureTileHeight + 3;
 constexpr int kRuns = kStagedWidth / 2 * kStagedHeight;
 constexpr int kRunsEach = ceil_div(kRuns, kSumThreads);
 
@@ -149,8 +149,8 @@ __global__ void __launch_bounds__(kSumThreads)
 #pragma unroll
   for (int i = 0; i < kRunsEach; ++i) {
     const int sample = 2 * (i * kSumThreads + thread);
-    const int x = blockIdx.x * kTileWidth + sample % kStagedWidth - 2;
-    const int y = blockIdx.y * kTileHeight + sample / kStagedWidth - 1;
+    const int x = blockIdx.x * kFeatureTileWidth + sample % kStagedWidth - 2;
+    const int y = blockIdx.y * kFeatureTileHeight + sample / kStagedWidth - 1;
     sources[i] = wrap_index(y, features.size.height) * features.size.width +
                  wrap_index(x, features.size.width);
   }
@@ -190,9 +190,9 @@ __global__ void __launch_bounds__(kSumThreads)
 }  // namespace
 
 void normalise_and_sum(cudaStream_t stream, const FeatureMaps& features, Planes<float> maps) {
-  normalise<<<features.values.count, dim3(kTileWidth, kTileHeight), 0, stream>>>(
+  normalise<<<features.values.count, dim3(kFeatureTileWidth, kFeatureTileHeight), 0, stream>>>(
       features.values, features.summaries, features.normalisations);
-  sum_features<<<tiles(features.values.size, kTileWidth, kTileHeight, maps.count),
+  sum_features<<<tiles(features.values.size, kFeatureTileWidth, kFeatureTileHeight, maps.count),
                  dim3(kWarp, kSumWarps), 0, stream>>>(features.values, features.summaries,
                                                       features.normalisations, maps);
 }

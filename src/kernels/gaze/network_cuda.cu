@@ -69,6 +69,10 @@ __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, 
     value = channel < kCellChannels ? color[2 * frame + channel - kCell * kCell](x, y) : 0;
     return;
   }
+  if (luma.size == Size{kCell * cells.size.width, kCell * cells.size.height}) {  // As by default.
+    value = gaze::luma_input(luma[frame](x * kCell + channel % kCell, y * kCell + channel / kCell));
+    return;
+  }
   const gaze::Span columns(x * kCell + channel % kCell, kCell * cells.size.width, luma.size.width);
   const gaze::Span rows(y * kCell + channel / kCell, kCell * cells.size.height, luma.size.height);
   value = gaze::luma_input(gaze::mean_of(luma[frame], columns, rows));
@@ -131,7 +135,7 @@ __device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[k
 /// A block has a run of the batch's points. It filters them into shared memory; then each thread
 /// mixes four channels of four points. The next weights are on their way while those before are
 /// used.
-__global__ void __launch_bounds__(kThreads, 3)
+__global__ void __launch_bounds__(kThreads, 4)
     run_layer(const __grid_constant__ LayerWork layer, int tile_points, int all_points) {
   extern __shared__ float4 inputs[];
   __shared__ int3 points[kMostTilePoints];  // Past the batch's last point, that one again.

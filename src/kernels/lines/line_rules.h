@@ -32,7 +32,8 @@ struct FindDirections {
         down += blur[i] * slope[j] * sample;
       }
     }
-    edges(x, y) = 1 + static_cast<int>(std::rint(360 * turns_of(right, down))) % kDirections;
+    edges(x, y) = 1 + static_cast<int>(std::rint(2 * kDirections * turns_of(right, down))) %
+                          (2 * kDirections);
   }
 };
 
@@ -58,15 +59,29 @@ struct StartLines {
 };
 
 /// Of edge pixels at `along` a line and `off` it.
-struct LineSums {
-  static constexpr int kParts = 64;
-
-  float length = 0;
+struct Moments {
   float count = 0;
   float along = 0;
   float off = 0;
   float along_along = 0;
   float along_off = 0;
+
+  constexpr void add(const Moments& more) {
+    count += more.count;
+    along += more.along;
+    off += more.off;
+    along_along += more.along_along;
+    along_off += more.along_off;
+  }
+};
+
+/// A bar's two edges have opposite gradients. Fitted as one, they could tilt a line between them.
+struct LineSums {
+  static constexpr int kParts = 64;
+
+  float length = 0;
+  Moments rising;  ///< Where the picture gets lighter along the line's normal.
+  Moments falling;
 };
 
 /// A place is a part of a line; its row is the line, and its layer the picture.
@@ -85,7 +100,8 @@ struct SumAlongLines {
     if (line.length <= 0) return;
     const float cosine = std::cos(line.radians);
     const float sine = std::sin(line.radians);
-    const int degrees = 1 + static_cast<int>(std::rint(line.radians * (360 / kRadiansPerTurn)));
+    const int normal =
+        1 + static_cast<int>(std::rint(line.radians * (2 * kDirections / kRadiansPerTurn)));
 
     // It steps along the axis that the line is nearer to, and looks across that.
     const bool upright = std::fabs(cosine) > std::fabs(sine);
@@ -103,23 +119,21 @@ struct SumAlongLines {
           std::max(0, static_cast<int>(std::ceil(crossing - band / std::fabs(facing))));
       const int last = std::min((upright ? size.width : size.height) - 1,
                                 static_cast<int>(std::floor(crossing + band / std::fabs(facing))));
-      const float count_before = own.count;
+      bool has_edge = false;
       for (int across = first; across <= last; ++across) {
         const int x = upright ? across : step;
         const int y = upright ? step : across;
         const int direction = directions[picture](x, y);
-        if (direction == kNoEdge ||
-            wrap_index(direction - degrees + kDirectionSlack, kDirections) > 2 * kDirectionSlack) {
-          continue;
-        }
+        if (direction == kNoEdge) continue;
+        const int turn = wrap_index(direction - normal + kDirectionSlack, 2 * kDirections);
+        if (turn % kDirections > 2 * kDirectionSlack) continue;
         const float along = (y - plane.middle_y) * cosine - (x - plane.middle_x) * sine;
-        own.count += 1;
-        own.along += along;
-        own.off += off_at(x, y);
-        own.along_along += along * along;
-        own.along_off += along * off_at(x, y);
+        const float off = off_at(x, y);
+        (turn < kDirections ? own.rising : own.falling)
+            .add({1, along, off, along * along, along * off});
+        has_edge = true;
       }
-      if (own.count > count_before) own.length += 1 / std::fabs(facing);
+      if (has_edge) own.length += 1 / std::fabs(facing);
     }
     sums = own;
   }
@@ -134,23 +148,35 @@ struct FitLines {
   ImageView<FittedLine> lines;
 
   constexpr void operator()(int index, int picture, int /*layer*/) const {
-    const auto total = [&](float LineSums::*member) {
-      double sum = 0;
-      for (int part = 0; part < LineSums::kParts; ++part)
-        sum += parts[picture](part, index).*member;
-      return sum;
-    };
+    constexpr float kWidestLine = 4.5F;  // A wider bar is two lines.
+    LineSums all;
+    for (int part = 0; part < LineSums::kParts; ++part) {
+      all.length += parts[picture](part, index).length;
+      all.rising.add(parts[picture](part, index).rising);
+      all.falling.add(parts[picture](part, index).falling);
+    }
     FittedLine& line = lines(index, picture);
-    const double count = total(&LineSums::count);
-    line.length = static_cast<float>(total(&LineSums::length));
-    if (line.length < least) line.length = 0;
+    line.length = all.length < least ? 0 : all.length;
     if (line.length == 0) return;
-    const double along = total(&LineSums::along);
-    const double off = total(&LineSums::off);
-    const double spread = total(&LineSums::along_along) - along * along / count;
-    const double tilt = (total(&LineSums::along_off) - along * off / count) / (spread + count);
-    line.radians -= static_cast<float>(tilt);
-    line.distance += static_cast<float>((off - tilt * along) / count);
+
+    const bool mostly_rising = all.rising.count > all.falling.count;
+    const Moments& greater = mostly_rising ? all.rising : all.falling;
+    const Moments& other = mostly_rising ? all.falling : all.rising;
+    const Moments& lesser = 3 * other.count > greater.count ? other : greater;
+    const auto covariance = [](const Moments& m) {
+      return m.along_off - m.along * m.off / m.count;
+    };
+    const auto spread = [](const Moments& m) {
+      return m.along_along - m.along * m.along / m.count + m.count;
+    };
+    const float tilt =
+        (covariance(greater) + covariance(lesser)) / (spread(greater) + spread(lesser));
+    const float first = (greater.off - tilt * greater.along) / greater.count;
+    const float second = (lesser.off - tilt * lesser.along) / lesser.count;
+    const float nearer = first * first < second * second ? first : second;
+    const bool is_one = first - second < kWidestLine && second - first < kWidestLine;
+    line.radians -= tilt;
+    line.distance += is_one ? (first + second) / 2 : nearer;
   }
 };
 

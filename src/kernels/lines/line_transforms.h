@@ -7,12 +7,13 @@
 namespace pulvinar::kernels {
 namespace lines {
 
-/// An edge pixel's direction is 1 more than its gradient's, in whole degrees under 180.
-inline constexpr int kDirections = 180;
+/// An edge pixel's direction is 1 more than its gradient's, in steps of 1.5 degrees. So many make
+/// half a turn, after which a gradient is that of the same line.
+inline constexpr int kDirections = 120;
 inline constexpr int kNoEdge = 0;
 
-/// An edge pixel counts only for lines whose normal is within so many degrees of its gradient.
-inline constexpr int kDirectionSlack = 12;
+/// An edge pixel counts only for lines whose normal is within so many steps of its gradient.
+inline constexpr int kDirectionSlack = 8;
 
 /// The cosine and the sine of a line's normal, in fixed point so that all back ends vote alike.
 struct Normal {
@@ -28,9 +29,9 @@ struct HoughPlane {
   int middle_x = 0;
   int middle_y = 0;
   int reach = 0;  ///< No pixel is as far from the middle.
-  int rows_a_degree = 1;
+  int rows_a_step = 1;
 
-  [[nodiscard]] constexpr int half_turn() const { return kDirections * rows_a_degree; }
+  [[nodiscard]] constexpr int half_turn() const { return kDirections * rows_a_step; }
   [[nodiscard]] constexpr Size size() const { return {2 * reach + 1, half_turn() + 2}; }
 
   [[nodiscard]] constexpr float radians_of(float row) const {

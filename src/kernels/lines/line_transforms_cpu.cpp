@@ -64,16 +64,16 @@ void vote_for_picture(ImageView<const std::uint8_t> directions, lines::HoughPlan
                                directions.size.width);
     for (auto x = row.find_first_not_of('\0'); x < row.size();
          x = row.find_first_not_of('\0', x + 1)) {
-      pixels[directions(x, y) - 1].push_back(y << 16 | static_cast<int>(x));
+      pixels[(directions(x, y) - 1) % lines::kDirections].push_back(y << 16 | static_cast<int>(x));
     }
   }
-  const int each = plane.rows_a_degree;
+  const int each = plane.rows_a_step;
   for_each_index(votes.size.height, 4 * votes.size.width, [&](int row) {
     std::fill_n(votes.row(row), votes.size.width, 0);
     const int angle = row - 1 + plane.half_turn();
     const int last = angle / each + lines::kDirectionSlack;
-    for (int degree = ceil_div(angle, each) - lines::kDirectionSlack; degree <= last; ++degree) {
-      const std::vector<int>& voters = pixels[degree % lines::kDirections];
+    for (int step = ceil_div(angle, each) - lines::kDirectionSlack; step <= last; ++step) {
+      const std::vector<int>& voters = pixels[step % lines::kDirections];
       HWY_DYNAMIC_DISPATCH(vote_in_row)
       (voters.data(), static_cast<int>(voters.size()), plane, normals[row], votes.row(row));
     }

@@ -11,11 +11,12 @@ __global__ void add_votes(Planes<const std::uint8_t> directions, lines::HoughPla
   const int y = thread_row();
   const bool inside = thread_column() < directions.size.width && y < directions.size.height;
   const int own = inside ? directions[blockIdx.z](thread_column(), y) : lines::kNoEdge;
-  const int slack = lines::kDirectionSlack * plane.rows_a_degree;
+  const int slack = lines::kDirectionSlack * plane.rows_a_step;
   for (unsigned edges = __ballot_sync(~0U, own != lines::kNoEdge); edges != 0; edges &= edges - 1) {
     const int lane = __ffs(edges) - 1;
     const int x = blockIdx.x * kWarp + lane;
-    const int middle = (__shfl_sync(~0U, own, lane) - 1) * plane.rows_a_degree + 1;
+    const int middle =
+        (__shfl_sync(~0U, own, lane) - 1) % lines::kDirections * plane.rows_a_step + 1;
     for (int turns = -1; turns <= 1; ++turns) {
       const int centre = middle + turns * plane.half_turn();
       const int last = min(centre + slack, votes.size.height - 1);

@@ -27,7 +27,8 @@ struct AddToMosaic {
     const Size size = source[0].size;
     const float across = std::min(u + 0.5F, size.width - 0.5F - u) / size.width;
     const float down = std::min(v + 0.5F, size.height - 0.5F - v) / size.height;
-    if (!(depth > 0 && across > 0 && down > 0)) return;
+    const bool inside = depth > 0 && across > 0 && down > 0;
+    if (!inside) return;
     // So steep a weight keeps the seams narrow, and what has moved from showing twice.
     const float inwardness = 4 * across * down;
     const float weight = inwardness * std::exp2(40 * inwardness);

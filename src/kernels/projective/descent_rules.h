@@ -78,8 +78,9 @@ struct SumPixels {
     const Framing from(first.size);
     const Framing to(second.size);
     const auto matrix = fit->matrix.over<float>(1);
-    const Size grid =
-        Size{first.size.width - 2 * kMargin, first.size.height - 2 * kMargin}.decimated(step);
+    const Size grid = Size{std::max(first.size.width - 2 * kMargin, 0),
+                           std::max(first.size.height - 2 * kMargin, 0)}
+                          .decimated(step);
     Equations equations;
     const auto end = static_cast<int>(grid.area() * (part + 1) / kParts);
     for (auto i = static_cast<int>(grid.area() * part / kParts); i < end; ++i) {
@@ -89,10 +90,9 @@ struct SumPixels {
       const auto image = matrix.map(start.x, start.y);
       const float u = image.x * to.radius + (to.centre.x - 0.5F);
       const float v = image.y * to.radius + (to.centre.y - 0.5F);
-      if (!(image.depth > 0 && u >= kMargin && u < second.size.width - kMargin && v >= kMargin &&
-            v < second.size.height - kMargin)) {
-        continue;
-      }
+      const bool inside = image.depth > 0 && u >= kMargin && u < second.size.width - kMargin &&
+                          v >= kMargin && v < second.size.height - kMargin;
+      if (!inside) continue;
       const float difference = sample_bilinear(second, u, v) - first(column, row);
       const float damping = 1 + difference * difference / (kUsualDifference * kUsualDifference);
       equations.add(start.x, start.y, image,

@@ -95,7 +95,7 @@ class Vision:
         return Registration(np.array(found[0]).reshape(3, 3), *found[1:])
 
     def stitch(self, frames: Iterable[Frame | Pixels], **flags: Value) -> NDArray[np.uint8]:
-        """Height x width x 3, in RGB. Raises Error unless each frame overlaps the one before."""
+        """Height x width x 3, in RGB. Raises Error if the frames cannot be joined."""
         borrowed = [Borrowed(frame) for frame in frames]
         with self._turn() as native:
             pixels, height, width = native.stitch([b.native() for b in borrowed], _pairs(flags))
