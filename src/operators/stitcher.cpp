@@ -91,8 +91,12 @@ void Stitcher::add(const devices::PictureBuffer& picture) {
   }
   if (!motion) {
     ++left_out_;
-    if (++lost_in_a_row_ > kMostLostInARow) refuse_as_apart();
-    return;
+    if (++lost_in_a_row_ <= kMostLostInARow) return;
+    if (kept_.size() > 1) refuse_as_apart();
+    left_out_ = candidate.frame;  // The pan has not begun, so it may begin here.
+    lost_in_a_row_ = 0;
+    kept_.clear();
+    return start_with(candidate);
   }
   lost_in_a_row_ = 0;
   if (is_far()) return make_key(candidate);

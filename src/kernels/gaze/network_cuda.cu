@@ -14,8 +14,8 @@ constexpr int kThreads = 256;
 constexpr int kQuad = 4;  // Channels are moved and mixed four at a time, and so are points.
 constexpr int kMostTilePoints = 128;
 constexpr int kMostTileQuads = 1792;
-constexpr int kStagedRows = 16;  // Of the mix.
-constexpr int kStagedEach = kStagedRows * NetworkLayer::kMostChannels / kQuad / kThreads;
+constexpr int kStagedRows = 16;      // Of the mix.
+constexpr int kNarrowChannels = 64;  // A layer of no more stages one quad a thread.
 constexpr int kPaddedCellChannels = round_up(kCellChannels, kQuad);
 
 /// A layer's result for a batch: each point's channels together.
@@ -100,7 +100,7 @@ __device__ float4 filtered(const LayerWork& layer, int3 point, int quad) {
 #pragma unroll
   for (int tap = 0; tap < 9; ++tap) {
     const int offset = ((tap / 3 - 1) * input.size.width + tap % 3 - 1) * depth;
-    values[tap] = has_row[tap / 3] && has_column[tap % 3] ? __ldg(centre + offset) : float4{};
+    values[tap] = has_row[tap / 3] && has_column[tap % 3] ? centre[offset] : float4{};
   }
   float4 sum{};
 #pragma unroll
@@ -113,8 +113,7 @@ __device__ void store_result(const LayerWork& layer, int3 point, int quad, float
   add_scaled(sum, __ldg(layer.bias + quad), 1);
   if (layer.skip.data != nullptr) {
     const int shift = layer.skip.size == layer.result.size ? 0 : 1;
-    add_scaled(sum, __ldg(layer.skip.quads_at(point.z, point.x >> shift, point.y >> shift) + quad),
-               1);
+    add_scaled(sum, layer.skip.quads_at(point.z, point.x >> shift, point.y >> shift)[quad], 1);
   }
   layer.result.quads_at(point.z, point.x, point.y)[quad] = {
       fmaxf(sum.x, layer.least), fmaxf(sum.y, layer.least), fmaxf(sum.z, layer.least),
@@ -122,11 +121,12 @@ __device__ void store_result(const LayerWork& layer, int3 point, int quad, float
 }
 
 /// This thread's share of the rows of the mix from `row` on.
-__device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[kStagedEach]) {
+template <int StagedEach>
+__device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[StagedEach]) {
   const int quads = layer.result.channels / kQuad;
   const int end = min(row + kStagedRows, layer.input.channels) * quads;
 #pragma unroll
-  for (int i = 0; i < kStagedEach; ++i) {
+  for (int i = 0; i < StagedEach; ++i) {
     const int at = row * quads + i * kThreads + threadIdx.x;
     if (at < end) share[i] = __ldg(layer.mix + at);
   }
@@ -135,8 +135,10 @@ __device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[k
 /// A block has a run of the batch's points. It filters them into shared memory; then each thread
 /// mixes four channels of four points. The next weights are on their way while those before are
 /// used.
-__global__ void __launch_bounds__(kThreads, 4)
+template <int MostChannels>
+__global__ void __launch_bounds__(kThreads, MostChannels == kNarrowChannels ? 4 : 2)
     run_layer(const __grid_constant__ LayerWork layer, int tile_points, int all_points) {
+  constexpr int kStagedEach = kStagedRows * MostChannels / kQuad / kThreads;
   extern __shared__ float4 inputs[];
   __shared__ int3 points[kMostTilePoints];  // Past the batch's last point, that one again.
   __shared__ float4 staged[kStagedEach * kThreads];
@@ -149,6 +151,10 @@ __global__ void __launch_bounds__(kThreads, 4)
     const int row = index / size.width;
     points[threadIdx.x] = {index % size.width, row % size.height, row / size.height};
   }
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
   __syncthreads();
   const int depth = layer.input.channels / kQuad;
   const int pitch = layer.quads_pitch();
@@ -200,6 +206,12 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
  public:
   CudaAppearanceNetwork(devices::Queue& queue, Size grid, std::span<const NetworkLayer> layers)
       : queue_(queue) {
+    activate(queue);
+    cudaFuncAttributes compiled{};
+    check(cudaFuncGetAttributes(&compiled, run_layer<kNarrowChannels>),
+          "load the appearance network");
+    starts_early_ = compiled.ptxVersion >= 90;
+
     const std::vector<Size> sizes = result_sizes(layers, grid);
     std::vector results{allocate(grid, kPaddedCellChannels)};
     for (const NetworkLayer& layer : layers) {
@@ -222,12 +234,7 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
       const Size channels{logits.size.width * kPaddedCellChannels, logits.size.height};
       fill_cells<<<tiles(channels, kThreads, 1, count), kThreads, 0, stream>>>(
           luma.slice(first, count), color.slice(2 * first, 2 * count), layers_[0].input);
-      for (const LayerWork& layer : layers_) {
-        const int points = static_cast<int>(layer.result.size.area()) * count;
-        const int tile = layer.tile_points();
-        const std::size_t shared = sizeof(float4) * tile * layer.quads_pitch();
-        run_layer<<<ceil_div(points, tile), kThreads, shared, stream>>>(layer, tile, points);
-      }
+      for (const LayerWork& layer : layers_) launch_layer(layer, count, stream);
       spread_logits<<<dim3(ceil_div(cells, kThreads), count), kThreads, 0, stream>>>(
           layers_.back().result, logits.slice(first, count));
     }
@@ -235,6 +242,24 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
   }
 
  private:
+  void launch_layer(const LayerWork& layer, int frames, cudaStream_t stream) const {
+    const int points = static_cast<int>(layer.result.size.area()) * frames;
+    const int tile = layer.tile_points();
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t launch{dim3(ceil_div(points, tile)),
+                                    dim3(kThreads),
+                                    sizeof(float4) * tile * layer.quads_pitch(),
+                                    stream,
+                                    &early,
+                                    starts_early_ ? 1U : 0U};
+    const auto kernel = layer.result.channels <= kNarrowChannels
+                            ? run_layer<kNarrowChannels>
+                            : run_layer<NetworkLayer::kMostChannels>;
+    check(cudaLaunchKernelEx(&launch, kernel, layer, tile, points), "run the appearance network");
+  }
+
   Activations allocate(Size size, int channels) {
     memory_.emplace_back(queue_.device().memory(), size, channels * kMostFrames);
     return {memory_.back().data(), size, channels};
@@ -248,6 +273,9 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
   devices::Queue& queue_;
   std::vector<devices::PlaneBatch<float>> memory_;
   std::vector<LayerWork> layers_;
+
+  /// Layers are brief. So from compute 9.0 each starts while the last ends, and waits only to read.
+  bool starts_early_ = false;
 };
 
 }  // namespace
