@@ -11,22 +11,28 @@ import torch
 from harness import PULVINAR, medians, run
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
-from network import INPUT_CHANNELS, Network  # noqa: E402
+from network import CELL, Network  # noqa: E402
 
 BATCH = 32
 
 
-def library_ms(device: str) -> float:
-    """In float32, without the normalisation that Pulvinar folds in, and on a GPU as a graph."""
+def library_ms(device: str, tf32: bool) -> float:
+    """Without the normalisation that Pulvinar folds in, and on a GPU as a graph."""
+    torch.backends.cudnn.allow_tf32 = tf32
     network = Network().to(device, memory_format=torch.channels_last).eval().requires_grad_(False)
     network.norms = torch.nn.ModuleList(torch.nn.Identity() for _ in network.norms)
-    cells = torch.randn(BATCH, INPUT_CHANNELS, 45, 80, device=device)
+    luma = 255 * torch.rand(BATCH, 1, 45 * CELL, 80 * CELL, device=device)
+    color = torch.randn(BATCH, 2, 45, 80, device=device)
+
+    def work() -> None:
+        network(torch.cat([torch.pixel_unshuffle((luma - 128) / 64, CELL), color], 1))
+
     torch.backends.cudnn.benchmark = True
-    network(cells)
-    graph = torch.cuda.CUDAGraph() if cells.is_cuda else None
+    work()
+    graph = torch.cuda.CUDAGraph() if luma.is_cuda else None
     if graph:
         with torch.cuda.graph(graph):
-            network(cells)
+            work()
 
     def batch_ms() -> float:
         start = time.perf_counter()
@@ -34,7 +40,7 @@ def library_ms(device: str) -> float:
             graph.replay()
             torch.cuda.synchronize()
         else:
-            network(cells)
+            work()
         return 1000 * (time.perf_counter() - start)
 
     return medians(15, batch=batch_ms)["batch"] / BATCH
@@ -46,7 +52,9 @@ def main() -> None:
     device = options.parse_args().device
     bench = run([PULVINAR, "bench", "--devices", device, "--size", "320x180", "--json"])
     ours = json.loads(bench.output)["results"][0]["appearance_ms"]
-    print(f"milliseconds a frame: Pulvinar {ours:.4f}, PyTorch {library_ms(device):.4f}")
+    print(f"milliseconds a frame: Pulvinar {ours:.4f}, PyTorch {library_ms(device, False):.4f}")
+    if device != "cpu":
+        print(f"PyTorch in TF32, which keeps 11 bits: {library_ms(device, True):.4f}")
 
 
 if __name__ == "__main__":

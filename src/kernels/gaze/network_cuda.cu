@@ -151,10 +151,6 @@ __global__ void __launch_bounds__(kThreads, MostChannels == kNarrowChannels ? 4 
     const int row = index / size.width;
     points[threadIdx.x] = {index % size.width, row % size.height, row / size.height};
   }
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-  cudaGridDependencySynchronize();
-#endif
   __syncthreads();
   const int depth = layer.input.channels / kQuad;
   const int pitch = layer.quads_pitch();
@@ -206,12 +202,6 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
  public:
   CudaAppearanceNetwork(devices::Queue& queue, Size grid, std::span<const NetworkLayer> layers)
       : queue_(queue) {
-    activate(queue);
-    cudaFuncAttributes compiled{};
-    check(cudaFuncGetAttributes(&compiled, run_layer<kNarrowChannels>),
-          "load the appearance network");
-    starts_early_ = compiled.ptxVersion >= 90;
-
     const std::vector<Size> sizes = result_sizes(layers, grid);
     std::vector results{allocate(grid, kPaddedCellChannels)};
     for (const NetworkLayer& layer : layers) {
@@ -242,22 +232,14 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
   }
 
  private:
-  void launch_layer(const LayerWork& layer, int frames, cudaStream_t stream) const {
+  static void launch_layer(const LayerWork& layer, int frames, cudaStream_t stream) {
     const int points = static_cast<int>(layer.result.size.area()) * frames;
     const int tile = layer.tile_points();
-    cudaLaunchAttribute early{};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch{dim3(ceil_div(points, tile)),
-                                    dim3(kThreads),
-                                    sizeof(float4) * tile * layer.quads_pitch(),
-                                    stream,
-                                    &early,
-                                    starts_early_ ? 1U : 0U};
+    const std::size_t shared = sizeof(float4) * tile * layer.quads_pitch();
     const auto kernel = layer.result.channels <= kNarrowChannels
                             ? run_layer<kNarrowChannels>
                             : run_layer<NetworkLayer::kMostChannels>;
-    check(cudaLaunchKernelEx(&launch, kernel, layer, tile, points), "run the appearance network");
+    kernel<<<ceil_div(points, tile), kThreads, shared, stream>>>(layer, tile, points);
   }
 
   Activations allocate(Size size, int channels) {
@@ -273,9 +255,6 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
   devices::Queue& queue_;
   std::vector<devices::PlaneBatch<float>> memory_;
   std::vector<LayerWork> layers_;
-
-  /// Layers are brief. So from compute 9.0 each starts while the last ends, and waits only to read.
-  bool starts_early_ = false;
 };
 
 }  // namespace
