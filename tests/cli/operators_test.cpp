@@ -1,9 +1,12 @@
 #include <cstring>
+#include <set>
+#include <sstream>
 
 #include "cli/program_test.h"
 #include "cli/signal_text.h"
 #include "core/error.h"
 #include "reference/scenes.h"
+#include "support/source_tree.h"
 
 namespace pulvinar::test {
 namespace {
@@ -131,6 +134,31 @@ TEST_F(OperatorCommands, AChirpIsFoundInASound) {
   write_file("bad.wav", "no sound");
   expect_error("pulvinar chirplet bad.wav", 1, "bad.wav: cannot open it as sound");
   expect_error("seq 5 | pulvinar chirplet -", 2, "has 5 samples");
+}
+
+TEST_F(OperatorCommands, ReportsKeepTheFieldsOfVersion1) {
+  const auto fields_of = [](const std::string& json) {
+    std::set<std::string> names;
+    for (auto end = json.find("\":"); end != std::string::npos; end = json.find("\":", end + 1)) {
+      const std::size_t start = json.rfind('"', end - 1) + 1;
+      names.insert(json.substr(start, end - start));
+    }
+    return names;
+  };
+  write_view("a.pgm", 0);
+  write_view("b.pgm", 40);
+  std::istringstream fixture(read_file(source_path("tests/fixtures/operators_v1.jsonl")));
+  for (const char* command :
+       {"lines a.pgm --length 0.1 --stages 'edges ! features count=1 descriptors'",
+        "features a.pgm --match b.pgm --count 100", "register a.pgm b.pgm --count 200 --coarse",
+        "stitch a.pgm -o a.json --count 200", "stereo a.pgm a.pgm --max-disparity 1 -o b.json",
+        "chirplet <(seq 40)"}) {
+    std::string expected;
+    ASSERT_TRUE(std::getline(fixture, expected));
+    EXPECT_THAT(fields_of(succeed(fmt::format("pulvinar {} --json", command)).out),
+                testing::IsSupersetOf(fields_of(expected)))
+        << command;
+  }
 }
 
 TEST(SignalText, IsReadAsSpreadsheetsSaveItOrRefusedWithTheLine) {
