@@ -57,4 +57,21 @@ struct Picture {
   ImageView<std::uint8_t> cr;
 };
 
+/// `area` lies within the picture, and starts on a chroma sample.
+constexpr Picture part_of(const Picture& picture, Rect area) {
+  PictureFormat format = picture.format;
+  format.size = {area.width, area.height};
+  if (format.size.area() == 0) return {format, {}, {}, {}};
+  const int subsampling = format.layout == ChromaLayout::planar_444 ? 1 : 2;
+  const auto chroma = [&](ImageView<std::uint8_t> plane) {
+    return ImageView<std::uint8_t>{
+        &plane(area.x / subsampling * format.chroma_step(), area.y / subsampling),
+        format.chroma_size(), plane.stride};
+  };
+  return {format,
+          {&picture.luma(area.x, area.y), format.size, picture.luma.stride},
+          chroma(picture.cb),
+          chroma(picture.cr)};
+}
+
 }  // namespace pulvinar

@@ -32,6 +32,7 @@ constexpr OperatorTable kOperators{
     .compare_vectors = cpu::compare_vectors,
     .follow_paths = cpu::follow_paths,
     .make_row_fft = cpu::make_row_fft,
+    .for_tiles = cpu::for_tiles,
 };
 
 constexpr KernelTable kCpuKernels{

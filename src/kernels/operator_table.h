@@ -4,6 +4,7 @@
 #include "kernels/edges/canny.h"
 #include "kernels/lines/line_transforms.h"
 #include "kernels/peaks/peaks.h"
+#include "kernels/pixels/tiles.h"
 #include "kernels/products/similarities.h"
 #include "kernels/stereo/paths.h"
 #include "kernels/sweep/sweep.h"
@@ -21,6 +22,7 @@ struct OperatorTable {
   decltype(&cpu::compare_vectors) compare_vectors;
   decltype(&cpu::follow_paths) follow_paths;
   decltype(&cpu::make_row_fft) make_row_fft;
+  decltype(&cpu::for_tiles) for_tiles = nullptr;  ///< Null where whole pictures go faster.
 };
 
 }  // namespace pulvinar::kernels

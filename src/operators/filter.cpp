@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/limits.h"
 #include "models/expression/compiler.h"
 #include "operators/filter_text.h"
 #include "operators/rgb_planes.h"
@@ -26,12 +27,46 @@ PlaneBatch<float> ramp(Workshop& workshop, Size size, Point slope) {
   return plane;
 }
 
+constexpr int kMostReachInTiles =
+    24;  // Beyond it, a tile's margins cost more than the cache saves.
+
+int reach_of(const Plan& plan) {
+  const auto radius_of = []<class Work>(const Work& work) {
+    if constexpr (requires { work.radius; })
+      return work.radius;
+    else if constexpr (requires { work.down; })
+      return work.down.radius;
+    else
+      return std::is_same_v<Work, kernels::expression::Pointwise> ? 0 : limits::kFrameSide;
+  };
+  std::vector<int> reaches(plan.inputs + plan.outputs + plan.temporaries);
+  int most = 0;
+  for (const kernels::expression::Pass& pass : plan.passes) {
+    int reach = 0;
+    for (const int source : pass.sources) reach = std::max(reach, reaches[source]);
+    most = std::max(most, reaches[pass.target] = reach + std::visit(radius_of, pass.work));
+  }
+  return most;
+}
+
+PlaneBatch<float> copy_of_part(Workshop& workshop, const PlaneBatch<float>& plane, Rect area) {
+  const Size size{area.width, area.height};
+  if (plane.count() == 0 || plane.size() == size) return plane;
+  const auto part = workshop.take<float>(size);
+  workshop.queue().copy_rows(part.data(), sizeof(float) * size.width, &plane[0](area.x, area.y),
+                             sizeof(float) * plane.size().width, sizeof(float) * size.width,
+                             size.height);
+  return part;
+}
+
 }  // namespace
 
 FilterChain::FilterChain(std::string_view text) {
   for (const FilterStep& step : parse_filters(text)) {
     plans_.push_back(models::expression::compile(step, filter_input_count));
+    reach_ += reach_of(plans_.back());
   }
+  reach_ = round_up(reach_, 2);
 }
 
 bool FilterChain::reads(int input) const {
@@ -46,20 +81,40 @@ void FilterChain::apply(Workshop& workshop, const Picture& source, const models:
                         const Picture& target) const {
   const Size size = source.format.size;
   const PlaneBatch<float> none;
-  const auto warmth = reads_heat() ? stretched(workshop, *heat, size) : none;
-  const auto columns = reads(across) ? ramp(workshop, size, {1.0F / size.width, 0}) : none;
-  const auto rows = reads(down) ? ramp(workshop, size, {0, 1.0F / size.height}) : none;
+  const std::array extras{reads_heat() ? stretched(workshop, *heat, size) : none,
+                          reads(across) ? ramp(workshop, size, {1.0F / size.width, 0}) : none,
+                          reads(down) ? ramp(workshop, size, {0, 1.0F / size.height}) : none};
+  const auto work = [&](Rect area) { apply_within(workshop, source, extras, area, target); };
+  const auto for_tiles = workshop.kernels().for_tiles;
+  if (for_tiles != nullptr && reach_ <= kMostReachInTiles) return for_tiles(size, work);
+  work({0, 0, size.width, size.height});
+}
 
-  std::vector held{to_rgb(workshop, source)};
-  std::array<Planes<float>, 3> colors;
-  for (int channel = 0; channel < 3; ++channel) colors[channel] = held[0].view().slice(channel, 1);
-  for (const Plan& plan : plans_) {
-    const std::array<Planes<const float>, filter_input_count> inputs{
-        colors[0], colors[1], colors[2], warmth.view(), columns.view(), rows.view()};
-    held = workshop.evaluate(plan, inputs);
-    std::ranges::transform(held, colors.begin(), &PlaneBatch<float>::view);
+void FilterChain::apply_within(Workshop& workshop, const Picture& source,
+                               std::span<const PlaneBatch<float>> extras, Rect area,
+                               const Picture& target) const {
+  const int left = std::max(area.x - reach_, 0);
+  const int top = std::max(area.y - reach_, 0);
+  const Rect read{left, top,
+                  std::min(area.x + area.width + reach_, source.format.size.width) - left,
+                  std::min(area.y + area.height + reach_, source.format.size.height) - top};
+  std::array<Planes<const float>, filter_input_count> inputs;
+  std::vector<PlaneBatch<float>> parts;
+  for (int input = FilterInput::heat; const PlaneBatch<float>& plane : extras) {
+    inputs[input++] = parts.emplace_back(copy_of_part(workshop, plane, read)).view();
   }
-  from_rgb(workshop, {colors[0][0], colors[1][0], colors[2][0]}, target);
+
+  std::vector held{to_rgb(workshop, part_of(source, read))};
+  for (int channel = 0; channel < 3; ++channel) inputs[channel] = held[0].view().slice(channel, 1);
+  for (const Plan& plan : plans_) {
+    held = workshop.evaluate(plan, inputs);
+    std::ranges::transform(held, inputs.begin(), &PlaneBatch<float>::view);
+  }
+  const auto inner = [&](int channel) {
+    return ImageView<float>{
+        &held[channel][0](area.x - left, area.y - top), {area.width, area.height}, read.width};
+  };
+  from_rgb(workshop, {inner(0), inner(1), inner(2)}, part_of(target, area));
 }
 
 }  // namespace pulvinar::operators

@@ -30,7 +30,13 @@ class FilterChain {
  private:
   [[nodiscard]] bool reads(int input) const;
 
+  /// `extras` are the whole planes of the inputs after the colours.
+  void apply_within(Workshop& workshop, const Picture& source,
+                    std::span<const PlaneBatch<float>> extras, Rect area,
+                    const Picture& target) const;
+
   std::vector<Plan> plans_;
+  int reach_ = 0;  ///< How far away a pixel may bear on another. It is even.
 };
 
 }  // namespace pulvinar::operators

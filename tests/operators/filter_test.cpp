@@ -79,11 +79,11 @@ TEST_P(FilterTest, EqualsItsTwinInEveryLayout) {
   models::Grid cells(heat.size);
   std::ranges::copy(heat.values, cells.cells.begin());
   const char* const chain =
-      "convolve(v, [0 1 0; -1 4 2; 0 0 1]) / 7 | b * x, grey + y / 4, r | dim";
+      "convolve(v, [0 1 0; -1 4 2; 0 0 1]) / 7 | b * x, gauss1(grey) + y / 4, r | dim";
   const FilterChain filters(chain);
   using enum ChromaLayout;
   for (const ChromaLayout layout : {planar_420, interleaved_420, planar_444}) {
-    for (const Size size : {Size{1, 1}, {67, 6}, {138, 5}}) {
+    for (const Size size : {Size{1, 1}, {67, 6}, {138, 5}, {391, 3}, {4, 149}}) {
       const test::TestPicture& source = picture_of({size, layout}, test::noise_pattern(1));
       test::TestPicture& target = picture_of({size, layout}, test::flat_pattern(0));
       filters.apply(workshop(), source.on_device(), &cells, target.on_device());

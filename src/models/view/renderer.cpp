@@ -35,21 +35,6 @@ PictureFormat resized(PictureFormat format, Rect area) {
   return format;
 }
 
-Picture crop(const Picture& picture, Rect area) {
-  const PictureFormat format = resized(picture.format, area);
-  if (format.size.area() == 0) return {format, {}, {}, {}};
-  const int subsampling = format.layout == ChromaLayout::planar_444 ? 1 : 2;
-  const auto chroma = [&](ImageView<std::uint8_t> plane) {
-    return ImageView<std::uint8_t>{
-        &plane(area.x / subsampling * format.chroma_step(), area.y / subsampling),
-        format.chroma_size(), plane.stride};
-  };
-  return {format,
-          {&picture.luma(area.x, area.y), format.size, picture.luma.stride},
-          chroma(picture.cb),
-          chroma(picture.cr)};
-}
-
 kernels::Palette palette_for(const PictureFormat& format, const ViewSettings& settings) {
   if (settings.view == View::map) return grey_palette(format);
   return heat_palette(format, settings.view == View::overlay ? settings.opacity : 1);
@@ -107,7 +92,7 @@ void Renderer::add_overlay(const Drawing& drawing, std::vector<kernels::Mark>& m
 }
 
 void Renderer::add_panel(const Drawing& drawing, std::vector<kernels::Mark>& marks) {
-  const Picture input = crop(drawing.target, tiles_[0].area);
+  const Picture input = part_of(drawing.target, tiles_[0].area);
   for (const Region& region : drawing.regions) {
     const Rect& box = region.box;
     add_outline(marks, {box.x / 2, box.y / 2, ceil_div(box.width, 2), ceil_div(box.height, 2)},
@@ -117,7 +102,7 @@ void Renderer::add_panel(const Drawing& drawing, std::vector<kernels::Mark>& mar
   name_tags_.add(marks, drawing.regions);
   paintings_.push_back({input, Backdrop::halved, drawing.source, {}, {}, marks});
   for (std::size_t i = 1; i < tiles_.size(); ++i) {
-    paintings_.push_back({crop(drawing.target, tiles_[i].area),
+    paintings_.push_back({part_of(drawing.target, tiles_[i].area),
                           Backdrop::black,
                           {},
                           drawing.heat[i - 1].view(),
