@@ -6,6 +6,7 @@ import os
 import resource
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -91,3 +92,17 @@ def report(parts: dict[str, Callable[[], Any]], arguments: argparse.Namespace) -
             print("  " + ", ".join(cells), flush=True)
         if arguments.save:
             arguments.save.write_text(json.dumps(figures, indent=1) + "\n")
+
+
+def run_parts(
+    make_bench: Callable[[argparse.Namespace, Path], object],
+    parts: Sequence[str],
+    options: argparse.ArgumentParser,
+) -> None:
+    """Reports the bench's methods named in `parts`. The bench is given a scratch folder."""
+    options.add_argument("--only", nargs="+", choices=parts, default=parts)
+    options.add_argument("--save", type=Path, help="write the figures as JSON")
+    arguments = options.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = make_bench(arguments, Path(folder))
+        report({part: getattr(bench, part) for part in parts}, arguments)

@@ -6,11 +6,10 @@ import importlib.util
 import json
 import statistics
 import struct
-import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import PULVINAR, Figures, report, run
+from harness import PULVINAR, Figures, run, run_parts
 
 SIZE = (186, 140)  # A 4:3 picture, as the paper's webcam gives.
 
@@ -96,12 +95,7 @@ def main() -> None:
     options.add_argument("--devices", default="cpu", help="such as cuda:0; PyTorch gets the first")
     options.add_argument("--seeds", type=int, default=3)
     options.add_argument("--most-tests", type=int, default=50, help="of each class of Caltech 101")
-    options.add_argument("--only", nargs="+", choices=parts, default=parts)
-    options.add_argument("--save", type=Path, help="write the figures as JSON")
-    arguments = options.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments, Path(folder))
-        report({part: getattr(bench, part) for part in parts}, arguments)
+    run_parts(Bench, parts, options)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,9 @@
 import argparse
 import json
 import statistics
-import tempfile
 from pathlib import Path
 
-from harness import PULVINAR, Figures, report, run
+from harness import PULVINAR, Figures, run, run_parts
 
 
 class Bench:
@@ -59,12 +58,7 @@ def main() -> None:
     options.add_argument("mnist", type=Path, help="a folder with MNIST's four IDX files")
     options.add_argument("--devices", default="cpu", help="such as cuda:0, or cuda:0,cuda:1")
     options.add_argument("--seeds", type=int, default=3, help="for the error with the defaults")
-    options.add_argument("--only", nargs="+", choices=parts, default=parts)
-    options.add_argument("--save", type=Path, help="write the figures as JSON")
-    arguments = options.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments, Path(folder))
-        report({part: getattr(bench, part) for part in parts}, arguments)
+    run_parts(Bench, parts, options)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,12 @@
 
 import argparse
 import json
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from harness import FFMPEG, PULVINAR, Figures, report, run
+from harness import FFMPEG, PULVINAR, Figures, run, run_parts
 
 Array = Any
 SEQUENCES = ("graf", "boat", "leuven")
@@ -249,12 +248,7 @@ def main() -> None:
     options.add_argument("video", type=Path, help="real footage")
     options.add_argument("data", type=Path, help="a folder that holds registration/ and stereo/")
     options.add_argument("--devices", default="cpu")
-    options.add_argument("--only", nargs="+", choices=parts, default=parts)
-    options.add_argument("--save", type=Path, help="write the figures as JSON")
-    arguments = options.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments, Path(folder))
-        report({part: getattr(bench, part) for part in parts}, arguments)
+    run_parts(Bench, parts, options)
 
 
 if __name__ == "__main__":
