@@ -29,16 +29,16 @@ struct Footage {
   std::vector<Picture> pictures;
 };
 
-Footage upload_footage(Workshop& workshop, std::string& bytes, Size size) {
+Footage upload_footage(DeviceContext& context, std::string& bytes, Size size) {
   const PictureFormat format{size, ChromaLayout::planar_420, ColorMatrix::bt601, true};
   const Size half = format.chroma_size();
   Footage footage;
   for (std::size_t at = 0; at < bytes.size(); at += size.area() + 2 * half.area()) {
     auto* luma = reinterpret_cast<std::uint8_t*>(&bytes[at]);
     const Planes<std::uint8_t> chroma{luma + size.area(), half, 2};
-    footage.buffers.push_back(devices::allocate_picture(workshop.memory(), format));
+    footage.buffers.push_back(devices::allocate_picture(context.memory(), format));
     footage.pictures.push_back(footage.buffers.back().picture);
-    devices::copy_picture(workshop.queue(), footage.pictures.back(),
+    devices::copy_picture(context.queue(), footage.pictures.back(),
                           {format, {luma, size, size.width}, chroma[0], chroma[1]});
   }
   return footage;
@@ -46,7 +46,7 @@ Footage upload_footage(Workshop& workshop, std::string& bytes, Size size) {
 
 /// It returns how many things it has done. Pairs are the first half's frames with the second's.
 std::function<std::size_t()> work_of(std::string_view name, const models::Given& given,
-                                     Workshop& shop, const Footage& footage) {
+                                     DeviceContext& shop, const Footage& footage) {
   const Pictures all = footage.pictures;
   const std::size_t pairs = all.size() / 2;
   const auto choices = [&](std::span<const models::Parameter> parameters) {
@@ -103,7 +103,7 @@ std::function<std::size_t()> work_of(std::string_view name, const models::Given&
   throw UsageError(fmt::format("there is no operator '{}'", name));
 }
 
-double median_milliseconds(const std::function<std::size_t()>& work, Workshop& shop,
+double median_milliseconds(const std::function<std::size_t()>& work, DeviceContext& shop,
                            double seconds) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
@@ -125,7 +125,7 @@ double measure(std::span<char* const> words) {
   std::ifstream file(words[0], std::ios::binary);
   std::string bytes(std::istreambuf_iterator<char>(file), {});
   const auto device = devices::open_device(devices::parse_device_list(words[3]).at(0));
-  Workshop shop(*device);
+  DeviceContext shop(*device);
   models::Given given;
   for (std::size_t i = 6; i + 1 < words.size(); i += 2) given[words[i]] = words[i + 1];
 

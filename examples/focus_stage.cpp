@@ -12,11 +12,11 @@ class FocusStage final : public Stage {
  public:
   explicit FocusStage(const models::Choices& choices) : least_(choices.number("least", 0, 255)) {}
 
-  Yield run(Workshop& workshop, const Shot& shot) override {
+  Yield run(DeviceContext& context, const Shot& shot) override {
     static const Plan detail = plan_of({"abs(v - gauss1(v))"});
     const Size size = shot.picture.format.size;
-    const auto grey = workshop.grey({&shot.picture, 1}, size.decimated(4));
-    const auto cells = workshop.download(workshop.evaluate(detail, grey.view())[0]);
+    const auto grey = context.grey({&shot.picture, 1}, size.decimated(4));
+    const auto cells = context.download(context.evaluate(detail, grey.view())[0]);
     const double focus = std::reduce(cells.begin(), cells.end(), 0.0) / cells.size();
 
     Yield yield{fmt::format("{:.2f}", focus)};

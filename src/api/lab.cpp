@@ -12,7 +12,7 @@ Lab::Lab(std::shared_ptr<devices::Device> device)
     : device_(std::move(device)),
       host_(devices::make_cpu_device()),
       host_queue_(host_->make_queue()),
-      workshop_(*device_) {}
+      context_(*device_) {}
 
 const std::shared_ptr<devices::Device>& Lab::holder_of(const Surface& surface) {
   const auto& gpu = surface.kind().device;
@@ -22,20 +22,20 @@ const std::shared_ptr<devices::Device>& Lab::holder_of(const Surface& surface) {
 
 devices::PictureBuffer Lab::bring(const Surface& surface) {
   devices::Device& holder = *holder_of(surface);
-  devices::Queue& queue = &holder == host_.get() ? *host_queue_ : workshop_.queue();
+  devices::Queue& queue = &holder == host_.get() ? *host_queue_ : context_.queue();
   const auto importer = std::make_shared<Importer>(queue, surface.kind());
   const devices::PictureBuffer picture{importer->picture_of(surface), importer};
   queue.finish();
-  return ferry_.carry(picture, holder, *device_);
+  return copier_.copy(picture, holder, *device_);
 }
 
 void Lab::hand_back(const devices::PictureBuffer& picture, const Surface& source,
                     const Surface& target) {
   const auto& holder = holder_of(source);
   if (!studio_ || studio_->kind() != source.kind()) studio_.emplace(holder, source.kind());
-  workshop_.queue().finish();
+  context_.queue().finish();
   studio_->draw({models::View::picture, 1}, {}, {},
-                {.picture = ferry_.carry(picture, *device_, *holder)}, source, target);
+                {.picture = copier_.copy(picture, *device_, *holder)}, source, target);
 }
 
 std::vector<std::uint8_t> Lab::to_rgb(const devices::PictureBuffer& picture) {
@@ -47,13 +47,13 @@ std::vector<std::uint8_t> Lab::to_rgb(const devices::PictureBuffer& picture) {
   const kernels::RgbPicture packed{3, channel(0), channel(1), channel(2), {}};
   kernels::kernels_for(*host_)
       .make_rgb_converter(*host_queue_)
-      ->to_rgb(ferry_.carry(picture, *device_, *host_).picture, packed, false, packed);
+      ->to_rgb(copier_.copy(picture, *device_, *host_).picture, packed, false, packed);
   return bytes;
 }
 
 void Lab::prepare_for(Size size) {
   if (std::exchange(size_, size) == size) return;
-  workshop_.tidy();
+  context_.tidy();
   host_->memory().trim();
   device_->staging().trim();
 }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "api/studio.h"
-#include "devices/ferry.h"
-#include "operators/workshop.h"
+#include "devices/blocking_copier.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::api {
 
@@ -17,7 +17,7 @@ class Lab {
   explicit Lab(std::shared_ptr<devices::Device> device);
 
   [[nodiscard]] devices::DeviceId id() const { return device_->id(); }
-  [[nodiscard]] operators::Workshop& workshop() { return workshop_; }
+  [[nodiscard]] operators::DeviceContext& context() { return context_; }
 
   /// A complete picture on the device. It may view the caller's pixels.
   devices::PictureBuffer bring(const Surface& surface);
@@ -38,8 +38,8 @@ class Lab {
   std::shared_ptr<devices::Device> device_;
   std::shared_ptr<devices::Device> host_;
   std::unique_ptr<devices::Queue> host_queue_;
-  devices::Ferry ferry_;
-  operators::Workshop workshop_;
+  devices::BlockingCopier copier_;
+  operators::DeviceContext context_;
   std::optional<Studio> studio_;
   Size size_;
 };

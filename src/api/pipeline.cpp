@@ -88,9 +88,9 @@ struct [[gnu::visibility("hidden")]] Pipeline::State {
   std::vector<Report> run(const Callback& on_result) const;
 
   /// Read when it is first asked for. Null without the option.
-  std::shared_ptr<models::Repertoire> repertoire() const {
+  std::shared_ptr<models::UpdatableRecogniser> recogniser() const {
     const std::scoped_lock lock(mutex);
-    if (!known) known = stream::read_repertoire(settings);
+    if (!known) known = stream::read_updatable_recogniser(settings);
     return known;
   }
 
@@ -98,7 +98,7 @@ struct [[gnu::visibility("hidden")]] Pipeline::State {
   int first_stream = 0;
   std::stop_source cancellation;
   mutable std::mutex mutex;
-  mutable std::shared_ptr<models::Repertoire> known;
+  mutable std::shared_ptr<models::UpdatableRecogniser> known;
 };
 
 std::vector<Report> Pipeline::State::run(const Callback& on_result) const {
@@ -114,7 +114,7 @@ std::vector<Report> Pipeline::State::run(const Callback& on_result) const {
   std::vector<stream::Job> jobs = plan.jobs;
   for (stream::Job& job : jobs) {
     if (on_result) job.on_record = std::bind_front(&Courier::deliver, &courier);
-    job.repertoire = repertoire();
+    job.recogniser = recogniser();
   }
   stream::Monitor monitor;
   std::optional<serve::Server> server;
@@ -161,7 +161,7 @@ void Pipeline::cancel() noexcept {
 }
 
 Recogniser Pipeline::recogniser() const {
-  return api::make_recogniser(state_->repertoire(), state_->settings);
+  return api::make_recogniser(state_->recogniser(), state_->settings);
 }
 
 }  // namespace pulvinar

@@ -102,7 +102,7 @@ std::vector<std::string> Processor::devices() const {
 }
 
 Recogniser Processor::recogniser() const {
-  return api::make_recogniser(state_->session.repertoire(),
+  return api::make_recogniser(state_->session.recogniser(),
                               api::Access::state_of(state_->options).settings);
 }
 

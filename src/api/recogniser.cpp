@@ -44,26 +44,26 @@ void teach(const api::Access::State<Recogniser>& state, std::string_view name,
   for (const stream::Unit& unit : units) choices.push_back(&unit);
   const auto queue = stream::recognition_unit(choices, state.pin).device->make_queue();
   devices::Queue* const only = queue.get();
-  state.repertoire->learn(std::string(name), examples, {&only, 1});
+  state.recogniser->learn(std::string(name), examples, {&only, 1});
 }
 
 }  // namespace
 
-Recogniser api::make_recogniser(std::shared_ptr<models::Repertoire> repertoire,
+Recogniser api::make_recogniser(std::shared_ptr<models::UpdatableRecogniser> recogniser,
                                 const options::Settings& settings) {
-  if (!repertoire)
+  if (!recogniser)
     throw UsageError("there is no recogniser; name a model in the option 'recognize'");
   return Access::make<Recogniser>(
-      {std::move(repertoire), settings.devices, settings.recognition_device});
+      {std::move(recogniser), settings.devices, settings.recognition_device});
 }
 
 std::vector<std::string> Recogniser::classes() const {
-  return state_->repertoire->current()->classes();
+  return state_->recogniser->current()->classes();
 }
 
 void Recogniser::learn(std::string_view name, const std::vector<Frame>& frames) {
   const devices::ContextKeeper keeper;
-  const models::InputShape shape = state_->repertoire->current()->input();
+  const models::InputShape shape = state_->recogniser->current()->input();
   std::vector<models::Example> examples;
   examples.reserve(frames.size());
   for (const Frame& frame : frames) examples.push_back(example_of(frame, shape));
@@ -72,7 +72,7 @@ void Recogniser::learn(std::string_view name, const std::vector<Frame>& frames) 
 
 void Recogniser::learn(std::string_view name, const std::vector<Region>& regions) {
   const devices::ContextKeeper keeper;
-  const models::InputShape shape = state_->repertoire->current()->input();
+  const models::InputShape shape = state_->recogniser->current()->input();
   const Size size = shape.size_for({1, 1});
   const auto suits = [&](const auto& view) {
     return view->size == size && std::ssize(view->pixels) == size.area() * shape.channels;
@@ -98,7 +98,7 @@ void Recogniser::save(const std::string& file, bool overwrite) const {
   if (file.empty() || file.find('\0') != std::string::npos) {
     throw UsageError("the model's file name is empty, or has a zero byte");
   }
-  models::write_recogniser(*state_->repertoire->current(), file, overwrite);
+  models::write_recogniser(*state_->recogniser->current(), file, overwrite);
 }
 
 }  // namespace pulvinar

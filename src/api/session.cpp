@@ -29,8 +29,8 @@ Session::Session(std::shared_ptr<SharedRig> shared, options::Settings settings, 
       placement_(stream::choose_placement({}, settings_, rig().working_units())),
       stream_(stream) {
   // A copy, since others share the rig, and are not to learn what this one does.
-  if (const auto& as_read = rig().needs().repertoire) {
-    repertoire_ = std::make_shared<models::Repertoire>(as_read->current());
+  if (const auto& as_read = rig().needs().recogniser) {
+    recogniser_ = std::make_shared<models::UpdatableRecogniser>(as_read->current());
   }
 }
 
@@ -43,7 +43,7 @@ void Session::push(const Frame& frame) {
         !take_ || take_->kind() != surface.kind() || take_->analysis_size() != analysis;
     if (first) {
       take_ = std::make_shared<Take>(shared_, settings_, placement_, surface.kind(), analysis,
-                                     repertoire_);
+                                     recogniser_);
       depth_ = take_->depth();
       clock_.restart();
     }

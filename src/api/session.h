@@ -26,8 +26,8 @@ class Session {
   [[nodiscard]] int pending() const { return static_cast<int>(pending_.size()); }
   [[nodiscard]] int depth() const { return depth_; }
   [[nodiscard]] stream::Rig& rig() const { return shared_->rig(); }
-  [[nodiscard]] const std::shared_ptr<models::Repertoire>& repertoire() const {
-    return repertoire_;
+  [[nodiscard]] const std::shared_ptr<models::UpdatableRecogniser>& recogniser() const {
+    return recogniser_;
   }
 
  private:
@@ -43,7 +43,7 @@ class Session {
   options::Settings settings_;
   options::Placement placement_;
   int stream_;
-  std::shared_ptr<models::Repertoire> repertoire_;  ///< Null unless regions are named.
+  std::shared_ptr<models::UpdatableRecogniser> recogniser_;  ///< Null unless regions are named.
 
   FrameClock clock_;
   std::shared_ptr<Take> take_;  ///< That the next frame may continue.

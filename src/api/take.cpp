@@ -15,7 +15,7 @@ std::size_t place_in_panel(models::Pathway pathway) {
 
 Take::Take(std::shared_ptr<SharedRig> shared, const options::Settings& settings,
            options::Placement placement, const Surface::Kind& kind, Size analysis,
-           const std::shared_ptr<models::Repertoire>& repertoire)
+           const std::shared_ptr<models::UpdatableRecogniser>& recogniser)
     : shared_(std::move(shared)),
       kind_(kind),
       analyser_(rig().analyser(choose_site(settings, placement, analysis), analysis)),
@@ -25,7 +25,7 @@ Take::Take(std::shared_ptr<SharedRig> shared, const options::Settings& settings,
       attention_(rig().needs(), kind.format.size),
       // The thread that pushes may be the one that pops, so it can never wait for that.
       feed_(analyser_, {.analysing = depth(), .held = std::numeric_limits<int>::max()}) {
-  if (repertoire) labeller_.emplace(rig(), repertoire, stream::Labeller::Pace::exact);
+  if (recogniser) labeller_.emplace(rig(), recogniser, stream::Labeller::Pace::exact);
   if (!settings.stages.empty()) crew_.emplace(rig(), settings.stages, analyser_->site().home());
 }
 
@@ -34,7 +34,7 @@ stream::Site Take::choose_site(const options::Settings& settings, options::Place
                                Size analysis) {
   constexpr double kUsualRate = 30;
   stream::Units units = shared_->units_for(kind_.device);
-  if (rig().needs().repertoire && !kind_.device) {
+  if (rig().needs().recogniser && !kind_.device) {
     stream::spare_for_recognition(units, settings, placement);
   }
   if (placement == options::Placement::pathways && !kind_.device) {

@@ -30,7 +30,7 @@ class Take {
   /// `placement` is `pathways`, or else the take goes to the unit that is least loaded.
   Take(std::shared_ptr<SharedRig> shared, const options::Settings& settings,
        options::Placement placement, const Surface::Kind& kind, Size analysis,
-       const std::shared_ptr<models::Repertoire>& repertoire);
+       const std::shared_ptr<models::UpdatableRecogniser>& recogniser);
 
   [[nodiscard]] const Surface::Kind& kind() const { return kind_; }
   [[nodiscard]] Size analysis_size() const { return analyser_->size(); }

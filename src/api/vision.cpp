@@ -33,7 +33,7 @@ std::shared_ptr<const T> shared_values(std::vector<T> values) {
 struct Visit {
   const devices::ContextKeeper keeper;
   api::Lab& lab;
-  operators::Workshop& workshop = lab.workshop();
+  operators::DeviceContext& context = lab.context();
   std::vector<devices::PictureBuffer> buffers;
 
   /// `labs` starts with the one for frames of the host.
@@ -93,8 +93,8 @@ void Vision::filter(const Frame& frame, const Canvas& canvas, std::string_view c
   }
   const Visit visit(state_->labs, {&frame, 1});
   const api::Surface target(frame, canvas);
-  const auto filtered = devices::allocate_picture(visit.workshop.memory(), visit[0].format);
-  filters.apply(visit.workshop, visit[0], heat, filtered.picture);
+  const auto filtered = devices::allocate_picture(visit.context.memory(), visit[0].format);
+  filters.apply(visit.context, visit[0], heat, filtered.picture);
   visit.lab.hand_back(filtered, api::Surface(frame), target);
 }
 
@@ -102,22 +102,22 @@ Image Vision::edges(const Frame& frame, const Parameters& parameters) {
   const operators::EdgeSettings settings(
       choices_of("edges", operators::kEdgeParameters, parameters));
   const Visit visit(state_->labs, {&frame, 1});
-  const auto masks = operators::find_edges(visit.workshop, {&visit[0], 1}, settings).masks;
-  return {shared_values(visit.workshop.download(masks)), frame.size, PixelFormat::gray8};
+  const auto masks = operators::find_edges(visit.context, {&visit[0], 1}, settings).masks;
+  return {shared_values(visit.context.download(masks)), frame.size, PixelFormat::gray8};
 }
 
 std::vector<Line> Vision::lines(const Frame& frame, const Parameters& parameters) {
   const operators::LineSettings settings(
       choices_of("lines", operators::kLineParameters, parameters));
   const Visit visit(state_->labs, {&frame, 1});
-  return operators::find_lines(visit.workshop, {&visit[0], 1}, settings)[0];
+  return operators::find_lines(visit.context, {&visit[0], 1}, settings)[0];
 }
 
 std::vector<Feature> Vision::features(const Frame& frame, const Parameters& parameters) {
   const operators::FeatureSettings settings(
       choices_of("features", operators::kFeatureParameters, parameters));
   const Visit visit(state_->labs, {&frame, 1});
-  return operators::list_features(visit.workshop, visit[0], settings);
+  return operators::list_features(visit.context, visit[0], settings);
 }
 
 std::vector<Match> Vision::match(const Frame& first, const Frame& second,
@@ -125,7 +125,7 @@ std::vector<Match> Vision::match(const Frame& first, const Frame& second,
   const operators::FeatureSettings settings(
       choices_of("match", operators::kFeatureParameters, parameters));
   const Visit visit(state_->labs, std::array{first, second});
-  return operators::list_matches(visit.workshop, visit[0], visit[1], settings);
+  return operators::list_matches(visit.context, visit[0], visit[1], settings);
 }
 
 Registration Vision::register_frames(const Frame& first, const Frame& second,
@@ -133,7 +133,7 @@ Registration Vision::register_frames(const Frame& first, const Frame& second,
   const operators::RegistrationSettings settings(
       choices_of("register", operators::kRegistrationParameters, parameters));
   const Visit visit(state_->labs, std::array{first, second});
-  return operators::register_pictures(visit.workshop, visit[0], visit[1], settings);
+  return operators::register_pictures(visit.context, visit[0], visit[1], settings);
 }
 
 Image Vision::stitch(const std::vector<Frame>& frames, const Parameters& parameters) {
@@ -141,7 +141,7 @@ Image Vision::stitch(const std::vector<Frame>& frames, const Parameters& paramet
       choices_of("stitch", operators::kRegistrationParameters, parameters));
   const devices::ContextKeeper keeper;
   api::Lab& lab = Visit::lab_for(state_->labs, frames);
-  operators::Stitcher stitcher(lab.workshop(), settings);
+  operators::Stitcher stitcher(lab.context(), settings);
   for (const Frame& frame : frames) stitcher.add(lab.bring(api::Surface(frame)));
   const devices::PictureBuffer panorama = stitcher.finish().picture;
   lab.prepare_for(panorama.picture.format.size);
@@ -154,8 +154,8 @@ Map Vision::stereo(const Frame& left, const Frame& right, const Parameters& para
   if (left.size != right.size) throw UsageError("the two views differ in size");
   const Visit visit(state_->labs, std::array{left, right});
   const auto disparities =
-      operators::find_disparities(visit.workshop, {&visit[0], 1}, {&visit[1], 1}, settings);
-  return {shared_values(visit.workshop.download(disparities)), left.size};
+      operators::find_disparities(visit.context, {&visit[0], 1}, {&visit[1], 1}, settings);
+  return {shared_values(visit.context.download(disparities)), left.size};
 }
 
 std::vector<Chirp> Vision::chirplet(const float* samples, std::size_t count, double rate,
@@ -164,8 +164,8 @@ std::vector<Chirp> Vision::chirplet(const float* samples, std::size_t count, dou
       choices_of("chirplet", operators::kChirpParameters, parameters));
   if (samples == nullptr) throw UsageError("the signal has no samples");
   const Visit visit(state_->labs, {});
-  visit.workshop.tidy();  // Signals seldom have one length.
-  return operators::find_chirps(visit.workshop, {{samples, count}, rate}, settings);
+  visit.context.tidy();  // Signals seldom have one length.
+  return operators::find_chirps(visit.context, {{samples, count}, rate}, settings);
 }
 
 }  // namespace pulvinar

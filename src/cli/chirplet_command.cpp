@@ -58,9 +58,9 @@ ExitStatus run_chirplet(const Arguments& arguments) {
   Desk desk(arguments, {".json"});
   const media::Sound sound = read_signal(arguments.settings.inputs[0]);
   const operators::Signal signal{sound.samples, given_rate > 0 ? given_rate : sound.rate};
-  const std::vector<Chirp> chirps = operators::find_chirps(desk.workshop(), signal, settings);
+  const std::vector<Chirp> chirps = operators::find_chirps(desk.context(), signal, settings);
   if (desk.wants_picture())
-    desk.write(operators::draw_chirps(desk.workshop(), signal, settings, chirps));
+    desk.write(operators::draw_chirps(desk.context(), signal, settings, chirps));
 
   Json list = Json::array();
   std::string table = fmt::format("{:>12} {:>14} {:>14} {:>12}\n", "Time, s", "Frequency, Hz",

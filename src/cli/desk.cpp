@@ -51,7 +51,7 @@ Desk::Desk(const Arguments& arguments, std::initializer_list<std::string_view> e
       output_(checked_output(arguments, endings)),
       devices_(devices::open_devices(arguments.settings.devices)),
       host_(devices::make_cpu_device()),
-      workshop_(std::in_place, device()) {
+      context_(std::in_place, device()) {
   log::info("using {} ({}){}{}", to_string(device().id()), device().name(),
             devices_.fallback_reason.empty() ? "" : ", since ", devices_.fallback_reason);
 }
@@ -77,7 +77,7 @@ devices::PictureBuffer Desk::read(const std::string& input) {
 }
 
 devices::PictureBuffer Desk::to_device(const media::Frame& frame) {
-  return ferry_.carry(frame.buffer, frame.device != nullptr ? *frame.device : *host_, device());
+  return copier_.copy(frame.buffer, frame.device != nullptr ? *frame.device : *host_, device());
 }
 
 media::Writer Desk::make_writer(const PictureFormat& format) const {
@@ -87,9 +87,9 @@ media::Writer Desk::make_writer(const PictureFormat& format) const {
 }
 
 void Desk::write(const devices::PictureBuffer& picture) {
-  workshop_->queue().finish();
+  context_->queue().finish();
   media::Frame frame;
-  frame.buffer = ferry_.carry(picture, device(), *host_);
+  frame.buffer = copier_.copy(picture, device(), *host_);
   frame.time = arguments_.settings.start;
   frame.duration = 1;
   media::Writer writer = make_writer(picture.picture.format);

@@ -6,11 +6,11 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "devices/blocking_copier.h"
 #include "devices/discovery.h"
-#include "devices/ferry.h"
 #include "media/reader.h"
 #include "media/writer.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::cli {
 
@@ -22,7 +22,7 @@ class Desk {
   /// has another or is an input, and Error if it exists and may not be replaced.
   Desk(const Arguments& arguments, std::initializer_list<std::string_view> endings);
 
-  [[nodiscard]] operators::Workshop& workshop() { return *workshop_; }
+  [[nodiscard]] operators::DeviceContext& context() { return *context_; }
   [[nodiscard]] devices::Device& device() const { return *devices_.devices[0]; }
 
   /// Empty if there is none.
@@ -50,8 +50,8 @@ class Desk {
   std::string output_;
   devices::DeviceSet devices_;
   std::shared_ptr<devices::Device> host_;
-  devices::Ferry ferry_;
-  std::optional<operators::Workshop> workshop_;
+  devices::BlockingCopier copier_;
+  std::optional<operators::DeviceContext> context_;
   std::shared_ptr<const media::Tracks> tracks_;
 };
 

@@ -37,9 +37,9 @@ ExitStatus run_match(Arguments arguments) {
   const auto first = desk.read(inputs[0]);
   const auto second = desk.read(inputs[1]);
   const std::vector<Match> matches =
-      operators::list_matches(desk.workshop(), first.picture, second.picture, settings);
+      operators::list_matches(desk.context(), first.picture, second.picture, settings);
   if (desk.wants_picture()) {
-    desk.write(operators::draw_matches(desk.workshop(), first.picture, second.picture, matches));
+    desk.write(operators::draw_matches(desk.context(), first.picture, second.picture, matches));
   }
 
   const auto place = [](Point point) {

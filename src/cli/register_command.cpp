@@ -30,9 +30,9 @@ void register_video(Desk& desk, media::Reader reader,
   std::string text;
   while (const auto frame = reader.read()) {
     const devices::PictureBuffer picture = desk.to_device(*frame);
-    const operators::Snapshot now(desk.workshop(), picture.picture, settings);
+    const operators::Snapshot now(desk.context(), picture.picture, settings);
     if (last) {
-      const auto found = register_views(desk.workshop(), *last, now, settings);
+      const auto found = register_views(desk.context(), *last, now, settings);
       steps.push_back(found ? report_of(*found) : Json());
       text += found ? fmt::format("{:.9e}\n", fmt::join(found->homography, " ")) : "none\n";
     }
@@ -58,9 +58,9 @@ ExitStatus run_register(const Arguments& arguments) {
   const auto first = desk.read(inputs[0]);
   const auto second = desk.read(inputs[1]);
   const Registration found =
-      operators::register_pictures(desk.workshop(), first.picture, second.picture, settings);
+      operators::register_pictures(desk.context(), first.picture, second.picture, settings);
   if (desk.wants_picture()) {
-    desk.write(operators::warp_picture(desk.workshop(), first.picture, {found.homography},
+    desk.write(operators::warp_picture(desk.context(), first.picture, {found.homography},
                                        second.picture.format.size));
   }
 

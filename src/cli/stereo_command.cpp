@@ -94,8 +94,8 @@ ExitStatus run_stereo(const Arguments& arguments) {
     const std::array views{desk.to_device(*left), desk.to_device(*right)};
     models::Grid map;
     map.size = format.size;
-    map.cells = desk.workshop().download(operators::find_disparities(
-        desk.workshop(), {&views[0].picture, 1}, {&views[1].picture, 1}, settings));
+    map.cells = desk.context().download(operators::find_disparities(
+        desk.context(), {&views[0].picture, 1}, {&views[1].picture, 1}, settings));
     least = std::min(least, std::ranges::min(map.cells));
     most = std::max(most, std::ranges::max(map.cells));
     destination.write(std::move(map), *left);

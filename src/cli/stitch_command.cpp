@@ -29,7 +29,7 @@ ExitStatus run_stitch(const Arguments& arguments) {
   const operators::RegistrationSettings settings(
       choices_in(arguments, operators::kRegistrationParameters));
   Desk desk(arguments, {".json"});
-  operators::Stitcher stitcher(desk.workshop(), settings);
+  operators::Stitcher stitcher(desk.context(), settings);
   for (const std::string& input : arguments.settings.inputs) {
     add_frames(desk, stitcher, input, arguments.settings);
   }

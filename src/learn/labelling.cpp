@@ -56,16 +56,16 @@ std::optional<std::vector<Finding>> label_items(const models::Recogniser& recogn
     }
     for (const models::ExampleBatch& batch : models::batches_by_size(examples)) {
       if (oversight.stop.stop_requested()) return std::nullopt;
-      const auto verdicts = classifier->classify(uploader.upload(examples, batch));
+      const auto classifications = classifier->classify(uploader.upload(examples, batch));
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        const models::Verdict& verdict = verdicts[i];
+        const models::Classification& classification = classifications[i];
         const int label = examples[batch[i]].label;
         Finding& finding = findings[finding_of[batch[i]]];
         finding.truth = label < 0 ? -1 : truths[label];
-        finding.label = verdict.label;
-        finding.confidence = verdict.confidence;
-        finding.known = verdict.known;
-        finding.lead = verdict.scores.at(0) - verdict.scores.at(1);
+        finding.label = classification.label;
+        finding.confidence = classification.confidence;
+        finding.known = classification.known;
+        finding.lead = classification.scores.at(0) - classification.scores.at(1);
       }
       done += std::ssize(batch);
       report();

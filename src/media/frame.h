@@ -8,11 +8,11 @@
 
 namespace pulvinar::media {
 
-struct CompanionPacket;
+struct PassthroughPacket;
 
 /// Sound and subtitles on their way from a Reader to a Writer, in order. To drop a frame and keep
-/// its sound, put its companions before those of the next.
-using Companions = std::vector<std::shared_ptr<const CompanionPacket>>;
+/// its sound, put its passthrough packets before those of the next.
+using PassthroughPackets = std::vector<std::shared_ptr<const PassthroughPacket>>;
 
 /// What a Writer must know of a Reader's input: its other tracks, its clock and its colours.
 struct Tracks;
@@ -29,7 +29,7 @@ struct Frame {
   /// It only gives the model its past, and belongs to the segment before: see Segment.
   bool lead_in = false;
 
-  Companions companions;  ///< Those read since the frame before.
+  PassthroughPackets passthrough;  ///< Those read since the frame before.
 };
 
 }  // namespace pulvinar::media

@@ -52,10 +52,10 @@ class Reader::Impl {
     return complete(std::move(*decoded));
   }
 
-  Companions trailing_companions() {
+  PassthroughPackets trailing_passthrough() {
     if (own_begin_ || demuxer_.container().stopped()) return {};
-    if (past_window_ && !info_.live) demuxer_.gather_companions(INFINITY);
-    return demuxer_.take_companions();
+    if (past_window_ && !info_.live) demuxer_.gather_passthrough(INFINITY);
+    return demuxer_.take_passthrough();
   }
 
   [[nodiscard]] Damage damage() const {
@@ -129,10 +129,10 @@ class Reader::Impl {
     if (flatten_alpha_) decoded.pixels = flattened(std::move(decoded.pixels));
     frame.buffer = conformer_->conform(std::move(decoded.pixels));
     frame.device = info_.device;
-    frame.companions = demuxer_.take_companions();
+    frame.passthrough = demuxer_.take_passthrough();
     if (own_begin_) {
       frame.lead_in = frame.time < *own_begin_ - TimeWindow::kSlack;
-      frame.companions.clear();
+      frame.passthrough.clear();
     }
     return frame;
   }
@@ -143,7 +143,7 @@ class Reader::Impl {
         demuxer_.container().live() ? options.start : std::max(time, 0.0));
     shift_ = wanted - time;
     time = wanted;
-    demuxer_.shift_companions(shift_);
+    demuxer_.shift_passthrough(shift_);
   }
 
   void describe(const AVFrame& first, const ReaderOptions& options) {
@@ -228,8 +228,8 @@ std::optional<Frame> Reader::read() {
   return impl_->read();
 }
 
-Companions Reader::trailing_companions() {
-  return impl_->trailing_companions();
+PassthroughPackets Reader::trailing_passthrough() {
+  return impl_->trailing_passthrough();
 }
 
 Damage Reader::damage() const {

@@ -31,7 +31,7 @@ struct ReaderOptions {
   DecoderChoice decoder = DecoderChoice::automatic;
   devices::Device* device = nullptr;  ///< The GPU to decode on. It must outlive the reader.
   int threads = 0;                    ///< For software decoding; 0 suits the machine and the size.
-  bool companions = false;            ///< Whether sound and subtitles are wanted.
+  bool passthrough = false;           ///< Whether sound and subtitles are wanted.
   bool low_latency = false;           ///< Holds no frame back for speed. Live inputs never do.
   bool flatten_alpha = false;         ///< Shows mid-grey through what is transparent.
 
@@ -87,8 +87,8 @@ class Reader {
   /// on a time-out or a broken connection, and DeviceError if the GPU fails.
   std::optional<Frame> read();
 
-  /// The companions that follow the last frame. Call it once `read` has given none.
-  Companions trailing_companions();
+  /// The passthrough packets that follow the last frame. Call it once `read` has given none.
+  PassthroughPackets trailing_passthrough();
 
   /// So far. The reader logs nothing about it: that is for the caller.
   [[nodiscard]] Damage damage() const;

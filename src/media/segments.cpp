@@ -96,8 +96,8 @@ std::vector<Segment> cut(Survey found, const Demuxer& demuxer, const TimeWindow&
   return segments;
 }
 
-ReaderOptions with_companions(ReaderOptions options, bool wanted) {
-  options.companions = wanted;
+ReaderOptions with_passthrough(ReaderOptions options, bool wanted) {
+  options.passthrough = wanted;
   return options;
 }
 
@@ -111,7 +111,7 @@ SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, 
   if (locator.kind != LocatorKind::file || std::filesystem::is_other(locator.text, missing)) {
     return {{}, "it is not a file"};
   }
-  Demuxer demuxer(input, with_companions(options, false));
+  Demuxer demuxer(input, with_passthrough(options, false));
   if (std::string obstacle = obstacle_in_header(demuxer); !obstacle.empty()) {
     return {{}, std::move(obstacle)};
   }
@@ -124,27 +124,27 @@ SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, 
   return {std::move(segments), {}};
 }
 
-class CompanionReader::Impl : public Demuxer {
+class PassthroughReader::Impl : public Demuxer {
  public:
   using Demuxer::Demuxer;
 };
 
-CompanionReader::CompanionReader(std::string_view input, const ReaderOptions& options)
-    : impl_(std::make_unique<Impl>(input, with_companions(options, true))) {
+PassthroughReader::PassthroughReader(std::string_view input, const ReaderOptions& options)
+    : impl_(std::make_unique<Impl>(input, with_passthrough(options, true))) {
   if (options.start > 0) impl_->skip_to(options.start);
 }
 
-CompanionReader::~CompanionReader() = default;
+PassthroughReader::~PassthroughReader() = default;
 
-std::shared_ptr<const Tracks> CompanionReader::tracks(const Tracks& video) const {
+std::shared_ptr<const Tracks> PassthroughReader::tracks(const Tracks& video) const {
   auto all = std::make_shared<Tracks>(video);
-  all->companions = impl_->companion_tracks();
+  all->passthrough = impl_->passthrough_tracks();
   return all;
 }
 
-Companions CompanionReader::read_until(double time) {
-  impl_->gather_companions(time);
-  return impl_->take_companions();
+PassthroughPackets PassthroughReader::read_until(double time) {
+  impl_->gather_passthrough(time);
+  return impl_->take_passthrough();
 }
 
 }  // namespace pulvinar::media

@@ -38,18 +38,19 @@ struct SegmentPlan {
 SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, int lead_in,
                           int min_frames);
 
-/// The frames of segments carry no companions, since containers cannot seek to an exact place in
-/// their other tracks. This reads them in one pass, for whoever puts the frames back in order.
-class CompanionReader {
+/// The frames of segments carry no passthrough packets, since containers cannot seek to an exact
+/// place in their other tracks. This reads them in one pass, for whoever puts the frames back in
+/// order.
+class PassthroughReader {
  public:
-  CompanionReader(std::string_view input, const ReaderOptions& options);
-  ~CompanionReader();
+  PassthroughReader(std::string_view input, const ReaderOptions& options);
+  ~PassthroughReader();
 
   /// For the Writer, in place of a Reader's. It adds the other tracks to `video`.
   [[nodiscard]] std::shared_ptr<const Tracks> tracks(const Tracks& video) const;
 
   /// Those that go with the frames up to `time`. Infinity gives all that are left.
-  Companions read_until(double time);
+  PassthroughPackets read_until(double time);
 
  private:
   class Impl;

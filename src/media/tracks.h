@@ -10,8 +10,8 @@
 // What passes from a Reader to a Writer. Other layers see only the names, in frame.h.
 namespace pulvinar::media {
 
-struct CompanionTrack {
-  std::size_t ordinal = 0;  ///< Its place in Tracks::companions.
+struct PassthroughTrack {
+  std::size_t ordinal = 0;  ///< Its place in Tracks::passthrough.
   ParametersPtr parameters;
   AVRational time_base{};
   int disposition = 0;
@@ -22,8 +22,8 @@ struct CompanionTrack {
   [[nodiscard]] bool is_sound() const { return parameters->codec_type == AVMEDIA_TYPE_AUDIO; }
 };
 
-struct CompanionPacket {
-  std::shared_ptr<const CompanionTrack> track;
+struct PassthroughPacket {
+  std::shared_ptr<const PassthroughTrack> track;
   PacketPtr packet;
   double shift = 0;  ///< Seconds to add to its timestamps, for the clock of Frame::time.
 };
@@ -38,7 +38,7 @@ struct Tracks {
   AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
   AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
 
-  std::vector<std::shared_ptr<const CompanionTrack>> companions;
+  std::vector<std::shared_ptr<const PassthroughTrack>> passthrough;
 };
 
 /// Sound from this long before the start is kept: decoders need it to warm up.

@@ -37,7 +37,7 @@ class Writer::Impl {
   void write(const devices::PictureBuffer& picture, const Frame& frame, devices::Device* device,
              ImageView<const float> offsets) {
     if (picture.picture.format != format_) throw std::logic_error("not the writer's format");
-    destination_->write_companions(frame.companions);
+    destination_->write_passthrough(frame.passthrough);
     if (!destination_->accept_picture()) return;
     const bool on_gpu = device != nullptr && !device->shares_host_memory();
     encoder_->send(on_gpu ? download(picture.picture, *device) : picture, frame.time - start_,
@@ -46,11 +46,11 @@ class Writer::Impl {
     has_frames_ = true;
   }
 
-  void finish(const Companions& trailing) {
+  void finish(const PassthroughPackets& trailing) {
     if (std::exchange(finishing_, true)) return;
     encoder_->finish();
     pass_packets_on();
-    destination_->write_companions(trailing);
+    destination_->write_passthrough(trailing);
     destination_->finish();
     finished_ = true;
   }
@@ -131,7 +131,7 @@ void Writer::write(const devices::PictureBuffer& picture, const Frame& frame,
   impl_->write(picture, frame, device, offsets);
 }
 
-void Writer::finish(const Companions& trailing) {
+void Writer::finish(const PassthroughPackets& trailing) {
   impl_->finish(trailing);
 }
 

@@ -40,9 +40,9 @@ struct EncoderOptions {
 /// they do not go together. It touches no file.
 void check_encoder_options(std::string_view target, const EncoderOptions& options);
 
-/// Encodes pictures at their frames' times, less the reader's `start`, and carries the companions
-/// over. One thread at a time may use it. Without `commit`, it leaves no file behind; but each
-/// image of a sequence takes its name as soon as it is whole.
+/// Encodes pictures at their frames' times, less the reader's `start`, and carries the passthrough
+/// packets over. One thread at a time may use it. Without `commit`, it leaves no file behind; but
+/// each image of a sequence takes its name as soon as it is whole.
 class Writer {
  public:
   /// `target` is as for locate_output. `tracks` may be null, for 25 square-pixel frames a second.
@@ -58,16 +58,16 @@ class Writer {
   /// Why not NVENC, if a GPU was offered. The writer logs it, once for the process.
   [[nodiscard]] const std::string& fallback_reason() const;
 
-  /// Writes `picture` with the time and the companions of `frame`, whose own picture is not used.
-  /// The picture is complete, has the writer's format, and stays unchanged while it has owners.
-  /// `device` holds it (null: the host), and must outlive the writer. A steered writer needs
-  /// `offsets` for every picture: cells that cover it evenly, each with the steps of H.264's
+  /// Writes `picture` with the time and the passthrough packets of `frame`, whose own picture is
+  /// not used. The picture is complete, has the writer's format, and stays unchanged while it has
+  /// owners. `device` holds it (null: the host), and must outlive the writer. A steered writer
+  /// needs `offsets` for every picture: cells that cover it evenly, each with the steps of H.264's
   /// quantiser by which to coarsen it.
   void write(const devices::PictureBuffer& picture, const Frame& frame,
              devices::Device* device = nullptr, ImageView<const float> offsets = {});
 
   /// Drains the encoders and completes the file, still under its hidden name.
-  void finish(const Companions& trailing = {});
+  void finish(const PassthroughPackets& trailing = {});
 
   /// Gives the finished file its name, unless it has no frame.
   void commit();

@@ -27,12 +27,12 @@ std::vector<float> hilbert_taps(int count) {
 
 }  // namespace
 
-ChirpletTransform::ChirpletTransform(Workshop& workshop, std::span<const float> samples,
+ChirpletTransform::ChirpletTransform(DeviceContext& context, std::span<const float> samples,
                                      ChirpletGrid grid)
-    : workshop_(workshop),
+    : context_(context),
       grid_(grid),
       stretches_(ceil_div(static_cast<int>(samples.size()), grid.hop)),
-      signal_(workshop.take<Complex>(
+      signal_(context.take<Complex>(
           {static_cast<int>(samples.size()) + 2 * kSilentWindows * grid.window, 1})) {
   const int tap_count = grid.window / 4;
   const int reach = 2 * tap_count;
@@ -40,10 +40,10 @@ ChirpletTransform::ChirpletTransform(Workshop& workshop, std::span<const float> 
   std::vector<float> padded(signal_.size().width + 2 * reach);
   std::ranges::transform(samples, padded.begin() + reach + kSilentWindows * grid.window,
                          [&](float sample) { return static_cast<float>(sample - mean); });
-  const auto real = workshop.upload(padded);
-  const auto taps = workshop.upload(hilbert_taps(tap_count));
-  workshop.sweep(steps::MakeAnalytic{real.data() + reach, taps.data(), tap_count, signal_.data()},
-                 signal_.size());
+  const auto real = context.upload(padded);
+  const auto taps = context.upload(hilbert_taps(tap_count));
+  context.sweep(steps::MakeAnalytic{real.data() + reach, taps.data(), tap_count, signal_.data()},
+                signal_.size());
 }
 
 const Complex* ChirpletTransform::start_of(int stretch) const {
@@ -70,17 +70,17 @@ PlaneBatch<float> ChirpletTransform::direct(int first, int count) {
             static_cast<float>(envelope(offset) * std::sin(phase))};
       }
     }
-    chirplets_ = workshop_.upload(chirplets);
-    direct_fft_ = workshop_.kernels().make_row_fft(workshop_.queue(), padded);
+    chirplets_ = context_.upload(chirplets);
+    direct_fft_ = context_.kernels().make_row_fft(context_.queue(), padded);
   }
-  const auto rows = workshop_.take<Complex>(padded, count);
-  const auto powers = workshop_.take<float>({grid_.window, grid_.rates}, count);
-  workshop_.sweep(
+  const auto rows = context_.take<Complex>(padded, count);
+  const auto powers = context_.take<float>({grid_.window, grid_.rates}, count);
+  context_.sweep(
       steps::Dechirp{
           start_of(first), grid_.hop, {chirplets_.data(), padded, padded.width}, rows.view()},
       padded, count);
   direct_fft_->run(rows.view());
-  workshop_.sweep(steps::TakePower{rows.view(), powers.view()}, powers.size(), count);
+  context_.sweep(steps::TakePower{rows.view(), powers.view()}, powers.size(), count);
   return powers;
 }
 
@@ -99,28 +99,28 @@ PlaneBatch<float> ChirpletTransform::through_wigner(int first, int count) {
     // Twice, as lags pair only the samples that are an even distance apart.
     for (int y = 0; y < rows_each; ++y)
       times[y] = 2 * kStep * std::pow(envelope(kStep * y - reach), 2);
-    lag_weights_ = workshop_.upload(lags);
-    time_weights_ = workshop_.upload(times);
-    wigner_fft_ = workshop_.kernels().make_row_fft(workshop_.queue(), one_hop);
+    lag_weights_ = context_.upload(lags);
+    time_weights_ = context_.upload(times);
+    wigner_fft_ = context_.kernels().make_row_fft(context_.queue(), one_hop);
   }
   const int hops = count - 1 + ceil_div(rows_each, one_hop.height);
   const Size moments{window, hops * one_hop.height};
-  const auto rows = workshop_.take<Complex>(moments);
-  const auto distribution = workshop_.take<float>(moments);
-  const auto powers = workshop_.take<float>({window, grid_.rates}, count);
-  workshop_.sweep(
+  const auto rows = context_.take<Complex>(moments);
+  const auto distribution = context_.take<float>(moments);
+  const auto powers = context_.take<float>({window, grid_.rates}, count);
+  context_.sweep(
       steps::Correlate{start_of(first) + window / 2 - reach, lag_weights_.data(), rows[0]},
       moments);
   wigner_fft_->run({rows.data(), one_hop, hops});
-  workshop_.sweep(steps::TakeRealPart{rows[0], distribution[0]}, moments);
+  context_.sweep(steps::TakeRealPart{rows[0], distribution[0]}, moments);
   const double columns_a_sample = (grid_.rate_of(1) - grid_.rate_of(0)) / grid_.frequency_of(1);
-  workshop_.kernels().sum_slants(workshop_.space(), distribution[0],
-                                 {.rows = rows_each,
-                                  .rows_between = one_hop.height,
-                                  .slopes = grid_.rates,
-                                  .slope_step = static_cast<float>(kStep * columns_a_sample),
-                                  .weights = time_weights_.data()},
-                                 powers.view());
+  context_.kernels().sum_slants(context_.space(), distribution[0],
+                                {.rows = rows_each,
+                                 .rows_between = one_hop.height,
+                                 .slopes = grid_.rates,
+                                 .slope_step = static_cast<float>(kStep * columns_a_sample),
+                                 .weights = time_weights_.data()},
+                                powers.view());
   return powers;
 }
 

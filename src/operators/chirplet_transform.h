@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
@@ -30,7 +30,7 @@ struct ChirpletGrid {
 /// and rate. The two ways give the same planes, by Moyal's formula, up to interpolation.
 class ChirpletTransform {
  public:
-  ChirpletTransform(Workshop& workshop, std::span<const float> samples, ChirpletGrid grid);
+  ChirpletTransform(DeviceContext& context, std::span<const float> samples, ChirpletGrid grid);
 
   [[nodiscard]] int stretches() const { return stretches_; }
 
@@ -45,7 +45,7 @@ class ChirpletTransform {
   [[nodiscard]] const kernels::Complex* start_of(int stretch) const;
   [[nodiscard]] double envelope(int offset) const;
 
-  Workshop& workshop_;
+  DeviceContext& context_;
   ChirpletGrid grid_;
   int stretches_;
   PlaneBatch<kernels::Complex> signal_;

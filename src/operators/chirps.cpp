@@ -80,7 +80,7 @@ int ChirpSettings::window_for(const Signal& signal) const {
   return window > 0 ? window : std::clamp<int>(std::bit_floor(signal.samples.size() / 2), 32, 512);
 }
 
-std::vector<Chirp> find_chirps(Workshop& workshop, const Signal& signal,
+std::vector<Chirp> find_chirps(DeviceContext& context, const Signal& signal,
                                const ChirpSettings& settings) {
   constexpr int kPeaksEach = 16;
   constexpr float kLeastPower = 1e-12F;
@@ -88,20 +88,20 @@ std::vector<Chirp> find_chirps(Workshop& workshop, const Signal& signal,
   const int window = settings.window_for(signal);
   // The steepest chirplet sweeps the whole band within its window.
   const ChirpletGrid grid{window, window / 4, window / 4 + 3};
-  ChirpletTransform transform(workshop, normalised.samples, grid);
+  ChirpletTransform transform(context, normalised.samples, grid);
 
-  const auto peaks = workshop.take<kernels::Peak>({kPeaksEach, transform.stretches()});
+  const auto peaks = context.take<kernels::Peak>({kPeaksEach, transform.stretches()});
   const int group = std::clamp(kCellsAtOnce / (window * grid.rates), 1, 1024);
   for (int first = 0; first < transform.stretches(); first += group) {
     const int count = std::min(group, transform.stretches() - first);
     const auto powers =
         settings.wigner ? transform.through_wigner(first, count) : transform.direct(first, count);
-    workshop.kernels().pick_peaks(workshop.space(), powers.view(), {kLeastPower},
-                                  {peaks[0].row(first), {kPeaksEach, count}, kPeaksEach});
+    context.kernels().pick_peaks(context.space(), powers.view(), {kLeastPower},
+                                 {peaks[0].row(first), {kPeaksEach, count}, kPeaksEach});
   }
 
   std::vector<Chirp> all;
-  for (int index = 0; const kernels::Peak& peak : workshop.download(peaks)) {
+  for (int index = 0; const kernels::Peak& peak : context.download(peaks)) {
     const int stretch = index++ / kPeaksEach;
     if (peak.height == 0) continue;
     all.push_back({.time = stretch * grid.hop / signal.rate,
@@ -113,21 +113,21 @@ std::vector<Chirp> find_chirps(Workshop& workshop, const Signal& signal,
   return strongest_distinct(std::move(all), settings);
 }
 
-models::Grid spectrogram(Workshop& workshop, const Signal& signal, const ChirpSettings& settings,
-                         Size most) {
+models::Grid spectrogram(DeviceContext& context, const Signal& signal,
+                         const ChirpSettings& settings, Size most) {
   const Normalised normalised(signal);
   const int window = settings.window_for(signal);
   const auto length = static_cast<int>(signal.samples.size());
   // Of a long signal, a column is the most of several stretches, so that nothing falls between.
   const int each_column = ceil_div(length, most.width);
   const int hop = std::min(each_column, window / 2);
-  ChirpletTransform transform(workshop, normalised.samples, {window, hop, 1});
+  ChirpletTransform transform(context, normalised.samples, {window, hop, 1});
   models::Grid picture(
       {std::min(most.width, transform.stretches()), std::min(most.height, window)});
   const int group = kCellsAtOnce / window / 4;
   for (int first = 0; first < transform.stretches(); first += group) {
     const int count = std::min(group, transform.stretches() - first);
-    for (int index = 0; const float power : workshop.download(transform.direct(first, count))) {
+    for (int index = 0; const float power : context.download(transform.direct(first, count))) {
       const std::int64_t stretch = first + index / window;
       float& cell =
           picture.view()(static_cast<int>(stretch * picture.size.width / transform.stretches()),

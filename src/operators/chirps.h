@@ -5,7 +5,7 @@
 
 #include "models/choices.h"
 #include "models/regions/grid.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 #include "pulvinar/findings.h"
 
 namespace pulvinar::operators {
@@ -44,11 +44,11 @@ struct ChirpSettings {
 
 /// The strongest first, without those that stronger ones account for. Throws UsageError for a
 /// signal that is too short or too long, or that is not all numbers.
-std::vector<Chirp> find_chirps(Workshop& workshop, const Signal& signal,
+std::vector<Chirp> find_chirps(DeviceContext& context, const Signal& signal,
                                const ChirpSettings& settings);
 
 /// Power against time and frequency, with the highest at the top, in at most so many cells.
-models::Grid spectrogram(Workshop& workshop, const Signal& signal, const ChirpSettings& settings,
-                         Size most);
+models::Grid spectrogram(DeviceContext& context, const Signal& signal,
+                         const ChirpSettings& settings, Size most);
 
 }  // namespace pulvinar::operators

@@ -17,17 +17,17 @@ EdgeSettings::EdgeSettings(const models::Choices& choices)
   }
 }
 
-Edges find_edges(Workshop& workshop, Pictures pictures, const EdgeSettings& settings) {
+Edges find_edges(DeviceContext& context, Pictures pictures, const EdgeSettings& settings) {
   const PictureFormat& format = pictures[0].format;
   const auto strength = [&](double gradient) {
     const double steps = format.full_range ? gradient : gradient * 219 / 255;
     return static_cast<int>(steps * steps);
   };
   const auto count = static_cast<int>(pictures.size());
-  Edges edges{workshop.take<std::uint8_t>(format.size, count), workshop.take<int>({1, 1}, count)};
-  workshop.kernels().trace_edges(workshop.space(), pictures,
-                                 {strength(settings.low), strength(settings.high), settings.smooth},
-                                 edges.masks.view(), edges.counts.data());
+  Edges edges{context.take<std::uint8_t>(format.size, count), context.take<int>({1, 1}, count)};
+  context.kernels().trace_edges(context.space(), pictures,
+                                {strength(settings.low), strength(settings.high), settings.smooth},
+                                edges.masks.view(), edges.counts.data());
   return edges;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/choices.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
@@ -27,6 +27,6 @@ struct Edges {
 };
 
 /// Canny's, of the luma.
-Edges find_edges(Workshop& workshop, Pictures pictures, const EdgeSettings& settings);
+Edges find_edges(DeviceContext& context, Pictures pictures, const EdgeSettings& settings);
 
 }  // namespace pulvinar::operators

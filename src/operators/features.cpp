@@ -43,7 +43,8 @@ FeatureSettings::FeatureSettings(const models::Choices& choices)
       strength(static_cast<float>(choices.number("strength", 0.01, 100))),
       ratio(static_cast<float>(choices.number("ratio", 0.1, 1))) {}
 
-FeatureSet find_features(Workshop& workshop, Pictures pictures, const FeatureSettings& settings) {
+FeatureSet find_features(DeviceContext& context, Pictures pictures,
+                         const FeatureSettings& settings) {
   constexpr int kBorder = 8;  // Nearer to it, much of a descriptor would be repeated pixels.
   static const Plan harris =
       plan_of({"dx(v)", "dy(v)",
@@ -51,38 +52,38 @@ FeatureSet find_features(Workshop& workshop, Pictures pictures, const FeatureSet
                "- 0.05 * square(gauss2(square(dx(v))) + gauss2(square(dy(v))))"});
   const Size size = pictures[0].format.size;
   const auto count = static_cast<int>(pictures.size());
-  const auto peaks = workshop.take<kernels::Peak>({settings.count, count});
-  FeatureSet found{workshop.take<Corner>(peaks.size()),
-                   workshop.take<float>({rules::kDescriptorLength, settings.count}, count)};
+  const auto peaks = context.take<kernels::Peak>({settings.count, count});
+  FeatureSet found{context.take<Corner>(peaks.size()),
+                   context.take<float>({rules::kDescriptorLength, settings.count}, count)};
 
   rules::Describe describe{{}, peaks[0], found.corners[0], found.descriptors.view()};
   std::vector<PlaneBatch<float>> gradients;
   for (int level = 0, start = 0; const Rung& rung : pyramid_for(size, settings)) {
-    const auto planes = workshop.evaluate(harris, workshop.grey(pictures, rung.size).view());
-    workshop.kernels().pick_peaks(
-        workshop.space(), planes[2].view(), {std::pow(settings.strength, 4.0F), kBorder},
-        {peaks.data() + start, {rung.end - start, count}, settings.count});
+    const auto planes = context.evaluate(harris, context.grey(pictures, rung.size).view());
+    context.kernels().pick_peaks(context.space(), planes[2].view(),
+                                 {std::pow(settings.strength, 4.0F), kBorder},
+                                 {peaks.data() + start, {rung.end - start, count}, settings.count});
     gradients.insert(gradients.end(), {planes[0], planes[1]});
     const Point scale{static_cast<float>(size.width) / rung.size.width,
                       static_cast<float>(size.height) / rung.size.height};
     describe.levels[level++] = {planes[0].view(), planes[1].view(), scale, start = rung.end};
   }
-  workshop.sweep(describe, {settings.count, 1}, count);
+  context.sweep(describe, {settings.count, 1}, count);
   return found;
 }
 
-PlaneBatch<int> match_features(Workshop& workshop, const FeatureSet& first,
+PlaneBatch<int> match_features(DeviceContext& context, const FeatureSet& first,
                                const FeatureSet& second, MatchLimits limits) {
   const auto [places, pairs] = first.corners.size();
-  const auto likenesses = workshop.take<float>({second.corners.size().width, places}, pairs);
-  const auto matches = workshop.take<rules::Match>({places, pairs});
-  const auto partners = workshop.take<int>({places, pairs});
-  workshop.kernels().compare_vectors(workshop.space(), first.descriptors.view(),
-                                     second.descriptors.view(), likenesses.view());
-  workshop.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(),
-                                      limits, matches[0]},
-                 {places, 1}, pairs);
-  workshop.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
+  const auto likenesses = context.take<float>({second.corners.size().width, places}, pairs);
+  const auto matches = context.take<rules::Match>({places, pairs});
+  const auto partners = context.take<int>({places, pairs});
+  context.kernels().compare_vectors(context.space(), first.descriptors.view(),
+                                    second.descriptors.view(), likenesses.view());
+  context.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(), limits,
+                                     matches[0]},
+                {places, 1}, pairs);
+  context.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
   return partners;
 }
 
@@ -91,12 +92,12 @@ Feature to_feature(const Corner& corner) {
   return {corner.place, corner.scale, degrees, corner.strength, {}};
 }
 
-std::vector<Feature> list_features(Workshop& workshop, const Picture& picture,
+std::vector<Feature> list_features(DeviceContext& context, const Picture& picture,
                                    const FeatureSettings& settings) {
-  const FeatureSet found = find_features(workshop, {&picture, 1}, settings);
-  const std::vector<float> descriptors = workshop.download(found.descriptors);
+  const FeatureSet found = find_features(context, {&picture, 1}, settings);
+  const std::vector<float> descriptors = context.download(found.descriptors);
   std::vector<Feature> features;
-  for (auto next = descriptors.begin(); const Corner& corner : workshop.download(found.corners)) {
+  for (auto next = descriptors.begin(); const Corner& corner : context.download(found.corners)) {
     if (corner.scale > 0) {
       Feature& feature = features.emplace_back(to_feature(corner));
       std::copy_n(next, rules::kDescriptorLength, feature.descriptor.begin());
@@ -106,14 +107,14 @@ std::vector<Feature> list_features(Workshop& workshop, const Picture& picture,
   return features;
 }
 
-std::vector<Match> list_matches(Workshop& workshop, const Picture& first, const Picture& second,
+std::vector<Match> list_matches(DeviceContext& context, const Picture& first, const Picture& second,
                                 const FeatureSettings& settings) {
-  const FeatureSet from = find_features(workshop, {&first, 1}, settings);
-  const FeatureSet to = find_features(workshop, {&second, 1}, settings);
+  const FeatureSet from = find_features(context, {&first, 1}, settings);
+  const FeatureSet to = find_features(context, {&second, 1}, settings);
   const std::vector<int> partners =
-      workshop.download(match_features(workshop, from, to, {settings.ratio}));
-  const std::vector<Corner> starts = workshop.download(from.corners);
-  const std::vector<Corner> ends = workshop.download(to.corners);
+      context.download(match_features(context, from, to, {settings.ratio}));
+  const std::vector<Corner> starts = context.download(from.corners);
+  const std::vector<Corner> ends = context.download(to.corners);
   std::vector<Match> matches;
   for (std::size_t i = 0; i < partners.size(); ++i) {
     if (partners[i] != rules::kNoMatch)

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "models/choices.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 #include "pulvinar/findings.h"
 
 namespace pulvinar::operators {
@@ -36,20 +36,21 @@ struct FeatureSet {
 };
 
 /// Harris's corners at several sizes, with descriptors that turn with them.
-FeatureSet find_features(Workshop& workshop, Pictures pictures, const FeatureSettings& settings);
+FeatureSet find_features(DeviceContext& context, Pictures pictures,
+                         const FeatureSettings& settings);
 
 /// For each place of `first`, its partner's among those of the same picture of `second`, or
 /// kNoMatch. No two have the same partner.
-PlaneBatch<int> match_features(Workshop& workshop, const FeatureSet& first,
+PlaneBatch<int> match_features(DeviceContext& context, const FeatureSet& first,
                                const FeatureSet& second, MatchLimits limits);
 
 /// With a descriptor of zeros.
 Feature to_feature(const Corner& corner);
 
 /// The corners of one picture with their descriptors. These two wait for the device.
-std::vector<Feature> list_features(Workshop& workshop, const Picture& picture,
+std::vector<Feature> list_features(DeviceContext& context, const Picture& picture,
                                    const FeatureSettings& settings);
-std::vector<Match> list_matches(Workshop& workshop, const Picture& first, const Picture& second,
+std::vector<Match> list_matches(DeviceContext& context, const Picture& first, const Picture& second,
                                 const FeatureSettings& settings);
 
 }  // namespace pulvinar::operators

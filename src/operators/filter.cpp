@@ -10,20 +10,20 @@
 namespace pulvinar::operators {
 namespace {
 
-PlaneBatch<float> stretched(Workshop& workshop, const models::Grid& grid, Size size) {
-  const auto cells = workshop.upload(grid.cells);
-  const auto wide = workshop.take<float>({size.width, grid.size.height});
-  const auto whole = workshop.take<float>(size);
-  workshop.sweep(kernels::StretchRows{{cells.data(), grid.size, grid.size.width}, wide[0]},
-                 wide.size());
-  workshop.sweep(kernels::StretchColumns{wide[0], whole[0]}, size);
+PlaneBatch<float> stretched(DeviceContext& context, const models::Grid& grid, Size size) {
+  const auto cells = context.upload(grid.cells);
+  const auto wide = context.take<float>({size.width, grid.size.height});
+  const auto whole = context.take<float>(size);
+  context.sweep(kernels::StretchRows{{cells.data(), grid.size, grid.size.width}, wide[0]},
+                wide.size());
+  context.sweep(kernels::StretchColumns{wide[0], whole[0]}, size);
   return whole;
 }
 
 /// Each pixel's centre, as a share of the width or the height.
-PlaneBatch<float> ramp(Workshop& workshop, Size size, Point slope) {
-  const auto plane = workshop.take<float>(size);
-  workshop.sweep(kernels::Ramp{plane.view(), (slope.x + slope.y) / 2, slope}, size);
+PlaneBatch<float> ramp(DeviceContext& context, Size size, Point slope) {
+  const auto plane = context.take<float>(size);
+  context.sweep(kernels::Ramp{plane.view(), (slope.x + slope.y) / 2, slope}, size);
   return plane;
 }
 
@@ -49,13 +49,13 @@ int reach_of(const Plan& plan) {
   return most;
 }
 
-PlaneBatch<float> copy_of_part(Workshop& workshop, const PlaneBatch<float>& plane, Rect area) {
+PlaneBatch<float> copy_of_part(DeviceContext& context, const PlaneBatch<float>& plane, Rect area) {
   const Size size{area.width, area.height};
   if (plane.count() == 0 || plane.size() == size) return plane;
-  const auto part = workshop.take<float>(size);
-  workshop.queue().copy_rows(part.data(), sizeof(float) * size.width, &plane[0](area.x, area.y),
-                             sizeof(float) * plane.size().width, sizeof(float) * size.width,
-                             size.height);
+  const auto part = context.take<float>(size);
+  context.queue().copy_rows(part.data(), sizeof(float) * size.width, &plane[0](area.x, area.y),
+                            sizeof(float) * plane.size().width, sizeof(float) * size.width,
+                            size.height);
   return part;
 }
 
@@ -77,20 +77,20 @@ bool FilterChain::reads_heat() const {
   return reads(FilterInput::heat);
 }
 
-void FilterChain::apply(Workshop& workshop, const Picture& source, const models::Grid* heat,
+void FilterChain::apply(DeviceContext& context, const Picture& source, const models::Grid* heat,
                         const Picture& target) const {
   const Size size = source.format.size;
   const PlaneBatch<float> none;
-  const std::array extras{reads_heat() ? stretched(workshop, *heat, size) : none,
-                          reads(across) ? ramp(workshop, size, {1.0F / size.width, 0}) : none,
-                          reads(down) ? ramp(workshop, size, {0, 1.0F / size.height}) : none};
-  const auto work = [&](Rect area) { apply_within(workshop, source, extras, area, target); };
-  const auto for_tiles = workshop.kernels().for_tiles;
+  const std::array extras{reads_heat() ? stretched(context, *heat, size) : none,
+                          reads(across) ? ramp(context, size, {1.0F / size.width, 0}) : none,
+                          reads(down) ? ramp(context, size, {0, 1.0F / size.height}) : none};
+  const auto work = [&](Rect area) { apply_within(context, source, extras, area, target); };
+  const auto for_tiles = context.kernels().for_tiles;
   if (for_tiles != nullptr && reach_ <= kMostReachInTiles) return for_tiles(size, work);
   work({0, 0, size.width, size.height});
 }
 
-void FilterChain::apply_within(Workshop& workshop, const Picture& source,
+void FilterChain::apply_within(DeviceContext& context, const Picture& source,
                                std::span<const PlaneBatch<float>> extras, Rect area,
                                const Picture& target) const {
   const int left = std::max(area.x - reach_, 0);
@@ -101,20 +101,20 @@ void FilterChain::apply_within(Workshop& workshop, const Picture& source,
   std::array<Planes<const float>, filter_input_count> inputs;
   std::vector<PlaneBatch<float>> parts;
   for (int input = FilterInput::heat; const PlaneBatch<float>& plane : extras) {
-    inputs[input++] = parts.emplace_back(copy_of_part(workshop, plane, read)).view();
+    inputs[input++] = parts.emplace_back(copy_of_part(context, plane, read)).view();
   }
 
-  std::vector held{to_rgb(workshop, part_of(source, read))};
+  std::vector held{to_rgb(context, part_of(source, read))};
   for (int channel = 0; channel < 3; ++channel) inputs[channel] = held[0].view().slice(channel, 1);
   for (const Plan& plan : plans_) {
-    held = workshop.evaluate(plan, inputs);
+    held = context.evaluate(plan, inputs);
     std::ranges::transform(held, inputs.begin(), &PlaneBatch<float>::view);
   }
   const auto inner = [&](int channel) {
     return ImageView<float>{
         &held[channel][0](area.x - left, area.y - top), {area.width, area.height}, read.width};
   };
-  from_rgb(workshop, {inner(0), inner(1), inner(2)}, part_of(target, area));
+  from_rgb(context, {inner(0), inner(1), inner(2)}, part_of(target, area));
 }
 
 }  // namespace pulvinar::operators

@@ -5,7 +5,7 @@
 
 #include "models/choices.h"
 #include "models/regions/grid.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
@@ -24,14 +24,14 @@ class FilterChain {
   [[nodiscard]] bool reads_heat() const;
 
   /// The pictures have one format. `heat` is on the host, and may be null unless it is read.
-  void apply(Workshop& workshop, const Picture& source, const models::Grid* heat,
+  void apply(DeviceContext& context, const Picture& source, const models::Grid* heat,
              const Picture& target) const;
 
  private:
   [[nodiscard]] bool reads(int input) const;
 
   /// `extras` are the whole planes of the inputs after the colours.
-  void apply_within(Workshop& workshop, const Picture& source,
+  void apply_within(DeviceContext& context, const Picture& source,
                     std::span<const PlaneBatch<float>> extras, Rect area,
                     const Picture& target) const;
 

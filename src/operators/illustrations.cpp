@@ -15,14 +15,13 @@ namespace pulvinar::operators {
 namespace {
 
 /// Paints a new picture of `format`.
-devices::PictureBuffer paint_anew(Workshop& workshop, const PictureFormat& format,
+devices::PictureBuffer paint_anew(DeviceContext& context, const PictureFormat& format,
                                   kernels::Painting painting) {
-  const auto picture = devices::allocate_picture(workshop.memory(), format);
+  const auto picture = devices::allocate_picture(context.memory(), format);
   painting.target = picture.picture;
-  const auto painter =
-      kernels::kernels_for(workshop.queue().device()).make_painter(workshop.queue());
+  const auto painter = kernels::kernels_for(context.queue().device()).make_painter(context.queue());
   painter->paint({&painting, 1});
-  workshop.queue().finish();
+  context.queue().finish();
   return picture;
 }
 
@@ -70,19 +69,19 @@ devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid&
   return colored;
 }
 
-devices::PictureBuffer warp_picture(Workshop& workshop, const Picture& picture,
+devices::PictureBuffer warp_picture(DeviceContext& context, const Picture& picture,
                                     const Homography& transform, Size size) {
-  Mosaic mosaic(workshop, size);
+  Mosaic mosaic(context, size);
   mosaic.add(picture, transform, {0, 0, size.width, size.height});
   return mosaic.finish();
 }
 
-devices::PictureBuffer draw_matches(Workshop& workshop, const Picture& first, const Picture& second,
-                                    std::span<const Match> matches) {
+devices::PictureBuffer draw_matches(DeviceContext& context, const Picture& first,
+                                    const Picture& second, std::span<const Match> matches) {
   constexpr std::size_t kMostJoined = 60;  // More would hide the pictures.
   const Size left = first.format.size;
   const Size right = second.format.size;
-  Mosaic mosaic(workshop, {left.width + right.width, std::max(left.height, right.height)});
+  Mosaic mosaic(context, {left.width + right.width, std::max(left.height, right.height)});
   mosaic.add(first, {}, {0, 0, left.width, left.height});
   mosaic.add(second, Homography::similarity(1, left.width, 0),
              {left.width, 0, right.width, right.height});
@@ -97,16 +96,16 @@ devices::PictureBuffer draw_matches(Workshop& workshop, const Picture& first, co
     rings.ring(end, 1);
     if (i % (matches.size() / kMostJoined + 1) == 0) joins.line(matches[i].first, end);
   }
-  return paint_anew(workshop, both.picture.format,
+  return paint_anew(context, both.picture.format,
                     {{}, kernels::Backdrop::copy, both.picture, {}, {}, marks});
 }
 
-devices::PictureBuffer draw_chirps(Workshop& workshop, const Signal& signal,
+devices::PictureBuffer draw_chirps(DeviceContext& context, const Signal& signal,
                                    const ChirpSettings& settings, std::span<const Chirp> chirps) {
   constexpr Size kChart{1200, 640};
   constexpr float kDecades = 4;
   const PictureFormat format = kernels::format_for_rgb(kChart);
-  models::Grid heat = spectrogram(workshop, signal, settings, kChart);
+  models::Grid heat = spectrogram(context, signal, settings, kChart);
   const float top = std::max(std::ranges::max(heat.cells), 1e-20F);
   for (float& cell : heat.cells)
     cell = std::max(0.0F, 1 + std::log10(cell / top + 1e-9F) / kDecades);
@@ -127,7 +126,7 @@ devices::PictureBuffer draw_chirps(Workshop& workshop, const Signal& signal,
     pen.ring(at(0), 1);
   }
   return paint_anew(
-      workshop, format,
+      context, format,
       {{}, kernels::Backdrop::black, {}, heat.view(), models::heat_palette(format, 1), marks});
 }
 

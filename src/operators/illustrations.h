@@ -6,7 +6,7 @@
 #include "operators/chirps.h"
 #include "operators/registration.h"
 
-/// Pictures of what the operators find. Those from a workshop are on its device, and enqueued.
+/// Pictures of what the operators find. Those from a context are on its device, and enqueued.
 namespace pulvinar::operators {
 
 /// The cells, from 0 to 1, in the colours of heat. The pool is of the host's memory.
@@ -14,15 +14,15 @@ devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid&
                                   const PictureFormat& format);
 
 /// The picture as `transform` maps it into one of `size`, on black.
-devices::PictureBuffer warp_picture(Workshop& workshop, const Picture& picture,
+devices::PictureBuffer warp_picture(DeviceContext& context, const Picture& picture,
                                     const Homography& transform, Size size);
 
 /// The two side by side, with some of the matches joined.
-devices::PictureBuffer draw_matches(Workshop& workshop, const Picture& first, const Picture& second,
-                                    std::span<const Match> matches);
+devices::PictureBuffer draw_matches(DeviceContext& context, const Picture& first,
+                                    const Picture& second, std::span<const Match> matches);
 
 /// The signal's spectrogram, over 40 dB, with a stroke for each chirp and numbers on the axes.
-devices::PictureBuffer draw_chirps(Workshop& workshop, const Signal& signal,
+devices::PictureBuffer draw_chirps(DeviceContext& context, const Signal& signal,
                                    const ChirpSettings& settings, std::span<const Chirp> chirps);
 
 }  // namespace pulvinar::operators

@@ -85,7 +85,7 @@ std::vector<Normal> normals_of(const HoughPlane& plane) {
   return normals;
 }
 
-std::vector<std::vector<Line>> by_hough(Workshop& workshop, Pictures pictures,
+std::vector<std::vector<Line>> by_hough(DeviceContext& context, Pictures pictures,
                                         const LineSettings& settings) {
   namespace rules = kernels::lines;
   const Size size = pictures[0].format.size;
@@ -93,30 +93,30 @@ std::vector<std::vector<Line>> by_hough(Workshop& workshop, Pictures pictures,
   const auto shorter = static_cast<float>(std::min(size.width, size.height));
   const auto least = static_cast<float>(settings.length * shorter);
   const HoughPlane plane = hough_plane_for(size);
-  const auto normals = workshop.upload(normals_of(plane));
+  const auto normals = context.upload(normals_of(plane));
 
-  const auto directions = find_edges(workshop, pictures, settings.edges).masks;
+  const auto directions = find_edges(context, pictures, settings.edges).masks;
   for (int i = 0; i < count; ++i) {
-    workshop.sweep(rules::FindDirections{pictures[i].luma, directions[i]}, size);
+    context.sweep(rules::FindDirections{pictures[i].luma, directions[i]}, size);
   }
-  const auto votes = workshop.take<float>(plane.size(), count);
-  workshop.kernels().cast_votes(workshop.space(), directions.view(), plane, normals.data(),
-                                votes.view());
+  const auto votes = context.take<float>(plane.size(), count);
+  context.kernels().cast_votes(context.space(), directions.view(), plane, normals.data(),
+                               votes.view());
   // A line that lies between two rows has its votes spread over several columns.
-  const auto peaks = workshop.take<Peak>({kPeaksForEachLine * settings.count, count});
-  workshop.kernels().pick_peaks(workshop.space(), votes.view(), {least / 4}, peaks[0]);
+  const auto peaks = context.take<Peak>({kPeaksForEachLine * settings.count, count});
+  context.kernels().pick_peaks(context.space(), votes.view(), {least / 4}, peaks[0]);
 
-  const auto fitted = workshop.take<FittedLine>(peaks.size());
-  const auto parts = workshop.take<LineSums>({LineSums::kParts, peaks.size().width}, count);
-  workshop.sweep(rules::StartLines{peaks[0], plane, fitted[0]}, peaks.size());
+  const auto fitted = context.take<FittedLine>(peaks.size());
+  const auto parts = context.take<LineSums>({LineSums::kParts, peaks.size().width}, count);
+  context.sweep(rules::StartLines{peaks[0], plane, fitted[0]}, peaks.size());
   for (const float band : {6.5F, 4.5F, 3.5F}) {
-    workshop.sweep(rules::SumAlongLines{directions.view(), plane, fitted[0], band, parts.view()},
-                   parts.size(), count);
-    workshop.sweep(rules::FitLines{parts.view(), least, fitted[0]}, peaks.size());
+    context.sweep(rules::SumAlongLines{directions.view(), plane, fitted[0], band, parts.view()},
+                  parts.size(), count);
+    context.sweep(rules::FitLines{parts.view(), least, fitted[0]}, peaks.size());
   }
 
   std::vector<std::vector<Line>> found(count);
-  for (int index = 0; const FittedLine& line : workshop.download(fitted)) {
+  for (int index = 0; const FittedLine& line : context.download(fitted)) {
     std::vector<Line>& lines = found[index++ / peaks.size().width];
     const Point foot{plane.middle_x + 0.5F + line.distance * std::cos(line.radians),
                      plane.middle_y + 0.5F + line.distance * std::sin(line.radians)};
@@ -132,11 +132,11 @@ struct SteepPeaks {
   PlaneBatch<Peak> peaks;
 };
 
-SteepPeaks steep_peaks(Workshop& workshop, Planes<const float> detail,
+SteepPeaks steep_peaks(DeviceContext& context, Planes<const float> detail,
                        const LineSettings& settings) {
   const auto [width, height] = detail.size;
   const float step = std::min(3.0F / height, 0.02F);  // Moves a line's ends by 1.5 pixels.
-  const auto weights = workshop.upload(std::vector(height, 1.0F / std::min(width, height)));
+  const auto weights = context.upload(std::vector(height, 1.0F / std::min(width, height)));
   const kernels::lines::Slants slants{.rows = height,
                                       .rows_between = height,
                                       .slopes = 2 * static_cast<int>(1 / step) + 5,
@@ -144,15 +144,15 @@ SteepPeaks steep_peaks(Workshop& workshop, Planes<const float> detail,
                                       .margin = height / 2,
                                       .weights = weights.data(),
                                       .magnitudes = true};
-  const auto sums = workshop.take<float>({width + 2 * slants.margin, slants.slopes}, detail.count);
-  const auto peaks = workshop.take<Peak>({kPeaksForEachLine * settings.count, detail.count});
-  workshop.kernels().sum_slants(workshop.space(), detail[0], slants, sums.view());
-  workshop.kernels().pick_peaks(workshop.space(), sums.view(),
-                                {static_cast<float>(settings.contrast)}, peaks[0]);
+  const auto sums = context.take<float>({width + 2 * slants.margin, slants.slopes}, detail.count);
+  const auto peaks = context.take<Peak>({kPeaksForEachLine * settings.count, detail.count});
+  context.kernels().sum_slants(context.space(), detail[0], slants, sums.view());
+  context.kernels().pick_peaks(context.space(), sums.view(),
+                               {static_cast<float>(settings.contrast)}, peaks[0]);
   return {slants, peaks};
 }
 
-std::vector<std::vector<Line>> by_radon(Workshop& workshop, Pictures pictures,
+std::vector<std::vector<Line>> by_radon(DeviceContext& context, Pictures pictures,
                                         const LineSettings& settings) {
   constexpr int kLongestSide = 1024;  // The work grows with its cube.
   static const Plan high_pass = plan_of({"v - gauss2(v)"});
@@ -162,11 +162,11 @@ std::vector<std::vector<Line>> by_radon(Workshop& workshop, Pictures pictures,
   const Point scale{static_cast<float>(size.width) / small.width,
                     static_cast<float>(size.height) / small.height};
 
-  const auto detail = workshop.evaluate(high_pass, workshop.grey(pictures, small).view())[0];
-  const auto turned = workshop.take<float>({small.height, small.width}, detail.count());
-  workshop.sweep(kernels::Transpose{detail.view(), turned.view()}, turned.size(), turned.count());
-  const std::array halves{steep_peaks(workshop, detail.view(), settings),
-                          steep_peaks(workshop, turned.view(), settings)};
+  const auto detail = context.evaluate(high_pass, context.grey(pictures, small).view())[0];
+  const auto turned = context.take<float>({small.height, small.width}, detail.count());
+  context.sweep(kernels::Transpose{detail.view(), turned.view()}, turned.size(), turned.count());
+  const std::array halves{steep_peaks(context, detail.view(), settings),
+                          steep_peaks(context, turned.view(), settings)};
 
   std::vector<std::vector<Line>> found(pictures.size());
   for (const auto& [slants, peaks] : halves) {
@@ -174,7 +174,7 @@ std::vector<std::vector<Line>> by_radon(Workshop& workshop, Pictures pictures,
       return level ? Point{row * scale.x, column * scale.y}
                    : Point{column * scale.x, row * scale.y};
     };
-    for (int index = 0; const Peak& peak : workshop.download(peaks)) {
+    for (int index = 0; const Peak& peak : context.download(peaks)) {
       std::vector<Line>& lines = found[index++ / peaks.size().width];
       if (peak.height == 0) continue;
       const Point course = in_picture(slants.slope_of(peak.y), 1);
@@ -195,9 +195,9 @@ LineSettings::LineSettings(const models::Choices& choices)
       contrast(choices.number("contrast", 0.01, 255)),
       edges(choices) {}
 
-std::vector<std::vector<Line>> find_lines(Workshop& workshop, Pictures pictures,
+std::vector<std::vector<Line>> find_lines(DeviceContext& context, Pictures pictures,
                                           const LineSettings& settings) {
-  return (settings.radon ? by_radon : by_hough)(workshop, pictures, settings);
+  return (settings.radon ? by_radon : by_hough)(context, pictures, settings);
 }
 
 }  // namespace pulvinar::operators

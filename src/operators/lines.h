@@ -35,7 +35,7 @@ struct LineSettings {
 };
 
 /// For each picture, the strongest first. It waits for the device.
-std::vector<std::vector<Line>> find_lines(Workshop& workshop, Pictures pictures,
+std::vector<std::vector<Line>> find_lines(DeviceContext& context, Pictures pictures,
                                           const LineSettings& settings);
 
 }  // namespace pulvinar::operators

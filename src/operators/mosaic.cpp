@@ -7,9 +7,9 @@
 
 namespace pulvinar::operators {
 
-Mosaic::Mosaic(Workshop& workshop, Size size)
-    : workshop_(workshop), sums_(workshop.take<float>(size, 4)) {
-  workshop.sweep(kernels::Ramp{sums_.view()}, size, sums_.count());
+Mosaic::Mosaic(DeviceContext& context, Size size)
+    : context_(context), sums_(context.take<float>(size, 4)) {
+  context.sweep(kernels::Ramp{sums_.view()}, size, sums_.count());
 }
 
 void Mosaic::add(const Picture& picture, const kernels::projective::Matrix<double>& transform,
@@ -18,20 +18,20 @@ void Mosaic::add(const Picture& picture, const kernels::projective::Matrix<doubl
   const int top = std::max(area.y, 0);
   const Size within{std::min(area.x + area.width, sums_.size().width) - left,
                     std::min(area.y + area.height, sums_.size().height) - top};
-  const auto colors = to_rgb(workshop_, picture);
-  workshop_.sweep(kernels::AddToMosaic{{colors[0], colors[1], colors[2]},
-                                       transform.inverse().over<float>(1),
-                                       sums_.view(),
-                                       left,
-                                       top},
-                  within);
+  const auto colors = to_rgb(context_, picture);
+  context_.sweep(kernels::AddToMosaic{{colors[0], colors[1], colors[2]},
+                                      transform.inverse().over<float>(1),
+                                      sums_.view(),
+                                      left,
+                                      top},
+                 within);
 }
 
 devices::PictureBuffer Mosaic::finish() {
   const auto picture =
-      devices::allocate_picture(workshop_.memory(), kernels::format_for_rgb(sums_.size()));
-  workshop_.sweep(kernels::FinishMosaic{sums_.view()}, sums_.size());
-  from_rgb(workshop_, {sums_[0], sums_[1], sums_[2]}, picture.picture);
+      devices::allocate_picture(context_.memory(), kernels::format_for_rgb(sums_.size()));
+  context_.sweep(kernels::FinishMosaic{sums_.view()}, sums_.size());
+  from_rgb(context_, {sums_[0], sums_[1], sums_[2]}, picture.picture);
   return picture;
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "devices/picture_buffer.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
 /// Warps pictures onto one plane. Where they overlap, the one whose centre is nearer counts most.
 class Mosaic {
  public:
-  Mosaic(Workshop& workshop, Size size);
+  Mosaic(DeviceContext& context, Size size);
 
   /// `transform` is between the indices of pixels. Only `area` of the mosaic is touched.
   void add(const Picture& picture, const kernels::projective::Matrix<double>& transform, Rect area);
@@ -17,7 +17,7 @@ class Mosaic {
   devices::PictureBuffer finish();
 
  private:
-  Workshop& workshop_;
+  DeviceContext& context_;
   PlaneBatch<float> sums_;
 };
 

@@ -25,31 +25,31 @@ constexpr int kLeastInliers = 12;
 /// Enqueues the steps of one fit.
 class Fitter {
  public:
-  Fitter(Workshop& workshop, const Snapshot& first, const Snapshot& second, float ratio)
-      : workshop_(workshop),
+  Fitter(DeviceContext& context, const Snapshot& first, const Snapshot& second, float ratio)
+      : context_(context),
         first_(first.picture),
         second_(second.picture),
-        fits_(workshop.take<Fit>({2, 1})),
+        fits_(context.take<Fit>({2, 1})),
         pairs_(
-            workshop.take<float>({first.features.corners.size().width, fitting::Pairs::row_count})),
-        parts_(workshop.take<Equations>({fitting::SumPixels::kParts, 1})) {
-    const auto partners = match_features(workshop, first.features, second.features, {ratio});
-    const auto guesses = workshop.take<fitting::Guess>({kGuesses, 1});
-    workshop.sweep(fitting::GatherPairs{first.features.corners[0],
-                                        second.features.corners.data(),
-                                        partners.data(),
-                                        fitting::Framing(first_.format.size),
-                                        fitting::Framing(second_.format.size),
-                                        {pairs_[0]},
-                                        fit()},
-                   partners.size());
-    workshop.sweep(fitting::TryQuads{{pairs_[0]}, fit(), guesses.data()}, guesses.size());
-    const auto winners = workshop.take<fitting::Guess>({kGroupOfGuesses, 1});
-    workshop.sweep(fitting::ChooseGuess{guesses.data(), winners.data()}, winners.size());
-    workshop.sweep(fitting::ChooseGuess{winners.data(), guesses.data(), fit()});
+            context.take<float>({first.features.corners.size().width, fitting::Pairs::row_count})),
+        parts_(context.take<Equations>({fitting::SumPixels::kParts, 1})) {
+    const auto partners = match_features(context, first.features, second.features, {ratio});
+    const auto guesses = context.take<fitting::Guess>({kGuesses, 1});
+    context.sweep(fitting::GatherPairs{first.features.corners[0],
+                                       second.features.corners.data(),
+                                       partners.data(),
+                                       fitting::Framing(first_.format.size),
+                                       fitting::Framing(second_.format.size),
+                                       {pairs_[0]},
+                                       fit()},
+                  partners.size());
+    context.sweep(fitting::TryQuads{{pairs_[0]}, fit(), guesses.data()}, guesses.size());
+    const auto winners = context.take<fitting::Guess>({kGroupOfGuesses, 1});
+    context.sweep(fitting::ChooseGuess{guesses.data(), winners.data()}, winners.size());
+    context.sweep(fitting::ChooseGuess{winners.data(), guesses.data(), fit()});
     for (int step = 0; step < kStepsOnCorners; ++step) step_on_corners(1);
     step_on_corners(0);
-    workshop.queue().copy(fit() + 1, fit(), sizeof(Fit));
+    context.queue().copy(fit() + 1, fit(), sizeof(Fit));
   }
 
   /// Local contrast is compared, and not grey, so that a change of light does not matter.
@@ -61,45 +61,45 @@ class Fitter {
         plan_of({"convolve(v, [-0.5 0 0.5])", "convolve(v, [-0.5; 0; 0.5])"});
     const Size size = first_.format.size;
     const auto contrast_of = [&](const Picture& picture) {
-      const auto grey = workshop_.grey({&picture, 1}, picture.format.size);
-      return workshop_.evaluate(local_contrast, grey.view())[0];
+      const auto grey = context_.grey({&picture, 1}, picture.format.size);
+      return context_.evaluate(local_contrast, grey.view())[0];
     };
     const auto from = contrast_of(first_);
     const auto to = contrast_of(second_);
-    const auto slopes = workshop_.evaluate(gradient, to.view());
+    const auto slopes = context_.evaluate(gradient, to.view());
     const int stride = static_cast<int>(std::ceil(std::sqrt(size.area() / kMostSamples)));
     for (int step = 0; step < kStepsOnPixels; ++step) {
-      workshop_.sweep(fitting::SumPixels{from[0], to[0], slopes[0][0], slopes[1][0], stride, fit(),
-                                         parts_.data()},
-                      {fitting::SumPixels::kParts, 1});
+      context_.sweep(fitting::SumPixels{from[0], to[0], slopes[0][0], slopes[1][0], stride, fit(),
+                                        parts_.data()},
+                     {fitting::SumPixels::kParts, 1});
       descend(fitting::SumPixels::kParts, 1);
     }
     step_on_corners(0);
   }
 
   /// The latest fit, and the one to the corners alone.
-  std::vector<Fit> results() { return workshop_.download(fits_); }
+  std::vector<Fit> results() { return context_.download(fits_); }
 
  private:
   [[nodiscard]] Fit* fit() const { return fits_.data(); }
 
   void step_on_corners(float pace) {
-    workshop_.sweep(fitting::SumPairs{{pairs_[0]}, fit(), parts_.data()},
-                    {fitting::SumPairs::kParts, 1});
+    context_.sweep(fitting::SumPairs{{pairs_[0]}, fit(), parts_.data()},
+                   {fitting::SumPairs::kParts, 1});
     descend(fitting::SumPairs::kParts, pace);
   }
 
   void descend(int parts, float pace) {
     constexpr int kGroups = 64;
-    const auto sums = workshop_.take<Equations>({kGroups + 1, 1});
+    const auto sums = context_.take<Equations>({kGroups + 1, 1});
     Equations* total = sums.data() + kGroups;
-    workshop_.sweep(fitting::AddParts{parts_.data(), parts / kGroups, sums.data()},
-                    {Equations::kEntries, kGroups});
-    workshop_.sweep(fitting::AddParts{sums.data(), kGroups, total}, {Equations::kEntries, 1});
-    workshop_.sweep(fitting::Descend{total, pace, fit()});
+    context_.sweep(fitting::AddParts{parts_.data(), parts / kGroups, sums.data()},
+                   {Equations::kEntries, kGroups});
+    context_.sweep(fitting::AddParts{sums.data(), kGroups, total}, {Equations::kEntries, 1});
+    context_.sweep(fitting::Descend{total, pace, fit()});
   }
 
-  Workshop& workshop_;
+  DeviceContext& context_;
   Picture first_;
   Picture second_;
   PlaneBatch<Fit> fits_;
@@ -109,10 +109,10 @@ class Fitter {
 
 }  // namespace
 
-std::optional<Registration> register_views(Workshop& workshop, const Snapshot& first,
+std::optional<Registration> register_views(DeviceContext& context, const Snapshot& first,
                                            const Snapshot& second,
                                            const RegistrationSettings& settings) {
-  Fitter fitter(workshop, first, second, settings.features.ratio);
+  Fitter fitter(context, first, second, settings.features.ratio);
   if (settings.refined) fitter.refine_on_pixels();
   const std::vector<Fit> fits = fitter.results();
   if (fits[1].inliers < kLeastInliers) return std::nullopt;
@@ -129,11 +129,11 @@ std::optional<Registration> register_views(Workshop& workshop, const Snapshot& f
                       std::sqrt(fit.mean_square_error) * to.radius, refined};
 }
 
-Registration register_pictures(Workshop& workshop, const Picture& first, const Picture& second,
+Registration register_pictures(DeviceContext& context, const Picture& first, const Picture& second,
                                const RegistrationSettings& settings) {
-  const Snapshot from(workshop, first, settings);
-  const Snapshot to(workshop, second, settings);
-  if (const auto found = register_views(workshop, from, to, settings)) return *found;
+  const Snapshot from(context, first, settings);
+  const Snapshot to(context, second, settings);
+  if (const auto found = register_views(context, from, to, settings)) return *found;
   throw Error("too few corners of the two pictures agree; they must overlap, and show some detail");
 }
 

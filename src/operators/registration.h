@@ -26,20 +26,20 @@ struct RegistrationSettings {
 
 /// A picture on the device, and its corners.
 struct Snapshot {
-  Snapshot(Workshop& workshop, const Picture& source, const RegistrationSettings& settings)
-      : picture(source), features(find_features(workshop, {&source, 1}, settings.features)) {}
+  Snapshot(DeviceContext& context, const Picture& source, const RegistrationSettings& settings)
+      : picture(source), features(find_features(context, {&source, 1}, settings.features)) {}
 
   Picture picture;
   FeatureSet features;
 };
 
 /// None if too few corners agree on a transform. It waits for the device.
-std::optional<Registration> register_views(Workshop& workshop, const Snapshot& first,
+std::optional<Registration> register_views(DeviceContext& context, const Snapshot& first,
                                            const Snapshot& second,
                                            const RegistrationSettings& settings);
 
 /// The same, but it throws Error with the likely causes.
-Registration register_pictures(Workshop& workshop, const Picture& first, const Picture& second,
+Registration register_pictures(DeviceContext& context, const Picture& first, const Picture& second,
                                const RegistrationSettings& settings);
 
 }  // namespace pulvinar::operators

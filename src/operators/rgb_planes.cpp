@@ -4,7 +4,7 @@ namespace pulvinar::operators {
 namespace {
 
 template <template <int, int> class Conversion>
-void convert(Workshop& workshop, const Picture& picture, const kernels::RgbPlanes& planes) {
+void convert(DeviceContext& context, const Picture& picture, const kernels::RgbPlanes& planes) {
   const PictureFormat& format = picture.format;
   const kernels::ColorCoding coding(format);
   const auto rule = [&]() -> kernels::Rule {
@@ -14,19 +14,19 @@ void convert(Workshop& workshop, const Picture& picture, const kernels::RgbPlane
     if (format.chroma_step() == 1) return Conversion<2, 1>{picture, coding, planes};
     return Conversion<2, 2>{picture, coding, planes};
   };
-  workshop.sweep(rule(), format.chroma_size());
+  context.sweep(rule(), format.chroma_size());
 }
 
 }  // namespace
 
-PlaneBatch<float> to_rgb(Workshop& workshop, const Picture& picture) {
-  const auto planes = workshop.take<float>(picture.format.size, 3);
-  convert<kernels::ToRgb>(workshop, picture, {planes[0], planes[1], planes[2]});
+PlaneBatch<float> to_rgb(DeviceContext& context, const Picture& picture) {
+  const auto planes = context.take<float>(picture.format.size, 3);
+  convert<kernels::ToRgb>(context, picture, {planes[0], planes[1], planes[2]});
   return planes;
 }
 
-void from_rgb(Workshop& workshop, const kernels::RgbPlanes& planes, const Picture& picture) {
-  convert<kernels::FromRgb>(workshop, picture, planes);
+void from_rgb(DeviceContext& context, const kernels::RgbPlanes& planes, const Picture& picture) {
+  convert<kernels::FromRgb>(context, picture, planes);
 }
 
 }  // namespace pulvinar::operators

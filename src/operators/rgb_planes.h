@@ -1,13 +1,13 @@
 #pragma once
 
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
 /// Three planes of the picture's size: red, green and blue, from about 0 to about 1.
-PlaneBatch<float> to_rgb(Workshop& workshop, const Picture& picture);
+PlaneBatch<float> to_rgb(DeviceContext& context, const Picture& picture);
 
 /// The planes have the picture's size.
-void from_rgb(Workshop& workshop, const kernels::RgbPlanes& planes, const Picture& picture);
+void from_rgb(DeviceContext& context, const kernels::RgbPlanes& planes, const Picture& picture);
 
 }  // namespace pulvinar::operators

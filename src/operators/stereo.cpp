@@ -22,38 +22,38 @@ void check_views(Size left, Size right, int most) {
   }
 }
 
-PlaneBatch<matching::Signature> signatures_of(Workshop& workshop, Pictures views) {
+PlaneBatch<matching::Signature> signatures_of(DeviceContext& context, Pictures views) {
   const PictureFormat& format = views[0].format;
   const auto count = static_cast<int>(views.size());
-  const auto grey = workshop.take<std::uint8_t>(matching::with_rim(format.size), count);
-  const auto signatures = workshop.take<matching::Signature>(format.size, count);
+  const auto grey = context.take<std::uint8_t>(matching::with_rim(format.size), count);
+  const auto signatures = context.take<matching::Signature>(format.size, count);
   for (int i = 0; i < count; ++i) {
-    workshop.sweep(matching::Pad{views[i].luma, format.full_range, grey[i]}, grey.size());
+    context.sweep(matching::Pad{views[i].luma, format.full_range, grey[i]}, grey.size());
   }
-  workshop.sweep(matching::Census{grey.view(), signatures.view()}, format.size, count);
+  context.sweep(matching::Census{grey.view(), signatures.view()}, format.size, count);
   return signatures;
 }
 
 }  // namespace
 
-PlaneBatch<float> find_disparities(Workshop& workshop, Pictures left, Pictures right,
+PlaneBatch<float> find_disparities(DeviceContext& context, Pictures left, Pictures right,
                                    const StereoSettings& settings) {
   const Size size = left[0].format.size;
   check_views(size, right[0].format.size, settings.most);
   const auto count = static_cast<int>(left.size());
-  const auto from = signatures_of(workshop, left);
-  const auto to = signatures_of(workshop, right);
-  const auto keys = workshop.take<matching::Key>(size, count);
-  const auto disparities = workshop.take<float>(size, count);
-  workshop.kernels().follow_paths(workshop.space(), {from.view(), to.view(), settings.most},
-                                  keys.view(), disparities.view());
+  const auto from = signatures_of(context, left);
+  const auto to = signatures_of(context, right);
+  const auto keys = context.take<matching::Key>(size, count);
+  const auto disparities = context.take<float>(size, count);
+  context.kernels().follow_paths(context.space(), {from.view(), to.view(), settings.most},
+                                 keys.view(), disparities.view());
 
-  const auto claims = workshop.take<matching::Key>(size, count);
-  const auto filled = workshop.take<float>(matching::with_rim(size), count);
-  workshop.sweep(matching::Claim{keys.view(), settings.most, claims.view()}, size, count);
-  workshop.sweep(matching::Confirm{keys.view(), claims.view(), disparities.view()}, size, count);
-  workshop.sweep(matching::Fill{disparities.view(), filled.view()}, filled.size(), count);
-  workshop.sweep(matching::Median{filled.view(), disparities.view()}, size, count);
+  const auto claims = context.take<matching::Key>(size, count);
+  const auto filled = context.take<float>(matching::with_rim(size), count);
+  context.sweep(matching::Claim{keys.view(), settings.most, claims.view()}, size, count);
+  context.sweep(matching::Confirm{keys.view(), claims.view(), disparities.view()}, size, count);
+  context.sweep(matching::Fill{disparities.view(), filled.view()}, filled.size(), count);
+  context.sweep(matching::Median{filled.view(), disparities.view()}, size, count);
   return disparities;
 }
 

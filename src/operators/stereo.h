@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/choices.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
@@ -20,7 +20,7 @@ struct StereoSettings {
 
 /// The disparity of every pixel of each left view, by semi-global matching. The views are
 /// rectified. Throws Error if they differ in size, or are too large.
-PlaneBatch<float> find_disparities(Workshop& workshop, Pictures left, Pictures right,
+PlaneBatch<float> find_disparities(DeviceContext& context, Pictures left, Pictures right,
                                    const StereoSettings& settings);
 
 }  // namespace pulvinar::operators

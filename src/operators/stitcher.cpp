@@ -68,18 +68,18 @@ Rect enclosing(Rect a, Rect b) {
 
 }  // namespace
 
-Stitcher::Stitcher(Workshop& workshop, const RegistrationSettings& settings)
-    : workshop_(workshop), settings_(settings) {}
+Stitcher::Stitcher(DeviceContext& context, const RegistrationSettings& settings)
+    : context_(context), settings_(settings) {}
 
 std::optional<Homography> Stitcher::to_key(const Snapshot& snapshot, bool refined) {
   RegistrationSettings settings = settings_;
   settings.refined &= refined;
-  const auto found = register_views(workshop_, snapshot, key_->snapshot, settings);
+  const auto found = register_views(context_, snapshot, key_->snapshot, settings);
   return found ? std::optional(Homography{found->homography}) : std::nullopt;
 }
 
 void Stitcher::add(const devices::PictureBuffer& picture) {
-  Candidate candidate{frames_++, picture, Snapshot(workshop_, picture.picture, settings_)};
+  Candidate candidate{frames_++, picture, Snapshot(context_, picture.picture, settings_)};
   if (!key_) return start_with(candidate);
   std::optional<Homography> motion = to_key(candidate.snapshot, false);
   const auto is_far = [&] {
@@ -157,7 +157,7 @@ Stitcher::Panorama Stitcher::finish() {
   }
 
   Panorama panorama;
-  Mosaic mosaic(workshop_, size);
+  Mosaic mosaic(context_, size);
   for (const Kept& kept : kept_) {
     const Homography there =
         Homography::similarity(1, -whole.x, -whole.y) * to_middle * kept.to_first;
@@ -165,7 +165,7 @@ Stitcher::Panorama Stitcher::finish() {
     panorama.pieces.push_back({kept.frame, there.over<double>(std::abs(there.at[8]))});
   }
   panorama.picture = mosaic.finish();
-  workshop_.queue().finish();
+  context_.queue().finish();
   return panorama;
 }
 

@@ -22,7 +22,7 @@ class Stitcher {
     std::vector<Piece> pieces;
   };
 
-  Stitcher(Workshop& workshop, const RegistrationSettings& settings);
+  Stitcher(DeviceContext& context, const RegistrationSettings& settings);
 
   /// The picture is on the device. One that cannot be joined to those before is left out, with a
   /// warning at the end. Many such in a row are an Error.
@@ -51,7 +51,7 @@ class Stitcher {
   void make_key(const Candidate& candidate);
   [[noreturn]] void refuse_as_apart() const;
 
-  Workshop& workshop_;
+  DeviceContext& context_;
   RegistrationSettings settings_;
   std::int64_t frames_ = 0;
   std::vector<Kept> kept_;

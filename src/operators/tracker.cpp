@@ -8,7 +8,8 @@ namespace pulvinar::operators {
 Tracker::Tracker(const FeatureSettings& settings, double reach, bool with_descriptors)
     : settings_(settings), reach_(reach), with_descriptors_(with_descriptors) {}
 
-std::vector<Tracker::Track> Tracker::update(Workshop& workshop, const Picture& picture, bool cut) {
+std::vector<Tracker::Track> Tracker::update(DeviceContext& context, const Picture& picture,
+                                            bool cut) {
   using kernels::features::kDescriptorLength, kernels::features::kNoMatch;
   constexpr std::size_t kTrailLength = 8;
   constexpr float kLeastLikeness =
@@ -17,13 +18,13 @@ std::vector<Tracker::Track> Tracker::update(Workshop& workshop, const Picture& p
   const MatchLimits limits{settings_.ratio,
                            static_cast<float>(reach_ * std::max(size.width, size.height)),
                            kLeastLikeness};
-  const FeatureSet found = find_features(workshop, {&picture, 1}, settings_);
+  const FeatureSet found = find_features(context, {&picture, 1}, settings_);
   const auto partners = last_ && !cut
-                            ? workshop.download(match_features(workshop, found, *last_, limits))
+                            ? context.download(match_features(context, found, *last_, limits))
                             : std::vector(settings_.count, kNoMatch);
-  const std::vector<Corner> corners = workshop.download(found.corners);
+  const std::vector<Corner> corners = context.download(found.corners);
   const auto descriptors =
-      with_descriptors_ ? workshop.download(found.descriptors) : std::vector<float>();
+      with_descriptors_ ? context.download(found.descriptors) : std::vector<float>();
 
   std::vector<Track> places(corners.size());
   std::vector<Track> present;

@@ -23,7 +23,7 @@ class Tracker {
   Tracker(const FeatureSettings& settings, double reach, bool with_descriptors);
 
   /// The pictures have one format. It waits for the device.
-  std::vector<Track> update(Workshop& workshop, const Picture& picture, bool cut);
+  std::vector<Track> update(DeviceContext& context, const Picture& picture, bool cut);
 
  private:
   FeatureSettings settings_;

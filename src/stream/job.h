@@ -8,7 +8,7 @@
 #include "stream/sinks/record.h"
 
 namespace pulvinar::models {
-class Repertoire;
+class UpdatableRecogniser;
 }
 
 namespace pulvinar::stream {
@@ -29,7 +29,7 @@ struct Job {
   std::function<void(Record, ImageView<const float>)> on_record{};
 
   /// Names the regions, in place of the settings' file. The jobs of a run all have the same.
-  std::shared_ptr<models::Repertoire> repertoire{};
+  std::shared_ptr<models::UpdatableRecogniser> recogniser{};
 };
 
 }  // namespace pulvinar::stream

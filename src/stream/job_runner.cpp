@@ -68,7 +68,7 @@ void JobRunner::run_attempts() {
   if (attempt_.units.empty()) {
     throw DeviceError("every device has failed; see 'pulvinar devices', or use --devices cpu");
   }
-  if (run_.rig.needs().repertoire) {
+  if (run_.rig.needs().recogniser) {
     spared_ = spare_for_recognition(attempt_.units, run_.settings, run_.placement);
   }
   while (!run_.stop.stop_requested()) {
@@ -98,7 +98,7 @@ void JobRunner::attempt() {
     note_written(time);
   }
   complete_ = !run_.stop.stop_requested();
-  if (complete_) trailing_ = source->trailing_companions();
+  if (complete_) trailing_ = source->trailing_passthrough();
   warn_of_damage(source->damage());
 }
 

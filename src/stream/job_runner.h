@@ -38,7 +38,7 @@ class JobRunner {
   const Unit* spared_ = nullptr;  ///< Left to the recognition, for as long as others work.
   Written written_;
   std::optional<Outputs> outputs_;
-  media::Companions trailing_;
+  media::PassthroughPackets trailing_;
   bool complete_ = false;
   JobResult result_;
 };

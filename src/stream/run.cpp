@@ -8,7 +8,7 @@
 #include "core/atomic_file.h"
 #include "core/error.h"
 #include "core/log.h"
-#include "models/labels/repertoire.h"
+#include "models/labels/updatable_recogniser.h"
 #include "stream/context.h"
 #include "stream/scheduler.h"
 
@@ -33,8 +33,8 @@ void save(const trace::Timeline& timeline, AtomicFile& file) {
 
 std::string describe_recognition(const Rig& rig) {
   const Needs& needs = rig.needs();
-  if (!needs.repertoire) return {};
-  return fmt::format("{} on {}", needs.repertoire->current()->family(),
+  if (!needs.recogniser) return {};
+  return fmt::format("{} on {}", needs.recogniser->current()->family(),
                      recognition_unit(rig.working_units(), needs.recognition_device).label);
 }
 

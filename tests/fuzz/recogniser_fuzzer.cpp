@@ -14,9 +14,11 @@ std::shared_ptr<const Recogniser> open_and_use(const TensorFile& file,
                                                std::vector<std::string> classes, InputShape input) {
   for (const std::string& name : classes) fuzz::require(is_class_name(name), "a name is plain");
   const LinearSvm svm = LinearSvm::open(file, static_cast<int>(classes.size()), input.side);
-  const Verdict verdict = svm.classify(std::vector<float>(input.side, 1)).at(0);
-  fuzz::require(verdict.label >= 0 && verdict.label < svm.classes(), "the label is a class");
-  fuzz::require(verdict.confidence >= 0 && verdict.confidence <= 1, "confidence is from 0 to 1");
+  const Classification classification = svm.classify(std::vector<float>(input.side, 1)).at(0);
+  fuzz::require(classification.label >= 0 && classification.label < svm.classes(),
+                "the label is a class");
+  fuzz::require(classification.confidence >= 0 && classification.confidence <= 1,
+                "confidence is from 0 to 1");
   return nullptr;
 }
 

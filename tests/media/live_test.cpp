@@ -154,7 +154,7 @@ TEST_F(Live, AStopEndsAWriteThatNobodyReads) {
 
 TEST_F(Live, AWriterCarriesOnAcrossAReconnection) {
   ReaderOptions options;
-  options.companions = true;
+  options.passthrough = true;
   std::optional<Writer> writer;
   for (const Size size : {Size{64, 48}, Size{128, 96}}) {
     const LoopbackServer server(broadcast(size), Then::hangs_up);
@@ -174,7 +174,7 @@ TEST_F(Live, AWriterCarriesOnAcrossAReconnection) {
 TEST_F(Live, ARecordingPlaysWithoutBeingFinished) {
   broadcast();
   ReaderOptions reading;
-  reading.companions = true;
+  reading.passthrough = true;
   EncoderOptions writing;
   writing.live = true;
   for (const char* name : {"out.mp4", "out.mkv", "out.ts"}) {

@@ -36,13 +36,13 @@ Reading read_all(const std::string& input, const ReaderOptions& options) {
 
 std::string transcode(const std::string& input, const std::string& output, ReaderOptions reading,
                       const EncoderOptions& writing) {
-  reading.companions = true;
+  reading.passthrough = true;
   Reader reader(input, reading);
   Writer writer(output, reader.tracks(), reader.info().format, writing);
   while (const std::optional<Frame> frame = reader.read()) {
     writer.write(frame->buffer, *frame, frame->device);
   }
-  writer.finish(reader.trailing_companions());
+  writer.finish(reader.trailing_passthrough());
   writer.commit();
   return output;
 }

@@ -41,7 +41,7 @@ struct Reading {
 Reading read_all(Reader& reader);
 Reading read_all(const std::string& input, const ReaderOptions& options = {});
 
-/// From a Reader straight to a Writer, with the companions. Returns `output`.
+/// From a Reader straight to a Writer, with the passthrough packets. Returns `output`.
 std::string transcode(const std::string& input, const std::string& output,
                       ReaderOptions reading = {}, const EncoderOptions& writing = {});
 

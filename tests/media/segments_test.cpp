@@ -54,14 +54,14 @@ class EachSource : public MediaTest, public testing::WithParamInterface<Source> 
                           const ReaderOptions& options) {
     EncoderOptions writing;
     writing.overwrite = true;
-    CompanionReader companions(clip_, options);
-    Writer writer(at("joined.mp4"), companions.tracks(*reader.tracks()), reader.info().format,
+    PassthroughReader passthrough(clip_, options);
+    Writer writer(at("joined.mp4"), passthrough.tracks(*reader.tracks()), reader.info().format,
                   writing);
     for (Frame& frame : frames) {
-      frame.companions = companions.read_until(frame.time);
+      frame.passthrough = passthrough.read_until(frame.time);
       writer.write(frame.buffer, frame);
     }
-    writer.finish(companions.read_until(INFINITY));
+    writer.finish(passthrough.read_until(INFINITY));
     writer.commit();
     EXPECT_TRUE(test::read_file(at("joined.mp4")) ==
                 test::read_file(transcode(clip_, at("whole.mp4"), options, writing)));

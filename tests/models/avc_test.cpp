@@ -140,8 +140,8 @@ std::vector<int> labels_by(const Recogniser& recogniser, const Examples& example
   BatchUploader uploader(*rig.queues[0]);
   const ImageBatch batch = uploader.upload(examples.each, batches_by_size(examples.each).at(0));
   std::vector<int> labels;
-  for (const Verdict& verdict : recogniser.load(rig.queues)->classify(batch)) {
-    labels.push_back(verdict.label);
+  for (const Classification& classification : recogniser.load(rig.queues)->classify(batch)) {
+    labels.push_back(classification.label);
   }
   return labels;
 }

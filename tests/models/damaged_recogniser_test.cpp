@@ -42,11 +42,12 @@ void classify_noise(const Recogniser& recogniser, test::OneCpu& cpu) {
   example.pixels.resize(example.size.area() * recogniser.input().channels);
   for (std::uint8_t& pixel : example.pixels) pixel = random.below(256);
   BatchUploader uploader(*cpu.queue);
-  const Verdict verdict =
+  const Classification classification =
       recogniser.load(cpu.queues)->classify(uploader.upload({&example, 1}, std::vector{0})).at(0);
-  EXPECT_LT(static_cast<std::size_t>(verdict.label), recogniser.classes().size());
-  EXPECT_EQ(verdict.scores.size(), recogniser.classes().size());
-  EXPECT_TRUE(verdict.confidence >= 0 && verdict.confidence <= 1) << verdict.confidence;
+  EXPECT_LT(static_cast<std::size_t>(classification.label), recogniser.classes().size());
+  EXPECT_EQ(classification.scores.size(), recogniser.classes().size());
+  EXPECT_TRUE(classification.confidence >= 0 && classification.confidence <= 1)
+      << classification.confidence;
 }
 
 TEST(DamagedRecogniser, IsRefusedOrStillClassifies) {

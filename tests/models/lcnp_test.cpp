@@ -59,7 +59,7 @@ class LcnpTest : public test::RigTest {
     return lcnp_family().train(examples, small_pyramid(flags), {.queues = ranks()});
   }
 
-  std::vector<Verdict> classify(const Recogniser& recogniser, const Examples& examples) {
+  std::vector<Classification> classify(const Recogniser& recogniser, const Examples& examples) {
     ExampleBatch all;
     for (int i = 0; i < std::ssize(examples.each); ++i) all.push_back(i);
     BatchUploader uploader(queue(0));
@@ -67,10 +67,10 @@ class LcnpTest : public test::RigTest {
   }
 
   void expect_right(const Recogniser& recogniser, const Examples& examples) {
-    for (std::size_t i = 0; const Verdict& verdict : classify(recogniser, examples)) {
+    for (std::size_t i = 0; const Classification& classification : classify(recogniser, examples)) {
       const int label = examples.each[i++].label;
-      EXPECT_EQ(verdict.label, label);
-      EXPECT_EQ(verdict.known, label != 1);
+      EXPECT_EQ(classification.label, label);
+      EXPECT_EQ(classification.known, label != 1);
     }
   }
 };
@@ -120,7 +120,7 @@ TEST_P(LcnpTest, AnotherSeedGivesAnotherModel) {
 TEST_P(LcnpTest, IsTheSameOnceStoredAndOpened) {
   const Examples examples = bar_pictures(6, 3, 1);
   const auto trained = train(examples);
-  const std::vector<Verdict> before = classify(*trained, examples);
+  const std::vector<Classification> before = classify(*trained, examples);
   const auto after = classify(*unpack_recogniser(pack_recogniser(*trained)), examples);
   for (std::size_t i = 0; i < before.size(); ++i) EXPECT_EQ(after[i].scores, before[i].scores);
 }
@@ -130,10 +130,11 @@ std::shared_ptr<const Recogniser> first_version() {
 }
 
 TEST_P(LcnpTest, ReadsTheFirstVersionOfItsFile) {
-  const std::vector<Verdict> verdicts = classify(*first_version(), bar_pictures(3, 3, 2));
-  EXPECT_THAT(verdicts[0].scores, Pointwise(FloatNear(1e-4F), {0.74591F, 0.0F, -0.85440F}));
-  EXPECT_THAT(verdicts[2].scores, Pointwise(FloatNear(1e-4F), {-0.87240F, 0.0F, 0.74316F}));
-  EXPECT_FALSE(verdicts[1].known);
+  const std::vector<Classification> classifications =
+      classify(*first_version(), bar_pictures(3, 3, 2));
+  EXPECT_THAT(classifications[0].scores, Pointwise(FloatNear(1e-4F), {0.74591F, 0.0F, -0.85440F}));
+  EXPECT_THAT(classifications[2].scores, Pointwise(FloatNear(1e-4F), {-0.87240F, 0.0F, 0.74316F}));
+  EXPECT_FALSE(classifications[1].known);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, LcnpTest,
@@ -219,11 +220,11 @@ TEST_P(LcnpTest, FlatPicturesGiveAFiniteModel) {
   }
 }
 
-TEST(LcnpVerdictTest, TheWinnerIsKnownOnlyAboveZero) {
+TEST(LcnpClassificationTest, TheWinnerIsKnownOnlyAboveZero) {
   lcnp::Network network;
   const auto judge = [&](const std::vector<float>& outputs) {
-    const Verdict verdict = lcnp::verdict_of(network, outputs);
-    return std::tuple(verdict.label, verdict.known, verdict.confidence);
+    const Classification classification = lcnp::classification_of(network, outputs);
+    return std::tuple(classification.label, classification.known, classification.confidence);
   };
   EXPECT_EQ(judge({-1, 0.5F}), std::tuple(1, true, 0.75F));
   EXPECT_EQ(judge({1, 1}), std::tuple(0, true, 0.5F));

@@ -28,8 +28,8 @@ FeatureVectors clouds(int classes, int each, int length, float apart, std::uint6
 
 double share_right(const LinearSvm& svm, const FeatureVectors& vectors) {
   int right = 0;
-  for (int i = 0; const Verdict& verdict : svm.classify(vectors.values)) {
-    right += verdict.label == vectors.labels[i++] ? 1 : 0;
+  for (int i = 0; const Classification& classification : svm.classify(vectors.values)) {
+    right += classification.label == vectors.labels[i++] ? 1 : 0;
   }
   return right / static_cast<double>(vectors.labels.size());
 }
@@ -96,7 +96,8 @@ TEST(LinearSvm, IsAboutAsConfidentAsItIsRight) {
   const LinearSvm svm = LinearSvm::train(clouds(4, 60, 6, 1.5F, 1), 4);
   const FeatureVectors unseen = clouds(4, 200, 6, 1.5F, 2);
   double confidence = 0;
-  for (const Verdict& verdict : svm.classify(unseen.values)) confidence += verdict.confidence / 800;
+  for (const Classification& classification : svm.classify(unseen.values))
+    confidence += classification.confidence / 800;
   const double accuracy = share_right(svm, unseen);
   EXPECT_THAT(accuracy, testing::AllOf(testing::Gt(0.6), testing::Lt(0.8)));
   EXPECT_NEAR(confidence, accuracy, 0.1);
@@ -106,18 +107,18 @@ TEST(LinearSvm, KnowsItsOwnClassesAndNoStranger) {
   const LinearSvm svm = LinearSvm::train(clouds(3, 30, 8, 10, 1), 3);
   const FeatureVectors unseen = clouds(4, 20, 8, 10, 2);
   std::array<int, 4> known{};
-  for (int i = 0; const Verdict& verdict : svm.classify(unseen.values)) {
-    known[unseen.labels[i++]] += verdict.known ? 1 : 0;
+  for (int i = 0; const Classification& classification : svm.classify(unseen.values)) {
+    known[unseen.labels[i++]] += classification.known ? 1 : 0;
   }
   EXPECT_THAT(known, testing::ElementsAre(testing::Ge(19), testing::Ge(19), testing::Ge(19), 0));
 }
 
-TEST(LinearSvm, GivesAVectorTheSameVerdictInAnyBatch) {
+TEST(LinearSvm, GivesAVectorTheSameClassificationInAnyBatch) {
   const LinearSvm svm = LinearSvm::train(clouds(8, 3, 37, 3, 1), 8);
   const FeatureVectors unseen = clouds(8, 13, 37, 3, 2);
-  const std::vector<Verdict> together = svm.classify(unseen.values);
+  const std::vector<Classification> together = svm.classify(unseen.values);
   for (std::size_t i = 0; i < together.size(); ++i) {
-    const Verdict alone = svm.classify(std::span(unseen.values).subspan(i * 37, 37)).at(0);
+    const Classification alone = svm.classify(std::span(unseen.values).subspan(i * 37, 37)).at(0);
     ASSERT_EQ(alone.scores, together[i].scores);
     ASSERT_EQ(alone.confidence, together[i].confidence);
   }

@@ -43,8 +43,8 @@ class SharedRecogniser : public testing::Test {
     BatchUploader uploader(*cpu.queue);
     const ImageBatch batch = uploader.upload(examples.each, std::vector{0, 1, 2, 3});
     std::vector<std::string> labels;
-    for (const Verdict& verdict : recogniser.load(cpu.queues)->classify(batch)) {
-      labels.push_back(verdict.known ? recogniser.classes()[verdict.label] : "");
+    for (const Classification& classification : recogniser.load(cpu.queues)->classify(batch)) {
+      labels.push_back(classification.known ? recogniser.classes()[classification.label] : "");
     }
     return labels;
   }

@@ -68,8 +68,8 @@ TEST(WhiteningTest, AnSvmKeepsItThroughItsFileAndANewClass) {
   const std::vector<float> lessons = swaying_vectors(5, 12, 3).values;
   const LinearSvm taught = opened.with_class(4, std::span(lessons).last(12UL * kWhitenedLength));
   int right = 0;
-  for (int i = 0; const Verdict& verdict : taught.classify(unseen.values)) {
-    right += verdict.known && verdict.label == unseen.labels[i] ? 1 : 0;
+  for (int i = 0; const Classification& classification : taught.classify(unseen.values)) {
+    right += classification.known && classification.label == unseen.labels[i] ? 1 : 0;
     ++i;
   }
   EXPECT_GE(right, 45);

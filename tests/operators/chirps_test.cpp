@@ -26,7 +26,7 @@ TEST_P(ChirpletTest, BothWaysEqualTheInnerProducts) {
         analytic.emplace_back(glide(i, 0.1, 5e-4) + 0.5 * glide(i, 0.42, -1e-3)).real());
   }
   const ChirpletGrid grid{64, 16, 19};
-  ChirpletTransform transform(workshop(), samples, grid);
+  ChirpletTransform transform(context(), samples, grid);
   const auto direct = transform.direct(5, 2);
   const auto wigner = transform.through_wigner(5, 2);
   for (const int i : {0, 1}) {
@@ -55,7 +55,7 @@ TEST_P(ChirpsTest, TwoThatCrossInNoiseAreRecovered) {
     const auto settings =
         settings_with<ChirpSettings>(kChirpParameters, {{"method", method}, {"least", "0.8"}});
     std::set<bool> rising;
-    for (const Chirp& chirp : find_chirps(workshop(), {samples, kRate}, settings)) {
+    for (const Chirp& chirp : find_chirps(context(), {samples, kRate}, settings)) {
       rising.insert(chirp.rate > 0);
       EXPECT_NEAR(chirp.rate, chirp.rate > 0 ? 400 : -300, 40) << method;
       EXPECT_NEAR(chirp.frequency, chirp.rate > 0 ? 100 + 400 * chirp.time : 400 - 300 * chirp.time,
@@ -69,11 +69,11 @@ TEST_P(ChirpsTest, TwoThatCrossInNoiseAreRecovered) {
 TEST_P(ChirpsTest, SilenceHasNoneAndNonsenseIsRefused) {
   const auto settings = settings_with<ChirpSettings>(kChirpParameters);
   std::vector<float> samples(32, 3);
-  EXPECT_THAT(find_chirps(workshop(), {samples}, settings), testing::IsEmpty());
-  EXPECT_THROW(find_chirps(workshop(), {std::span(samples).first(31)}, settings), UsageError);
-  EXPECT_THROW(find_chirps(workshop(), {samples, 0}, settings), UsageError);
+  EXPECT_THAT(find_chirps(context(), {samples}, settings), testing::IsEmpty());
+  EXPECT_THROW(find_chirps(context(), {std::span(samples).first(31)}, settings), UsageError);
+  EXPECT_THROW(find_chirps(context(), {samples, 0}, settings), UsageError);
   samples[7] = NAN;
-  EXPECT_THROW(find_chirps(workshop(), {samples}, settings), UsageError);
+  EXPECT_THROW(find_chirps(context(), {samples}, settings), UsageError);
 }
 
 }  // namespace

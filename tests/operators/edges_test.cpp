@@ -17,11 +17,11 @@ TEST_P(EdgesTest, EqualTheirTwin) {
     for (const bool sharp : {false, true}) {
       const auto settings = settings_with<EdgeSettings>(
           kEdgeParameters, {{"low", "15"}, {"high", "150"}, {"sharp", sharp ? "true" : "false"}});
-      const Edges edges = find_edges(workshop(), pictures, settings);
+      const Edges edges = find_edges(context(), pictures, settings);
       for (const int i : {0, 1}) {
         const Grid expected = reference::canny(greys[i], 15, 150, !sharp);
         EXPECT_TRUE(test::near(grid_of(edges.masks, i), expected, 0)) << size.width << sharp << i;
-        EXPECT_EQ(workshop().download(edges.counts)[i], std::ranges::count(expected.values, 255));
+        EXPECT_EQ(context().download(edges.counts)[i], std::ranges::count(expected.values, 255));
       }
     }
   }
@@ -42,8 +42,8 @@ TEST_P(EdgesTest, OneStrongSpotLightsAWeakEdgeThatWindsThroughEveryTile) {
   const auto settings =
       settings_with<EdgeSettings>(kEdgeParameters, {{"low", "20"}, {"high", "120"}});
   const std::array pictures{grey_picture(comb(true)), grey_picture(comb(false))};
-  const Edges edges = find_edges(workshop(), pictures, settings);
-  EXPECT_THAT(workshop().download(edges.counts), testing::ElementsAre(testing::Gt(1500), 0));
+  const Edges edges = find_edges(context(), pictures, settings);
+  EXPECT_THAT(context().download(edges.counts), testing::ElementsAre(testing::Gt(1500), 0));
   EXPECT_TRUE(test::near(grid_of(edges.masks), reference::canny(comb(true), 20, 120, true), 0));
 }
 
@@ -52,7 +52,7 @@ TEST_P(EdgesTest, LimitsAreInGreyLevelsOfFullRange) {
   const auto settings = settings_with<EdgeSettings>(kEdgeParameters, {{"sharp", "true"}});
   for (const bool full_range : {true, false}) {
     const Picture picture = grey_picture(step, full_range);
-    EXPECT_EQ(workshop().download(find_edges(workshop(), {&picture, 1}, settings).counts)[0],
+    EXPECT_EQ(context().download(find_edges(context(), {&picture, 1}, settings).counts)[0],
               full_range ? 0 : 8);
   }
 }

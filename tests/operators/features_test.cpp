@@ -47,7 +47,7 @@ TEST_P(CornersTest, ASquareHasFourThatPointIntoIt) {
   reference::paste(reference::flat({24, 20}, 220), 18, 15, square);
   const auto settings =
       settings_with<FeatureSettings>(kFeatureParameters, {{"levels", "1"}, {"count", "9"}});
-  const std::vector<Feature> corners = list_features(workshop(), grey_picture(square), settings);
+  const std::vector<Feature> corners = list_features(context(), grey_picture(square), settings);
   ASSERT_EQ(corners.size(), 4);
   for (const Feature& corner : corners) {
     EXPECT_NEAR(std::abs(corner.place.x - 30), 12 - 1.5, 1);
@@ -65,8 +65,7 @@ TEST_P(CornersTest, AQuarterTurnKeepsTheirMatches) {
   const Grid turned = Grid::make({70, 90}, [&](int x, int y) { return first(y, 69 - x); });
   const auto settings = settings_with<FeatureSettings>(
       kFeatureParameters, {{"count", "70"}, {"levels", "2"}, {"strength", "0.5"}});
-  const auto matches =
-      list_matches(workshop(), grey_picture(first), grey_picture(turned), settings);
+  const auto matches = list_matches(context(), grey_picture(first), grey_picture(turned), settings);
   EXPECT_GT(matches.size(), 15);
   for (const auto& [from, to] : matches) {
     EXPECT_NEAR(to.x, 70 - from.y, 0.05);
@@ -78,8 +77,8 @@ TEST_P(CornersTest, FlatAndTinyPicturesHaveNone) {
   const auto settings = settings_with<FeatureSettings>(kFeatureParameters, {{"count", "3"}});
   for (const Size size : {Size{1, 1}, {2, 3}, {17, 1}, {11, 2}, {50, 50}}) {
     const Picture picture = grey_picture(reference::flat(size, 90));
-    EXPECT_THAT(list_features(workshop(), picture, settings), testing::IsEmpty());
-    EXPECT_THROW(register_pictures(workshop(), picture, grey_picture(reference::flat({40, 40}, 9)),
+    EXPECT_THAT(list_features(context(), picture, settings), testing::IsEmpty());
+    EXPECT_THROW(register_pictures(context(), picture, grey_picture(reference::flat({40, 40}, 9)),
                                    quick_registration()),
                  Error);
   }
@@ -93,29 +92,29 @@ TEST_P(RegistrationTest, RecoversATurnAZoomAndATiltUnderOtherLight) {
   const Homography second{{1.0, -0.45, 110, 0.42, 1.05, 3, 3e-4, -2e-4, 1}};
   const Picture from = grey_picture(view_of(first));
   const Picture to = grey_picture(view_of(second, 0.6));
-  const Registration refined = register_pictures(workshop(), from, to, quick_registration());
-  const Registration coarse = register_pictures(workshop(), from, to, quick_registration("true"));
+  const Registration refined = register_pictures(context(), from, to, quick_registration());
+  const Registration coarse = register_pictures(context(), from, to, quick_registration("true"));
   EXPECT_TRUE(refined.refined);
   EXPECT_GT(refined.inliers, 0.7 * refined.matches);
   EXPECT_LT(worst_corner_error({refined.homography}, second.inverse() * first), 0.3);
   EXPECT_LT(worst_corner_error({coarse.homography}, second.inverse() * first), 2);
-  EXPECT_EQ(register_pictures(workshop(), from, to, quick_registration()).homography,
+  EXPECT_EQ(register_pictures(context(), from, to, quick_registration()).homography,
             refined.homography);
 
   const Picture unrelated = grey_picture(reference::still_life(kView, 9));
-  EXPECT_THROW(register_pictures(workshop(), from, unrelated, quick_registration()), Error);
+  EXPECT_THROW(register_pictures(context(), from, unrelated, quick_registration()), Error);
 }
 
 TEST_P(RegistrationTest, APanIsStitchedIntoItsScene) {
-  Stitcher stitcher(workshop(), quick_registration());
+  Stitcher stitcher(context(), quick_registration());
   for (int x = 0; x <= 90; x += 15) stitcher.add({grey_picture(view_of(moved(x, 30))), nullptr});
   const Stitcher::Panorama panorama = stitcher.finish();
   const Picture& wide = panorama.picture.picture;
   ASSERT_EQ(wide.format.size, (Size{250, 120}));
   EXPECT_EQ(panorama.pieces.size(), 4);
   EXPECT_LT(worst_corner_error(panorama.pieces.back().to_panorama, moved(90, 0)), 0.1);
-  const auto luma = workshop().take<std::uint8_t>(wide.format.size);
-  workshop().queue().copy_rows(luma.data(), 250, wide.luma.data, wide.luma.stride, 250, 120);
+  const auto luma = context().take<std::uint8_t>(wide.format.size);
+  context().queue().copy_rows(luma.data(), 250, wide.luma.data, wide.luma.stride, 250, 120);
   EXPECT_TRUE(test::near(grid_of(luma),
                          Grid::make(luma.size(), [](int x, int y) { return scenery()(x, y + 30); }),
                          4));
@@ -128,7 +127,7 @@ TEST_P(RegistrationTest, AFadeAFlashAndASwayDoNotSpoilAPanorama) {
   };
   const auto left = view_at(0);
   const auto right = view_at(50);
-  Stitcher stitcher(workshop(), quick_registration("true"));
+  Stitcher stitcher(context(), quick_registration("true"));
   for (const auto& frame : {blank, left, blank, right, left, view_at(51)}) stitcher.add(frame);
   const Stitcher::Panorama panorama = stitcher.finish();
   EXPECT_EQ(panorama.pieces.at(0).frame, 1);
@@ -150,7 +149,7 @@ TEST_P(RegistrationTest, TracksKeepTheirCornersUntilACut) {
   for (int frame = 0; frame < 6; ++frame) {
     const Point camera{2.3F * frame, 0.6F * frame};
     for (const auto& track :
-         tracker.update(workshop(), grey_picture(view_of(moved(camera.x, camera.y))), false)) {
+         tracker.update(context(), grey_picture(view_of(moved(camera.x, camera.y))), false)) {
       const Point place{track.feature.place.x + camera.x, track.feature.place.y + camera.y};
       const auto [known, is_new] = in_scene.emplace(track.id, place);
       EXPECT_EQ(is_new, track.age == 0);
@@ -159,7 +158,7 @@ TEST_P(RegistrationTest, TracksKeepTheirCornersUntilACut) {
     }
   }
   EXPECT_GT(lasting, 30);
-  for (const auto& track : tracker.update(workshop(), grey_picture(view_of(moved(12, 3))), true)) {
+  for (const auto& track : tracker.update(context(), grey_picture(view_of(moved(12, 3))), true)) {
     EXPECT_FALSE(in_scene.contains(track.id));
   }
 }

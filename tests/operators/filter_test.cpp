@@ -86,8 +86,8 @@ TEST_P(FilterTest, EqualsItsTwinInEveryLayout) {
     for (const Size size : {Size{1, 1}, {67, 6}, {138, 5}, {391, 3}, {4, 149}}) {
       const test::TestPicture& source = picture_of({size, layout}, test::noise_pattern(1));
       test::TestPicture& target = picture_of({size, layout}, test::flat_pattern(0));
-      filters.apply(workshop(), source.on_device(), &cells, target.on_device());
-      workshop().queue().finish();
+      filters.apply(context(), source.on_device(), &cells, target.on_device());
+      context().queue().finish();
       EXPECT_TRUE(std::ranges::equal(target.download(),
                                      plainly_filtered(source.on_host(), chain, heat),
                                      [](int a, int b) { return std::abs(a - b) <= 1; }))
@@ -105,8 +105,8 @@ TEST_P(FilterTest, WhatIsSalientIsLeftAsItWas) {
       models::Grid heat({1, 1});
       heat.cells = {warmth};
       test::TestPicture& target = picture_of(format, test::flat_pattern(0));
-      FilterChain(chain).apply(workshop(), source.on_device(), &heat, target.on_device());
-      workshop().queue().finish();
+      FilterChain(chain).apply(context(), source.on_device(), &heat, target.on_device());
+      context().queue().finish();
       EXPECT_EQ(target.download() == source.download(), warmth > 0) << chain;
     }
   }

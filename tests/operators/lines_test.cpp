@@ -20,8 +20,8 @@ TEST_P(TransformsTest, SlantsEqualTheirTwin) {
     const auto source = upload_grids(planes);
     const auto weights = upload(std::vector(size.height, 0.5F), {size.height, 1});
     const kernels::lines::Slants slants{size.height, size.height, 11, 0.25F, 4, weights.data()};
-    const auto sums = workshop().take<float>({size.width + 8, 11}, 2);
-    workshop().kernels().sum_slants(workshop().space(), source[0], slants, sums.view());
+    const auto sums = context().take<float>({size.width + 8, 11}, 2);
+    context().kernels().sum_slants(context().space(), source[0], slants, sums.view());
     for (const int i : {0, 1}) {
       const Grid expected = Grid::make(sums.size(), [&](int x, int y) {
         return slant_sum(planes[i], x - 4, (y - 5) * 0.25) / 2;
@@ -51,11 +51,11 @@ TEST_P(TransformsTest, EachEdgePixelVotesInTheRowsNearItsDirection) {
       expected(25 + static_cast<int>(std::floor(distance / 32768.0 + 0.5)), row) += 1;
     }
   }
-  const auto table = workshop().upload(normals);
+  const auto table = context().upload(normals);
   const auto source = upload(directions, size);
   const auto votes = poisoned(plane.size(), 1);
-  workshop().kernels().cast_votes(workshop().space(), source.view(), plane, table.data(),
-                                  votes.view());
+  context().kernels().cast_votes(context().space(), source.view(), plane, table.data(),
+                                 votes.view());
   EXPECT_TRUE(test::near(grid_of(votes), expected, 0));
 }
 
@@ -74,9 +74,9 @@ TEST_P(TransformsTest, PeaksAreTheHighestMaximaInOrder) {
   std::ranges::sort(maxima);
   const auto planes = upload_grids(std::array{plane, reference::flat(plane.size, 40)});
   for (const int wanted : {1, 300, 2000}) {
-    const auto room = workshop().take<Peak>({wanted, 2});
-    workshop().kernels().pick_peaks(workshop().space(), planes.view(), {30, 2}, room[0]);
-    const std::vector<Peak> peaks = workshop().download(room);
+    const auto room = context().take<Peak>({wanted, 2});
+    context().kernels().pick_peaks(context().space(), planes.view(), {30, 2}, room[0]);
+    const std::vector<Peak> peaks = context().download(room);
     for (int i = 0; i < 2 * wanted; ++i) {
       const bool exists = i < std::min<int>(wanted, maxima.size());
       ASSERT_EQ(peaks[i].height, exists ? -maxima[i][0] : 0) << i;
@@ -116,7 +116,7 @@ TEST_P(LinesTest, DrawnLinesInNoiseAreFoundWithinAPixelAndADegree) {
   for (const char* method : {"hough", "radon"}) {
     const auto settings = settings_with<LineSettings>(
         kLineParameters, {{"method", method}, {"length", "0.6"}, {"contrast", "12"}});
-    const auto found = find_lines(workshop(), pictures, settings);
+    const auto found = find_lines(context(), pictures, settings);
     for (const int i : {0, 1}) {
       EXPECT_EQ(found[i].size(), 3) << method << i;
       for (const Drawn& line : scenes[i]) {
@@ -137,7 +137,7 @@ TEST_P(LinesTest, ABarIsItsMiddleOrItsTwoEdgesAndNeverATiltBetweenThem) {
     const Picture picture = grey_picture(
         Grid::make({60, 300}, [&](int x, int) { return x >= 20 && x < 20 + width ? 220 : 100; }));
     const auto found =
-        find_lines(workshop(), {&picture, 1}, settings_with<LineSettings>(kLineParameters))[0];
+        find_lines(context(), {&picture, 1}, settings_with<LineSettings>(kLineParameters))[0];
     ASSERT_EQ(found.size(), width < 5 ? 1 : 2) << width;
     for (const Line& line : found) {
       EXPECT_NEAR(line.angle, 0, 0.01) << width;
@@ -151,7 +151,7 @@ TEST_P(LinesTest, FlatAndTinyPicturesHaveNone) {
   for (const Size size : {Size{1, 1}, {2, 3}, {1, 19}, {40, 30}}) {
     const Picture picture = grey_picture(reference::flat(size, 90));
     for (const char* method : {"hough", "radon"}) {
-      EXPECT_THAT(find_lines(workshop(), {&picture, 1},
+      EXPECT_THAT(find_lines(context(), {&picture, 1},
                              settings_with<LineSettings>(kLineParameters, {{"method", method}}))[0],
                   testing::IsEmpty());
     }

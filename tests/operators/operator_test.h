@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "models/choices.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 #include "reference/scenes.h"
 #include "support/grid_test.h"
 #include "support/test_picture.h"
@@ -20,12 +20,12 @@ using reference::Grid;
 class OperatorTest : public test::GridTest {
  protected:
   void TearDown() override {
-    workshop_.reset();
+    context_.reset();
     pictures_.clear();
     GridTest::TearDown();
   }
 
-  Workshop& workshop() { return workshop_ ? *workshop_ : workshop_.emplace(device()); }
+  DeviceContext& context() { return context_ ? *context_ : context_.emplace(device()); }
 
   /// With misaligned rows. It lasts to the end of the test.
   test::TestPicture& picture_of(const PictureFormat& format,
@@ -45,7 +45,7 @@ class OperatorTest : public test::GridTest {
 
   template <class T>
   Grid grid_of(const PlaneBatch<T>& planes, int index = 0) {
-    const std::vector<T> values = workshop().download(planes);
+    const std::vector<T> values = context().download(planes);
     Grid grid(planes.size());
     std::copy_n(&values[index * grid.size.area()], grid.size.area(), grid.values.begin());
     return grid;
@@ -61,7 +61,7 @@ class OperatorTest : public test::GridTest {
 
  private:
   std::list<test::TestPicture> pictures_;
-  std::optional<Workshop> workshop_;
+  std::optional<DeviceContext> context_;
 };
 
 template <class Settings>

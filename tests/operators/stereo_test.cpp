@@ -13,10 +13,10 @@ ON_EVERY_BACKEND(StereoTest);
 
 TEST_P(StereoTest, ThePathsEqualTheirTwin) {
   const auto signatures = [&](const Grid& grey) {
-    const auto padded = workshop().take<std::uint8_t>(matching::with_rim(grey.size));
-    const auto result = workshop().take<matching::Signature>(grey.size);
-    workshop().sweep(matching::Pad{grey_picture(grey).luma, true, padded[0]}, padded.size());
-    workshop().sweep(matching::Census{padded.view(), result.view()}, grey.size);
+    const auto padded = context().take<std::uint8_t>(matching::with_rim(grey.size));
+    const auto result = context().take<matching::Signature>(grey.size);
+    context().sweep(matching::Pad{grey_picture(grey).luma, true, padded[0]}, padded.size());
+    context().sweep(matching::Census{padded.view(), result.view()}, grey.size);
     return result;
   };
   for (const auto& [size, most] :
@@ -25,10 +25,10 @@ TEST_P(StereoTest, ThePathsEqualTheirTwin) {
     const Grid right = in_levels(reference::texture(size, 1, 7.5));
     const auto from = signatures(left);
     const auto to = signatures(right);
-    const auto keys = workshop().take<matching::Key>(size);
+    const auto keys = context().take<matching::Key>(size);
     const auto disparities = poisoned(size, 1);
-    workshop().kernels().follow_paths(workshop().space(), {from.view(), to.view(), most},
-                                      keys.view(), disparities.view());
+    context().kernels().follow_paths(context().space(), {from.view(), to.view(), most}, keys.view(),
+                                     disparities.view());
     const Grid expected = semi_global_winners(left, right, most);
     Grid winners = grid_of(keys);
     for (double& key : winners.values) key = std::fmod(key, 256);
@@ -47,7 +47,7 @@ TEST_P(StereoTest, WhatANearThingHidesGetsTheBackgroundsDisparity) {
   const std::array left{view(0, 0), view(0, 0)};
   const std::array right{view(3.4, 14), view(0, 0)};
   const auto found =
-      find_disparities(workshop(), left, right,
+      find_disparities(context(), left, right,
                        settings_with<StereoSettings>(kStereoParameters, {{"max-disparity", "20"}}));
   const Grid map = grid_of(found);
   int wrong = 0;

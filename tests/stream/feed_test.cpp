@@ -20,7 +20,7 @@ class FeedTest : public testing::Test {
     Item made;
     made.frame.time = frame;
     made.frame.buffer.picture.format.size = kSize;
-    made.frame.companions.emplace_back();
+    made.frame.passthrough.emplace_back();
     made.luma = {devices_[0]->memory(), kSize, 1};
     for (int y = 0; y < kSize.height; ++y) {
       for (int x = 0; x < kSize.width; ++x) {
@@ -49,14 +49,14 @@ TEST_F(FeedTest, DropsTheOldestFramesAndKeepsTheirSound) {
   live.end_run();
 
   std::vector<double> times;
-  std::size_t companions = 0;
+  std::size_t passthrough = 0;
   while (const std::optional<Item> taken = live.take({})) {
     times.push_back(taken->frame.time);
-    companions += taken->frame.companions.size();
+    passthrough += taken->frame.passthrough.size();
   }
   EXPECT_THAT(times, testing::ElementsAre(0, 1, 7, 8));
   EXPECT_EQ(dropped, 5);
-  EXPECT_EQ(companions, 9);
+  EXPECT_EQ(passthrough, 9);
 }
 
 TEST_F(FeedTest, ADropIsNoBurstOfMotion) {

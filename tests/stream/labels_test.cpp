@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/error.h"
-#include "models/labels/repertoire.h"
+#include "models/labels/updatable_recogniser.h"
 #include "stream/harness.h"
 #include "support/clips.h"
 #include "support/parade.h"
@@ -13,7 +13,7 @@
 namespace pulvinar::stream {
 namespace {
 
-using models::Verdict;
+using models::Classification;
 using options::Placement;
 using testing::HasSubstr;
 
@@ -45,21 +45,21 @@ class EdgeRecogniser final : public models::Recogniser {
   struct Loaded final : models::Classifier {
     Loaded(const EdgeRecogniser& of, devices::Queue& on) : model(of), queue(on) {}
 
-    std::vector<Verdict> classify(const models::ImageBatch& images) override {
+    std::vector<Classification> classify(const models::ImageBatch& images) override {
       model.on_batch(images);
       queue.finish();
-      std::vector<Verdict> verdicts(images.count());
+      std::vector<Classification> classifications(images.count());
       for (int index = 0; index < images.count(); ++index) {
-        verdicts[index] = verdict_on(images.planes[3 * index + 1]);
+        classifications[index] = classification_on(images.planes[3 * index + 1]);
       }
-      return verdicts;
+      return classifications;
     }
 
     const EdgeRecogniser& model;
     devices::Queue& queue;
   };
 
-  static Verdict verdict_on(ImageView<const std::uint8_t> image) {
+  static Classification classification_on(ImageView<const std::uint8_t> image) {
     float across = 1;
     float down = 1;
     for (int y = 1; y < image.size.height; ++y) {
@@ -83,7 +83,7 @@ class LabelsTest : public RunTest {
 
   Job named(const std::string& input, const std::string& name, int stream = 0) {
     Job made = job(input, name, stream);
-    made.repertoire = repertoire;
+    made.recogniser = recogniser;
     return made;
   }
 
@@ -113,7 +113,8 @@ class LabelsTest : public RunTest {
   }
 
   std::shared_ptr<EdgeRecogniser> model = std::make_shared<EdgeRecogniser>();
-  std::shared_ptr<models::Repertoire> repertoire = std::make_shared<models::Repertoire>(model);
+  std::shared_ptr<models::UpdatableRecogniser> recogniser =
+      std::make_shared<models::UpdatableRecogniser>(model);
 };
 
 TEST_F(LabelsTest, KnownThingsAreNamedFromTheFirstFrameWithFewLooks) {
@@ -135,7 +136,7 @@ TEST_F(LabelsTest, WhatIsNothingKnownGetsNoLabel) {
 
 TEST_F(LabelsTest, ALessonCountsFromTheNextFrame) {
   const auto teach = [&](int frame) {
-    if (frame == 2) repertoire->learn("fence", {}, {});
+    if (frame == 2) recogniser->learn("fence", {}, {});
   };
   EXPECT_THAT(labels_on(test::kTwoDiscs[0], named(parade(5), "out"), teach),
               testing::ElementsAre("bars", "bars", "bars", "fence", "fence"));

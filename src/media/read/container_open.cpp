@@ -112,7 +112,7 @@ Container::Container(std::string_view input, const ReaderOptions& options, std::
     throw Error(fmt::format("{} holds no video; give a video or an image", name()));
   }
   find_tracks();
-  if (options.companions) find_late_sound();
+  if (options.passthrough) find_late_sound();
   if (kind() == LocatorKind::url && format_->duration <= 0) {
     locator_.live |= is_format("hls dash") || format_->pb == nullptr || avio_size(format_->pb) <= 0;
   }

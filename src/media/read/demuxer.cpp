@@ -56,7 +56,7 @@ Demuxer::Demuxer(std::string_view input, const ReaderOptions& options)
       joined_(container_->joint()) {
   start_part(0);
   for (const auto& track : track_of_stream_) {
-    if (track) companion_tracks_.push_back(track);
+    if (track) passthrough_tracks_.push_back(track);
   }
 }
 
@@ -68,23 +68,23 @@ void Demuxer::start_part(double time) {
     origin_ = to_seconds(format.start_time, {1, AV_TIME_BASE}) - time;
   }
   track_of_stream_.assign(format.nb_streams, nullptr);
-  if (options_.companions) list_companions();
+  if (options_.passthrough) list_passthrough();
   if (container_->is_format("flv")) return;  // It would miss a cut in a packet that it skips.
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     if (stream != video_ && !track_of_stream_[stream->index]) stream->discard = AVDISCARD_ALL;
   }
 }
 
-void Demuxer::list_companions() {
+void Demuxer::list_passthrough() {
   std::size_t count = 0;
   for (const AVStream* stream : std::span(container_->format().streams, track_of_stream_.size())) {
-    if (const std::shared_ptr<CompanionTrack> track = describe_companion(*stream)) {
+    if (const std::shared_ptr<PassthroughTrack> track = describe_passthrough(*stream)) {
       track->ordinal = count++;
       track->may_change = joined_;
       track_of_stream_[stream->index] = track;
     }
   }
-  if (part_ > 0 && count > companion_tracks_.size()) {
+  if (part_ > 0 && count > passthrough_tracks_.size()) {
     log::warning(
         "{}: part {} has more tracks of sound or subtitles than the first, and those are left out; "
         "run the streams that were joined one by one",
@@ -116,7 +116,7 @@ bool Demuxer::open_next_part() {
 
 Damage Demuxer::damage() const {
   // At a joint each track's packet counter jumps, which the container takes for a loss.
-  const std::int64_t jumps = splicer_.joints() * (1 + std::ssize(companion_tracks_));
+  const std::int64_t jumps = splicer_.joints() * (1 + std::ssize(passthrough_tracks_));
   Damage damage = container_->damage();
   damage.errors -= std::min(jumps, container_->broken_packets());
   damage.errors += earlier_damage_.errors;
@@ -180,23 +180,23 @@ void Demuxer::set_aside(PacketPtr packet) {
     const double end = time + to_seconds(packet->duration, track->time_base);
     if (window_.is_before(end + kPrerollSeconds) || window_.is_past(time)) return;
   }
-  companions_.push_back({track, std::move(packet)});
+  passthrough_.push_back({track, std::move(packet)});
 }
 
-void Demuxer::gather_companions(double time) {
-  if (companion_tracks_.empty()) return;
+void Demuxer::gather_passthrough(double time) {
+  if (passthrough_tracks_.empty()) return;
   const double goal = std::min(time, window_.end + kInterleaveSeconds);
   while (video_reached_ + shift_ <= goal && (read_video() || open_next_part())) {
   }
 }
 
-Companions Demuxer::take_companions() {
-  Companions taken;
-  for (CompanionPacket& companion : companions_) {
-    companion.shift = shift_;
-    taken.push_back(std::make_shared<const CompanionPacket>(std::move(companion)));
+PassthroughPackets Demuxer::take_passthrough() {
+  PassthroughPackets taken;
+  for (PassthroughPacket& passthrough : passthrough_) {
+    passthrough.shift = shift_;
+    taken.push_back(std::make_shared<const PassthroughPacket>(std::move(passthrough)));
   }
-  companions_.clear();
+  passthrough_.clear();
   return taken;
 }
 

@@ -28,8 +28,8 @@ struct TimeWindow {
   [[nodiscard]] bool is_past(double time) const { return time >= end - kSlack; }
 };
 
-/// The packets of one video track, with their companions set aside. Timestamps are moved to the
-/// player's clock: from 0, and without restarts.
+/// The packets of one video track, with their passthrough packets set aside. Timestamps are moved
+/// to the player's clock: from 0, and without restarts.
 class Demuxer {
  public:
   /// Throws Error if there is no such video track.
@@ -43,7 +43,7 @@ class Demuxer {
   }
   [[nodiscard]] bool was_spliced() const { return joined_ || splicer_.joints() > 0; }
 
-  [[nodiscard]] const auto& companion_tracks() const { return companion_tracks_; }
+  [[nodiscard]] const auto& passthrough_tracks() const { return passthrough_tracks_; }
 
   [[nodiscard]] Damage damage() const;
 
@@ -54,12 +54,12 @@ class Demuxer {
   /// False if there is none.
   bool open_next_part();
 
-  /// Reads on, dropping video, until the companions up to `time` have been set aside.
-  void gather_companions(double time);
-  Companions take_companions();
+  /// Reads on, dropping video, until the passthrough packets up to `time` have been set aside.
+  void gather_passthrough(double time);
+  PassthroughPackets take_passthrough();
 
-  /// Adds `seconds` to the companions' times, as the caller does to the frames'.
-  void shift_companions(double seconds) { shift_ = seconds; }
+  /// Adds `seconds` to the passthrough packets' times, as the caller does to the frames'.
+  void shift_passthrough(double seconds) { shift_ = seconds; }
 
   /// Moves on to the last key frame before `time`, if timestamps show where that is.
   void skip_to(double time);
@@ -69,7 +69,7 @@ class Demuxer {
 
  private:
   void start_part(double time);
-  void list_companions();
+  void list_passthrough();
   PacketPtr read_video();
   void retime(AVPacket& packet);
   void set_aside(PacketPtr packet);
@@ -90,9 +90,9 @@ class Demuxer {
   int part_ = 0;
   Damage earlier_damage_;  ///< In the parts before this one.
   std::deque<PacketPtr> held_;
-  std::vector<std::shared_ptr<const CompanionTrack>> companion_tracks_;
-  std::vector<std::shared_ptr<const CompanionTrack>> track_of_stream_;
-  std::vector<CompanionPacket> companions_;
+  std::vector<std::shared_ptr<const PassthroughTrack>> passthrough_tracks_;
+  std::vector<std::shared_ptr<const PassthroughTrack>> track_of_stream_;
+  std::vector<PassthroughPacket> passthrough_;
 };
 
 }  // namespace pulvinar::media

@@ -57,7 +57,7 @@ Tracks describe_tracks(const Demuxer& demuxer, const Conformer& conformer, const
   tracks.frame_rate = demuxer.frame_rate();
   tracks.pixel_aspect = conformer.pixel_aspect();
   tracks.start = options.start;
-  tracks.companions = demuxer.companion_tracks();
+  tracks.passthrough = demuxer.passthrough_tracks();
   const PixelType type = pixels_of(first, conformer.format().matrix).type;
   if (is_hdr(first.color_trc)) {
     tracks.primaries = AVCOL_PRI_BT709;

@@ -57,11 +57,11 @@ AVRational nominal_frame_rate(AVFormatContext& format, AVStream& video) {
   return {25, 1};
 }
 
-std::shared_ptr<CompanionTrack> describe_companion(const AVStream& stream) {
+std::shared_ptr<PassthroughTrack> describe_passthrough(const AVStream& stream) {
   const AVMediaType type = stream.codecpar->codec_type;
   if (type != AVMEDIA_TYPE_AUDIO && type != AVMEDIA_TYPE_SUBTITLE) return nullptr;
   if (!is_positive(stream.time_base)) return nullptr;
-  auto track = std::make_shared<CompanionTrack>();
+  auto track = std::make_shared<PassthroughTrack>();
   track->parameters.reset(allocated(avcodec_parameters_alloc()));
   check(avcodec_parameters_copy(track->parameters.get(), stream.codecpar), "describe a track");
   track->time_base = stream.time_base;

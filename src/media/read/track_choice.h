@@ -15,6 +15,6 @@ AVStream& choose_video(const Container& container, std::optional<int> number);
 AVRational nominal_frame_rate(AVFormatContext& format, AVStream& video);
 
 /// Null unless the stream is sound or subtitles that can be carried over.
-std::shared_ptr<CompanionTrack> describe_companion(const AVStream& stream);
+std::shared_ptr<PassthroughTrack> describe_passthrough(const AVStream& stream);
 
 }  // namespace pulvinar::media

@@ -3,14 +3,14 @@
 
 #include "core/log.h"
 #include "media/text.h"
-#include "media/write/companion_writer.h"
 #include "media/write/destination.h"
+#include "media/write/passthrough_writer.h"
 
 namespace pulvinar::media {
 namespace {
 
 /// After a reconnection, packets come from a new Reader, whose tracks may differ.
-bool is_same_kind(const CompanionTrack& first, const CompanionTrack& second) {
+bool is_same_kind(const PassthroughTrack& first, const PassthroughTrack& second) {
   const AVCodecParameters& a = *first.parameters;
   const AVCodecParameters& b = *second.parameters;
   return a.codec_id == b.codec_id && a.sample_rate == b.sample_rate &&
@@ -36,23 +36,23 @@ class ContainerDestination final : public Destination {
     if (encoder.codec_id == AV_CODEC_ID_RAWVIDEO) {
       video_.codecpar->codec_tag = avcodec_pix_fmt_to_codec_tag(encoder.pix_fmt);
     }
-    for (const auto& track : tracks_->companions) {
-      companions_.push_back({make_companion_writer(*track, muxer_), track});
+    for (const auto& track : tracks_->passthrough) {
+      passthrough_.push_back({make_passthrough_writer(*track, muxer_), track});
     }
     muxer_.start();
   }
 
   void write_video(AVPacket& packet) override { muxer_.write(packet, video_time_base_, video_); }
 
-  void write_companions(const Companions& companions) override {
-    for (const auto& companion : companions) {
-      const std::size_t ordinal = companion->track->ordinal;
-      if (ordinal >= companions_.size() || !companions_[ordinal].writer) continue;
-      Carried& carried = companions_[ordinal];
-      if (is_same_kind(*companion->track, *carried.source) ||
-          carried.writer->change_to(*companion->track)) {
-        carried.source = companion->track;
-        write_companion(*companion, *tracks_->companions[ordinal], carried);
+  void write_passthrough(const PassthroughPackets& passthrough) override {
+    for (const auto& passthrough : passthrough) {
+      const std::size_t ordinal = passthrough->track->ordinal;
+      if (ordinal >= passthrough_.size() || !passthrough_[ordinal].writer) continue;
+      Carried& carried = passthrough_[ordinal];
+      if (is_same_kind(*passthrough->track, *carried.source) ||
+          carried.writer->change_to(*passthrough->track)) {
+        carried.source = passthrough->track;
+        write_passthrough(*passthrough, *tracks_->passthrough[ordinal], carried);
       } else if (!std::exchange(warned_, true)) {
         log::warning("the input's sound has changed format, so {} goes on without it",
                      muxer_.name());
@@ -61,7 +61,7 @@ class ContainerDestination final : public Destination {
   }
 
   void finish() override {
-    for (const Carried& carried : companions_) {
+    for (const Carried& carried : passthrough_) {
       if (carried.writer) carried.writer->finish();
     }
     muxer_.finish();
@@ -71,16 +71,16 @@ class ContainerDestination final : public Destination {
 
  private:
   struct Carried {
-    std::unique_ptr<CompanionWriter> writer;
-    std::shared_ptr<const CompanionTrack> source;  ///< Of the last packet.
+    std::unique_ptr<PassthroughWriter> writer;
+    std::shared_ptr<const PassthroughTrack> source;  ///< Of the last packet.
     std::int64_t end = 0;  ///< Of the last packet, for one that has no timestamp.
   };
 
-  void write_companion(const CompanionPacket& companion, const CompanionTrack& track,
-                       Carried& carried) const {
-    const PacketPtr packet(allocated(av_packet_clone(companion.packet.get())));
-    av_packet_rescale_ts(packet.get(), companion.track->time_base, track.time_base);
-    const std::int64_t shift = to_ticks(companion.shift - tracks_->start, track.time_base);
+  void write_passthrough(const PassthroughPacket& passthrough, const PassthroughTrack& track,
+                         Carried& carried) const {
+    const PacketPtr packet(allocated(av_packet_clone(passthrough.packet.get())));
+    av_packet_rescale_ts(packet.get(), passthrough.track->time_base, track.time_base);
+    const std::int64_t shift = to_ticks(passthrough.shift - tracks_->start, track.time_base);
     packet->pts = packet->pts == AV_NOPTS_VALUE ? carried.end : av_sat_add64(packet->pts, shift);
     carried.end = av_sat_add64(packet->pts, packet->duration);
     if (to_seconds(carried.end, track.time_base) < -kPrerollSeconds) return;
@@ -97,7 +97,7 @@ class ContainerDestination final : public Destination {
   Muxer muxer_;
   AVStream& video_;
   AVRational video_time_base_{};
-  std::vector<Carried> companions_;
+  std::vector<Carried> passthrough_;
   bool warned_ = false;
 };
 

@@ -19,7 +19,7 @@ class Destination {
   virtual bool accept_picture() { return true; }
 
   virtual void write_video(AVPacket& packet) = 0;
-  virtual void write_companions(const Companions& /*companions*/) {}
+  virtual void write_passthrough(const PassthroughPackets& /*passthrough*/) {}
   virtual void finish() {}
   virtual void commit() = 0;
 };

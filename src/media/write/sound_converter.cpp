@@ -9,7 +9,7 @@ extern "C" {
 #include "core/error.h"
 #include "media/libav/compat.h"
 #include "media/text.h"
-#include "media/write/companion_writer.h"
+#include "media/write/passthrough_writer.h"
 
 namespace pulvinar::media {
 namespace {
@@ -48,16 +48,16 @@ CodecPtr open_encoder(const AVCodec& codec, const AVCodecParameters& source, con
 }
 
 /// decoder -> resampler -> queue of samples -> encoder. Damaged packets become silence.
-class SoundConverter final : public CompanionWriter {
+class SoundConverter final : public PassthroughWriter {
  public:
-  SoundConverter(const CompanionTrack& track, const AVCodec& encoder, Muxer& muxer)
+  SoundConverter(const PassthroughTrack& track, const AVCodec& encoder, Muxer& muxer)
       : muxer_(muxer),
-        decoder_(open_companion_decoder(track)),
+        decoder_(open_passthrough_decoder(track)),
         encoder_(open_encoder(encoder, *track.parameters, muxer)),
         resampler_(allocated(swr_alloc())),
         queue_(allocated(av_audio_fifo_alloc(encoder_->sample_fmt, channels(), 1)),
                av_audio_fifo_free),
-        stream_(add_companion_stream(track, muxer)) {
+        stream_(add_passthrough_stream(track, muxer)) {
     check(avcodec_parameters_from_context(stream_.codecpar, encoder_.get()), "convert sound");
     stream_.time_base = encoder_->time_base;
   }
@@ -66,11 +66,11 @@ class SoundConverter final : public CompanionWriter {
     if (packet.size > 0) decode(&packet);
   }
 
-  bool change_to(const CompanionTrack& track) override {
+  bool change_to(const PassthroughTrack& track) override {
     if (!track.is_sound()) return false;
     CodecPtr next;
     try {
-      next = open_companion_decoder(track);
+      next = open_passthrough_decoder(track);
     } catch (const Error&) {
       return false;
     }
@@ -175,8 +175,8 @@ class SoundConverter final : public CompanionWriter {
 
 }  // namespace
 
-std::unique_ptr<CompanionWriter> make_sound_converter(const CompanionTrack& track,
-                                                      const AVCodec& encoder, Muxer& muxer) {
+std::unique_ptr<PassthroughWriter> make_sound_converter(const PassthroughTrack& track,
+                                                        const AVCodec& encoder, Muxer& muxer) {
   return std::make_unique<SoundConverter>(track, encoder, muxer);
 }
 

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "media/write/companion_writer.h"
+#include "media/write/passthrough_writer.h"
 
 namespace pulvinar::media {
 namespace {
@@ -18,13 +18,13 @@ CodecPtr open_encoder(const AVCodec& codec, const AVCodecContext& decoder) {
 }
 
 /// From one text format to another. A cue that cannot be read is left out.
-class SubtitleConverter final : public CompanionWriter {
+class SubtitleConverter final : public PassthroughWriter {
  public:
-  SubtitleConverter(const CompanionTrack& track, const AVCodec& encoder, Muxer& muxer)
+  SubtitleConverter(const PassthroughTrack& track, const AVCodec& encoder, Muxer& muxer)
       : muxer_(muxer),
-        decoder_(open_companion_decoder(track)),
+        decoder_(open_passthrough_decoder(track)),
         encoder_(open_encoder(encoder, *decoder_)),
-        stream_(add_companion_stream(track, muxer)) {
+        stream_(add_passthrough_stream(track, muxer)) {
     check(avcodec_parameters_from_context(stream_.codecpar, encoder_.get()), "convert subtitles");
     stream_.time_base = encoder_->time_base;
   }
@@ -59,8 +59,8 @@ class SubtitleConverter final : public CompanionWriter {
 
 }  // namespace
 
-std::unique_ptr<CompanionWriter> make_subtitle_converter(const CompanionTrack& track,
-                                                         const AVCodec& encoder, Muxer& muxer) {
+std::unique_ptr<PassthroughWriter> make_subtitle_converter(const PassthroughTrack& track,
+                                                           const AVCodec& encoder, Muxer& muxer) {
   return std::make_unique<SubtitleConverter>(track, encoder, muxer);
 }
 

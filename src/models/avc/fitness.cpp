@@ -38,11 +38,12 @@ std::vector<ClassMembers> sample_classes(const Examples& examples, int pictures,
 }
 
 /// The chance that a picture of the class scores higher for it than another does. A tie is half.
-double area_under_curve(std::span<const Verdict> verdicts, std::span<const int> labels, int label) {
+double area_under_curve(std::span<const Classification> classifications,
+                        std::span<const int> labels, int label) {
   std::vector<float> own;
   std::vector<float> others;
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    (labels[i] == label ? own : others).push_back(verdicts[i].scores[label]);
+    (labels[i] == label ? own : others).push_back(classifications[i].scores[label]);
   }
   std::ranges::sort(others);
   double wins = 0;
@@ -100,11 +101,11 @@ float Fitness::cross_validate(std::span<const float> features) const {
       part.values.insert(part.values.end(), own.begin(), own.end());
       part.labels.push_back(labels_[i]);
     }
-    const std::vector<Verdict> verdicts =
+    const std::vector<Classification> classifications =
         LinearSvm::train(std::move(seen), classes_, {.cost = kSvmCost, .calibrated = false})
             .classify(unseen.values);
     for (int label = 0; label < classes_; ++label) {
-      total += area_under_curve(verdicts, unseen.labels, label);
+      total += area_under_curve(classifications, unseen.labels, label);
     }
   }
   return static_cast<float>(total / (kFolds * classes_));

@@ -30,7 +30,7 @@ class PyramidClassifier final : public Classifier {
     queue.finish();
   }
 
-  std::vector<Verdict> classify(const ImageBatch& images) override {
+  std::vector<Classification> classify(const ImageBatch& images) override {
     const Shape& shape = network_.shape;
     if (images.channels != shape.colors) {
       throw Error("the pictures have other channels than the recogniser was trained on");
@@ -51,12 +51,13 @@ class PyramidClassifier final : public Classifier {
     queue_.copy(outputs.data(), outputs_.data(), sizeof(float) * outputs.size());
     queue_.finish();
 
-    std::vector<Verdict> verdicts;
-    verdicts.reserve(count);
+    std::vector<Classification> classifications;
+    classifications.reserve(count);
     for (int i = 0; i < count; ++i) {
-      verdicts.push_back(verdict_of(network_, std::span(outputs).subspan(i * each, each)));
+      classifications.push_back(
+          classification_of(network_, std::span(outputs).subspan(i * each, each)));
     }
-    return verdicts;
+    return classifications;
   }
 
  private:
@@ -100,27 +101,28 @@ class PyramidRecogniser final : public Recogniser {
 
 }  // namespace
 
-Verdict verdict_of(const Network& network, std::span<const float> outputs) {
-  Verdict verdict;
-  verdict.scores.assign(outputs.begin(), outputs.end());
+Classification classification_of(const Network& network, std::span<const float> outputs) {
+  Classification classification;
+  classification.scores.assign(outputs.begin(), outputs.end());
   float strongest = -1;
   float total = 0;
   const auto likelihood = [](float output) { return (output + 1) / 2; };
-  for (float& score : verdict.scores) {
+  for (float& score : classification.scores) {
     if (std::isnan(score)) score = -1;  // A file's weights may overflow.
     strongest = std::max(strongest, score);
     total += likelihood(score);
   }
-  verdict.known = strongest > 0;
-  verdict.confidence = likelihood(strongest) / std::max(total, 1.0F);
-  if (network.clutter) verdict.scores.insert(verdict.scores.begin() + *network.clutter, 0);
-  verdict.label =
-      static_cast<int>(std::ranges::max_element(verdict.scores) - verdict.scores.begin());
-  if (network.clutter && !verdict.known) {
-    verdict.label = *network.clutter;
-    verdict.confidence = 1 - likelihood(strongest);
+  classification.known = strongest > 0;
+  classification.confidence = likelihood(strongest) / std::max(total, 1.0F);
+  if (network.clutter)
+    classification.scores.insert(classification.scores.begin() + *network.clutter, 0);
+  classification.label = static_cast<int>(std::ranges::max_element(classification.scores) -
+                                          classification.scores.begin());
+  if (network.clutter && !classification.known) {
+    classification.label = *network.clutter;
+    classification.confidence = 1 - likelihood(strongest);
   }
-  return verdict;
+  return classification;
 }
 
 std::shared_ptr<const Recogniser> make_recogniser(Network network, std::vector<std::string> classes,

@@ -11,7 +11,7 @@
 namespace pulvinar::models::lcnp {
 
 /// The strongest output wins, and is known if it is above 0. The clutter's score is that threshold.
-Verdict verdict_of(const Network& network, std::span<const float> outputs);
+Classification classification_of(const Network& network, std::span<const float> outputs);
 
 std::shared_ptr<const Recogniser> make_recogniser(Network network, std::vector<std::string> classes,
                                                   InputShape input);

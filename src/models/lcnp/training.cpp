@@ -50,8 +50,9 @@ int count_mistakes(const Network& network, const Examples& examples,
   const std::size_t each = network.shape.outputs;
   int mistakes = 0;
   for (std::size_t i = 0; i < showings.size(); ++i) {
-    const Verdict verdict = verdict_of(network, outputs.subspan(i * each, each));
-    if (verdict.label != examples.each[showings[i].picture].label) ++mistakes;
+    const Classification classification =
+        classification_of(network, outputs.subspan(i * each, each));
+    if (classification.label != examples.each[showings[i].picture].label) ++mistakes;
   }
   return mistakes;
 }

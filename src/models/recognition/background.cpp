@@ -17,12 +17,12 @@ class BackgroundClassifier final : public Classifier {
   BackgroundClassifier(std::unique_ptr<Classifier> inner, std::vector<bool> is_background)
       : inner_(std::move(inner)), is_background_(std::move(is_background)) {}
 
-  std::vector<Verdict> classify(const ImageBatch& images) override {
-    std::vector<Verdict> verdicts = inner_->classify(images);
-    for (Verdict& verdict : verdicts) {
-      if (is_background_[verdict.label]) verdict.known = false;
+  std::vector<Classification> classify(const ImageBatch& images) override {
+    std::vector<Classification> classifications = inner_->classify(images);
+    for (Classification& classification : classifications) {
+      if (is_background_[classification.label]) classification.known = false;
     }
-    return verdicts;
+    return classifications;
   }
 
  private:

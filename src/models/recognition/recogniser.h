@@ -16,7 +16,7 @@ namespace pulvinar::models {
 using Queues = std::span<devices::Queue* const>;
 
 /// What one picture is taken for.
-struct Verdict {
+struct Classification {
   int label = 0;         ///< The likeliest class.
   float confidence = 0;  ///< In that class against the others, from 0 to 1.
   bool known = true;     ///< False if it is clutter, or like nothing that was learned.
@@ -30,8 +30,9 @@ class Classifier {
  public:
   virtual ~Classifier() = default;
 
-  /// `images` are on the first queue's device, in order with its work. Waits for the verdicts.
-  virtual std::vector<Verdict> classify(const ImageBatch& images) = 0;
+  /// `images` are on the first queue's device, in order with its work. Waits for the
+  /// classifications.
+  virtual std::vector<Classification> classify(const ImageBatch& images) = 0;
 };
 
 /// A trained model, on the host. It never changes, and any thread may use it.

@@ -82,7 +82,7 @@ class SvmClassifier final : public Classifier {
   SvmClassifier(std::unique_ptr<FeatureExtractor> extractor, const LinearSvm& svm)
       : extractor_(std::move(extractor)), svm_(svm) {}
 
-  std::vector<Verdict> classify(const ImageBatch& images) override {
+  std::vector<Classification> classify(const ImageBatch& images) override {
     if (images.count() == 0) return {};
     features_.resize(static_cast<std::size_t>(images.count()) * svm_.length());
     extractor_->extract(images, features_);

@@ -83,17 +83,18 @@ void LinearSvm::for_each_margins(
   }
 }
 
-Verdict LinearSvm::winner_of(std::span<const float> margins) const {
-  Verdict verdict;
-  verdict.scores.assign(classes(), std::numeric_limits<float>::max());
+Classification LinearSvm::winner_of(std::span<const float> margins) const {
+  Classification classification;
+  classification.scores.assign(classes(), std::numeric_limits<float>::max());
   for (int a = 0; a < classes(); ++a) {
     for (int b = 0; b < classes(); ++b) {
-      if (a != b) verdict.scores[a] = std::min(verdict.scores[a], margins[a * classes() + b]);
+      if (a != b)
+        classification.scores[a] = std::min(classification.scores[a], margins[a * classes() + b]);
     }
   }
-  verdict.label =
-      static_cast<int>(std::ranges::max_element(verdict.scores) - verdict.scores.begin());
-  return verdict;
+  classification.label = static_cast<int>(std::ranges::max_element(classification.scores) -
+                                          classification.scores.begin());
+  return classification;
 }
 
 /// Each margin gives the odds of another class against the winner, and those odds add up.
@@ -106,23 +107,25 @@ float LinearSvm::confidence_of(std::span<const float> margins_of_winner, int win
   return static_cast<float>(1 / (1 + odds_against));
 }
 
-std::vector<Verdict> LinearSvm::classify(std::span<const float> vectors) const {
+std::vector<Classification> LinearSvm::classify(std::span<const float> vectors) const {
   std::vector<float> scored(vectors.begin(), vectors.end());
   z_scores_.apply(scored);
   whitening_.apply(scored);
   const std::vector<const float*> rows = rows_of(scored, length());
-  std::vector<Verdict> verdicts(rows.size());
+  std::vector<Classification> classifications(rows.size());
   for_each_margins(scored, [&](int index, std::span<const float> margins) {
-    Verdict verdict = winner_of(margins);
-    verdict.confidence = confidence_of(margins.subspan(verdict.label * classes(), classes()),
-                                       verdict.label, sharpness_);
-    const Class& winner = classes_[verdict.label];
-    verdict.known = std::ranges::any_of(rows_of(winner.exemplars, length()), [&](const float* row) {
-      return distance_between(rows[index], row, length()) <= winner.reach;
-    });
-    verdicts[index] = std::move(verdict);
+    Classification classification = winner_of(margins);
+    classification.confidence =
+        confidence_of(margins.subspan(classification.label * classes(), classes()),
+                      classification.label, sharpness_);
+    const Class& winner = classes_[classification.label];
+    classification.known =
+        std::ranges::any_of(rows_of(winner.exemplars, length()), [&](const float* row) {
+          return distance_between(rows[index], row, length()) <= winner.reach;
+        });
+    classifications[index] = std::move(classification);
   });
-  return verdicts;
+  return classifications;
 }
 
 }  // namespace pulvinar::models

@@ -45,8 +45,8 @@ class LinearSvm {
   [[nodiscard]] int length() const { return static_cast<int>(z_scores_.mean.size()); }
   [[nodiscard]] int classes() const { return static_cast<int>(classes_.size()); }
 
-  /// A verdict for each vector. A class's score is its least margin against any other.
-  [[nodiscard]] std::vector<Verdict> classify(std::span<const float> vectors) const;
+  /// A classification for each vector. A class's score is its least margin against any other.
+  [[nodiscard]] std::vector<Classification> classify(std::span<const float> vectors) const;
 
   /// A copy in which `vectors` have joined class `label`. That is a new one if it is `classes()`.
   /// Only that class's pairs are solved, and the z-scores and the whitening stay.
@@ -89,7 +89,7 @@ class LinearSvm {
                         const std::function<void(int, std::span<const float>)>& use) const;
 
   /// The winner and the scores, without the confidence.
-  [[nodiscard]] Verdict winner_of(std::span<const float> margins) const;
+  [[nodiscard]] Classification winner_of(std::span<const float> margins) const;
   static float confidence_of(std::span<const float> margins_of_winner, int winner, float sharpness);
 
   ZScores z_scores_;

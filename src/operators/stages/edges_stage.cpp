@@ -12,10 +12,10 @@ class EdgesStage final : public Stage {
   explicit EdgesStage(const models::Choices& choices)
       : settings_(choices), on_black_(choices.one_of("on", {"picture", "black"}) == 1) {}
 
-  Yield run(Workshop& workshop, const Shot& shot) override {
-    const Edges edges = find_edges(workshop, {&shot.picture, 1}, settings_);
+  Yield run(DeviceContext& context, const Shot& shot) override {
+    const Edges edges = find_edges(context, {&shot.picture, 1}, settings_);
     const auto ink = models::to_ink(on_black_ ? models::kWhite : kSkyBlue, 1, shot.picture.format);
-    return {fmt::format(R"({{"pixels":{}}})", workshop.download(edges.counts)[0]),
+    return {fmt::format(R"({{"pixels":{}}})", context.download(edges.counts)[0]),
             {.on_black = on_black_, .masks = {{edges.masks, ink}}}};
   }
 

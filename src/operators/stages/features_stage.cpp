@@ -14,11 +14,11 @@ class FeaturesStage final : public Stage {
       : with_descriptors_(choices.is_on("descriptors")),
         tracker_(FeatureSettings(choices), choices.number("reach", 0.001, 2), with_descriptors_) {}
 
-  Yield run(Workshop& workshop, const Shot& shot) override {
+  Yield run(DeviceContext& context, const Shot& shot) override {
     models::Layers layers;
     Pen pen(layers.marks, shot.picture.format, kGreenish);
     std::vector<std::string> items;
-    for (const Tracker::Track& track : tracker_.update(workshop, shot.picture, shot.cut)) {
+    for (const Tracker::Track& track : tracker_.update(context, shot.picture, shot.cut)) {
       const Feature& feature = track.feature;
       pen.ring(feature.place, feature.scale);
       for (std::size_t i = 0; i < track.trail.size(); ++i) {

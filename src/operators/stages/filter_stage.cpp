@@ -11,9 +11,9 @@ class FilterStage final : public Stage {
   [[nodiscard]] bool reads_heat() const override { return chain_.reads_heat(); }
   [[nodiscard]] bool changes_picture() const override { return true; }
 
-  Yield run(Workshop& workshop, const Shot& shot) override {
-    const auto filtered = devices::allocate_picture(workshop.memory(), shot.picture.format);
-    chain_.apply(workshop, shot.picture, shot.heat, filtered.picture);
+  Yield run(DeviceContext& context, const Shot& shot) override {
+    const auto filtered = devices::allocate_picture(context.memory(), shot.picture.format);
+    chain_.apply(context, shot.picture, shot.heat, filtered.picture);
     return {.layers = {.picture = filtered}};
   }
 

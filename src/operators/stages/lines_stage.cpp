@@ -12,8 +12,8 @@ class LinesStage final : public Stage {
  public:
   explicit LinesStage(const models::Choices& choices) : settings_(choices) {}
 
-  Yield run(Workshop& workshop, const Shot& shot) override {
-    const std::vector<Line> lines = find_lines(workshop, {&shot.picture, 1}, settings_)[0];
+  Yield run(DeviceContext& context, const Shot& shot) override {
+    const std::vector<Line> lines = find_lines(context, {&shot.picture, 1}, settings_)[0];
     models::Layers layers;
     Pen pen(layers.marks, shot.picture.format, kYellow);
     std::vector<std::string> items;

@@ -8,24 +8,24 @@
 #include "models/choices.h"
 #include "models/regions/grid.h"
 #include "models/view/layers.h"
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
 /// One frame, as a stage gets it.
 struct Shot {
-  Picture picture;                     ///< On the workshop's device.
+  Picture picture;                     ///< On the context's device.
   const models::Grid* heat = nullptr;  ///< On the host, if the stage reads it.
   bool cut = false;                    ///< Whether the saliency model, if it runs, has found one.
 };
 
-/// What a stage makes of a frame. Its work may still be under way in the workshop's queue.
+/// What a stage makes of a frame. Its work may still be under way in the context's queue.
 struct Yield {
   std::string json{};  ///< One value for the frame's record, or nothing.
   models::Layers layers{};
 };
 
-/// An operator that takes one stream's frames in order. It gets the same workshop for all of them,
+/// An operator that takes one stream's frames in order. It gets the same context for all of them,
 /// and they have one format. Making it takes nothing of a device.
 class Stage {
  public:
@@ -36,7 +36,7 @@ class Stage {
   /// Whether it yields a picture, which the stages after it then get in place of the frame.
   [[nodiscard]] virtual bool changes_picture() const { return false; }
 
-  virtual Yield run(Workshop& workshop, const Shot& shot) = 0;
+  virtual Yield run(DeviceContext& context, const Shot& shot) = 0;
 };
 
 struct StageKind {

@@ -16,7 +16,7 @@
 #include "models/view/view.h"
 
 namespace pulvinar::models {
-class Repertoire;
+class UpdatableRecogniser;
 }
 
 namespace pulvinar::stream {
@@ -37,7 +37,8 @@ struct Needs {
   bool map = false;
   std::shared_ptr<const models::GazeModel> gaze{};  ///< Null for the classic model.
   bool resident_map = false;  ///< The map is also kept on the unit that made it.
-  std::shared_ptr<models::Repertoire> repertoire{};  ///< Null unless regions are to be named.
+  std::shared_ptr<models::UpdatableRecogniser>
+      recogniser{};  ///< Null unless regions are to be named.
   std::optional<devices::DeviceId> recognition_device{};
   bool stages = false;   ///< The user's, which need the pictures.
   bool saliency = true;  ///< Without it no pathway runs, and frames only pass through.

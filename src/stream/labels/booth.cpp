@@ -18,8 +18,9 @@ models::Classifier& Booth::classifier_of(const std::shared_ptr<const models::Rec
   return *loaded_.emplace_back(Loaded{model, model->load({&only_queue_, 1})}).classifier;
 }
 
-std::vector<models::Verdict> Booth::classify(const std::shared_ptr<const models::Recogniser>& model,
-                                             std::span<const models::Example> crops) {
+std::vector<models::Classification> Booth::classify(
+    const std::shared_ptr<const models::Recogniser>& model,
+    std::span<const models::Example> crops) {
   models::Classifier& classifier = classifier_of(model);
   const StageClock::Scope scope(clock_, static_cast<int>(crops.size()));
   models::ExampleBatch all(crops.size());

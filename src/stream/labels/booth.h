@@ -18,9 +18,10 @@ class Booth {
  public:
   Booth(const Unit& unit, Observers observers);
 
-  /// Waits for the verdicts. There is at least one crop, and all have one size.
-  std::vector<models::Verdict> classify(const std::shared_ptr<const models::Recogniser>& model,
-                                        std::span<const models::Example> crops);
+  /// Waits for the classifications. There is at least one crop, and all have one size.
+  std::vector<models::Classification> classify(
+      const std::shared_ptr<const models::Recogniser>& model,
+      std::span<const models::Example> crops);
 
  private:
   struct Loaded {

@@ -10,7 +10,7 @@ namespace pulvinar::stream {
 namespace {
 
 // Each is a little short of a round number, which the frames of most rates would fall on.
-constexpr double kSecondsToVerdict = 0.099;
+constexpr double kSecondsToClassification = 0.099;
 constexpr double kSecondsBetweenLooks = 0.199;
 constexpr double kSecondsBetweenSettledLooks = 0.499;
 
@@ -22,9 +22,9 @@ constexpr float kLeastConfidence = 0.5F;
 
 }  // namespace
 
-Labeller::Labeller(Rig& rig, std::shared_ptr<const models::Repertoire> repertoire, Pace pace,
-                   std::optional<int> stream)
-    : rig_(rig), repertoire_(std::move(repertoire)), pace_(pace), stream_(stream) {}
+Labeller::Labeller(Rig& rig, std::shared_ptr<const models::UpdatableRecogniser> recogniser,
+                   Pace pace, std::optional<int> stream)
+    : rig_(rig), recogniser_(std::move(recogniser)), pace_(pace), stream_(stream) {}
 
 void Labeller::label(const media::Frame& frame, Ratio pixel_aspect, bool cut,
                      std::span<models::Region> regions) {
@@ -39,9 +39,9 @@ void Labeller::label(const media::Frame& frame, Ratio pixel_aspect, bool cut,
     return time - entry.second.seen > kSecondsToKeepLostTrack;
   });
 
-  count_verdicts(time);
-  take_looks(frame, pixel_aspect, regions, at_once ? time : time + kSecondsToVerdict);
-  if (at_once) count_verdicts(time);
+  count_classifications(time);
+  take_looks(frame, pixel_aspect, regions, at_once ? time : time + kSecondsToClassification);
+  if (at_once) count_classifications(time);
   for (models::Region& region : regions) {
     const Track& track = tracks_.at(region.id);
     region.label = track.vote.label();
@@ -52,37 +52,40 @@ void Labeller::label(const media::Frame& frame, Ratio pixel_aspect, bool cut,
 
 /// Returns whether there is a new one. What the one before said then counts no longer.
 bool Labeller::follow_model() {
-  std::shared_ptr<const models::Recogniser> latest = repertoire_->current();
+  std::shared_ptr<const models::Recogniser> latest = recogniser_->current();
   if (latest == model_) return false;
   model_ = std::move(latest);
   for (auto& [id, track] : tracks_) {
     track.vote = models::LabelVote(false);
     track.looked.reset();
-    track.verdict = {};
+    track.classification = {};
   }
   return true;
 }
 
-void Labeller::count_verdicts(double time) {
+void Labeller::count_classifications(double time) {
   using namespace std::chrono_literals;
   for (auto& [id, track] : tracks_) {
-    if (!track.verdict.valid() || time < track.verdict_due) continue;
-    if (pace_ == Pace::live && track.verdict.wait_for(0s) != std::future_status::ready) continue;
-    const models::Verdict verdict = track.verdict.get();
-    const bool known = verdict.known && verdict.confidence >= kLeastConfidence;
-    track.vote.add(known ? model_->classes().at(verdict.label) : "", verdict.confidence);
+    if (!track.classification.valid() || time < track.classification_due) continue;
+    if (pace_ == Pace::live && track.classification.wait_for(0s) != std::future_status::ready)
+      continue;
+    const models::Classification classification = track.classification.get();
+    const bool known = classification.known && classification.confidence >= kLeastConfidence;
+    track.vote.add(known ? model_->classes().at(classification.label) : "",
+                   classification.confidence);
   }
 }
 
 void Labeller::take_looks(const media::Frame& frame, Ratio pixel_aspect,
-                          std::span<const models::Region> regions, double verdict_due) {
+                          std::span<const models::Region> regions, double classification_due) {
   std::vector<Track*> due;
   std::vector<Rect> windows;
   for (const models::Region& region : regions) {
     Track& track = tracks_.at(region.id);
     const double pause =
         track.vote.is_settled() ? kSecondsBetweenSettledLooks : kSecondsBetweenLooks;
-    if (track.verdict.valid() || (track.looked && frame.time - *track.looked < pause)) continue;
+    if (track.classification.valid() || (track.looked && frame.time - *track.looked < pause))
+      continue;
     due.push_back(&track);
     windows.push_back(
         models::window_around(region, frame.buffer.picture.format.size, pixel_aspect));
@@ -90,12 +93,13 @@ void Labeller::take_looks(const media::Frame& frame, Ratio pixel_aspect,
   if (due.empty()) return;
 
   std::vector<models::Example> crops = crop(frame, windows);
-  std::vector<std::future<models::Verdict>> verdicts = rig_.namer().submit(model_, crops);
+  std::vector<std::future<models::Classification>> classifications =
+      rig_.namer().submit(model_, crops);
   for (std::size_t index = 0; index < due.size(); ++index) {
     Track& track = *due[index];
     track.looked = frame.time;
-    track.verdict = std::move(verdicts[index]);
-    track.verdict_due = verdict_due;
+    track.classification = std::move(classifications[index]);
+    track.classification_due = classification_due;
     if (track.views.size() == kViewsKept) track.views.erase(track.views.begin());
     track.views.push_back(std::make_shared<const models::Example>(std::move(crops[index])));
   }

@@ -19,30 +19,30 @@ Namer::Namer(Rig& rig, Observers observers)
       observers_(observers),
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-std::vector<std::future<models::Verdict>> Namer::submit(
+std::vector<std::future<models::Classification>> Namer::submit(
     const std::shared_ptr<const models::Recogniser>& model,
     std::span<const models::Example> crops) {
-  std::vector<std::future<models::Verdict>> verdicts;
+  std::vector<std::future<models::Classification>> classifications;
   const std::scoped_lock lock(mutex_);
   for (const models::Example& crop : crops) {
-    verdicts.push_back(orders_.emplace_back(Order{model, crop}).verdict.get_future());
+    classifications.push_back(orders_.emplace_back(Order{model, crop}).classification.get_future());
   }
   ordered_.notify_one();
-  return verdicts;
+  return classifications;
 }
 
 void Namer::work(const std::stop_token& stop) {
   while (true) {
     std::vector<Order> batch = next_batch(stop);
     if (batch.empty()) return;
-    std::vector<models::Verdict> verdicts;
+    std::vector<models::Classification> classifications;
     try {
-      verdicts = classify(batch);
+      classifications = classify(batch);
     } catch (...) {
-      for (Order& order : batch) order.verdict.set_exception(std::current_exception());
+      for (Order& order : batch) order.classification.set_exception(std::current_exception());
     }
-    for (std::size_t index = 0; index < verdicts.size(); ++index) {
-      batch[index].verdict.set_value(std::move(verdicts[index]));
+    for (std::size_t index = 0; index < classifications.size(); ++index) {
+      batch[index].classification.set_value(std::move(classifications[index]));
     }
   }
 }
@@ -65,7 +65,7 @@ std::vector<Namer::Order> Namer::next_batch(const std::stop_token& stop) {
   return batch;
 }
 
-std::vector<models::Verdict> Namer::classify(const std::vector<Order>& batch) {
+std::vector<models::Classification> Namer::classify(const std::vector<Order>& batch) {
   std::vector<models::Example> crops(batch.size());
   std::ranges::transform(batch, crops.begin(), &Order::crop);
   if (usable_.empty()) usable_ = rig_.working_units();  // One may only have run out of memory.

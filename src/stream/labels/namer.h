@@ -23,9 +23,10 @@ class Namer {
  public:
   Namer(Rig& rig, Observers observers);
 
-  /// Returns at once, with a verdict to come for each crop. All crops for one model have one size.
-  /// A verdict holds what the model threw, or a DeviceError if no unit could do the work.
-  std::vector<std::future<models::Verdict>> submit(
+  /// Returns at once, with a classification to come for each crop. All crops for one model have one
+  /// size. A classification holds what the model threw, or a DeviceError if no unit could do the
+  /// work.
+  std::vector<std::future<models::Classification>> submit(
       const std::shared_ptr<const models::Recogniser>& model,
       std::span<const models::Example> crops);
 
@@ -33,12 +34,12 @@ class Namer {
   struct Order {
     std::shared_ptr<const models::Recogniser> model;
     models::Example crop;
-    std::promise<models::Verdict> verdict{};
+    std::promise<models::Classification> classification{};
   };
 
   void work(const std::stop_token& stop);
   std::vector<Order> next_batch(const std::stop_token& stop);
-  std::vector<models::Verdict> classify(const std::vector<Order>& batch);
+  std::vector<models::Classification> classify(const std::vector<Order>& batch);
 
   Rig& rig_;
   Observers observers_;

@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "devices/ferry.h"
+#include "devices/blocking_copier.h"
 #include "operators/stages/stage.h"
 
 namespace pulvinar::stream {
@@ -28,26 +28,26 @@ struct Crew::Hand {
        std::optional<int> stream)
       : unit(place),
         clock(observers, spec.key(), place.label, stream),
-        workshop(*place.device),
+        context(*place.device),
         stage(spec.make()) {}
 
   /// The masks go to `drawer`, or are dropped if that is null.
   operators::Yield work(const Held& source, const models::Grid* heat, bool cut,
                         devices::Device* drawer) {
     const StageClock::Scope scope(clock);
-    const auto picture = ferry.carry(source.buffer, *source.device, *unit.device);
-    operators::Yield yield = stage->run(workshop, {picture.picture, heat, cut});
-    workshop.queue().finish();
+    const auto picture = copier.copy(source.buffer, *source.device, *unit.device);
+    operators::Yield yield = stage->run(context, {picture.picture, heat, cut});
+    context.queue().finish();
     if (drawer == nullptr) yield.layers.masks.clear();
     for (auto& mask : yield.layers.masks)
-      mask.pixels = ferry.carry(mask.pixels, *unit.device, *drawer);
+      mask.pixels = copier.copy(mask.pixels, *unit.device, *drawer);
     return yield;
   }
 
   const Unit& unit;
   StageClock clock;
-  devices::Ferry ferry;
-  operators::Workshop workshop;
+  devices::BlockingCopier copier;
+  operators::DeviceContext context;
   std::unique_ptr<operators::Stage> stage;
 };
 
@@ -119,7 +119,7 @@ Crew::Findings Crew::run(const media::Frame& frame, const models::Grid* heat, bo
     all.masks.insert(all.masks.end(), layers.masks.begin(), layers.masks.end());
   }
   if (last_filter != nullptr && drawn)
-    all.picture = last_filter->ferry.carry(source.buffer, *source.device, *drawer);
+    all.picture = last_filter->copier.copy(source.buffer, *source.device, *drawer);
   findings.json = joined(members, ",");
   return findings;
 }

@@ -32,9 +32,9 @@ Outputs::Outputs(const Context& run, const Job& job, const SourceInfo& source,
       attention_(run.rig.needs(), source.video.format.size),
       metadata_(shared_metadata) {
   const SinkOptions options{run.settings.overwrite, source.live, run.stop};
-  if (const auto& repertoire = run.rig.needs().repertoire) {
+  if (const auto& recogniser = run.rig.needs().recogniser) {
     const bool hurried = source.live && !source.video.still;
-    labeller_.emplace(run.rig, repertoire, hurried ? Labeller::Pace::live : Labeller::Pace::exact,
+    labeller_.emplace(run.rig, recogniser, hurried ? Labeller::Pace::live : Labeller::Pace::exact,
                       job.stream);
   }
   if (run.rig.needs().stages)
@@ -146,7 +146,7 @@ Record Outputs::record_of(const Item& item, const std::optional<models::Crop>& c
           .saliency = run_.rig.needs().saliency};
 }
 
-void Outputs::commit(const media::Companions& trailing) {
+void Outputs::commit(const media::PassthroughPackets& trailing) {
   if (reframer_) {
     reframer_->end();
     write_due_frames();

@@ -34,7 +34,7 @@ class Outputs {
   void write(Item item);
 
   /// Finishes every output, and only then gives each its name.
-  void commit(const media::Companions& trailing);
+  void commit(const media::PassthroughPackets& trailing);
 
  private:
   void write_due_frames();

@@ -9,7 +9,7 @@
 
 #include "core/error.h"
 #include "media/locator.h"
-#include "models/labels/repertoire.h"
+#include "models/labels/updatable_recogniser.h"
 #include "models/recognition/model_file.h"
 
 namespace pulvinar::stream {
@@ -64,9 +64,10 @@ std::shared_ptr<const models::GazeModel> gaze_model(const options::Settings& set
 
 }  // namespace
 
-std::shared_ptr<models::Repertoire> read_repertoire(const options::Settings& settings) {
+std::shared_ptr<models::UpdatableRecogniser> read_updatable_recogniser(
+    const options::Settings& settings) {
   if (settings.recognize.empty()) return nullptr;
-  return std::make_shared<models::Repertoire>(models::read_recogniser(settings.recognize));
+  return std::make_shared<models::UpdatableRecogniser>(models::read_recogniser(settings.recognize));
 }
 
 Needs needs_of(std::span<const Job> jobs, const options::Settings& settings) {
@@ -81,14 +82,14 @@ Needs needs_of(std::span<const Job> jobs, const options::Settings& settings) {
       settings.product != options::Product::staged || operators::any_reads_heat(settings.stages);
   const bool shows_findings = jobs.empty() || reports || any(&Job::meta_output) ||
                               (settings.shows_view() ? draws : settings.serve.has_value());
-  const auto repertoire =
-      !jobs.empty() && jobs[0].repertoire ? jobs[0].repertoire : read_repertoire(settings);
+  const auto recogniser = !jobs.empty() && jobs[0].recogniser ? jobs[0].recogniser
+                                                              : read_updatable_recogniser(settings);
   return {.pathway = settings.pathway,
           .all_pathways = draws && settings.view == models::View::panel,
           .regions = saliency && (draws || reports || any(&Job::meta_output)),
           .map = lends || reports || any(&Job::maps_output),
           .gaze = gaze_model(settings),
-          .repertoire = shows_findings ? repertoire : nullptr,
+          .recogniser = shows_findings ? recogniser : nullptr,
           .recognition_device = settings.recognition_device,
           .stages = shows_findings && !settings.stages.empty(),
           .saliency = saliency};
@@ -103,7 +104,7 @@ Placement choose_placement(std::span<const Job> jobs, const options::Settings& s
   // Segments speed up decoding, which is not what an encoder or a clock keeps waiting. Nor can
   // they run far ahead with the pictures that the recognition and the stages need.
   const Job& job = jobs.front();
-  const bool looks = job.repertoire || !settings.recognize.empty() || !settings.stages.empty();
+  const bool looks = job.recogniser || !settings.recognize.empty() || !settings.stages.empty();
   const bool unhindered = job.video_output.empty() && !looks && !settings.realtime &&
                           !media::locate_input(job.input).live;
   const bool hardware =

@@ -14,7 +14,8 @@ namespace pulvinar::stream {
 using Units = std::vector<const Unit*>;
 
 /// Reads the recogniser that the settings name. Null if they name none.
-std::shared_ptr<models::Repertoire> read_repertoire(const options::Settings& settings);
+std::shared_ptr<models::UpdatableRecogniser> read_updatable_recogniser(
+    const options::Settings& settings);
 
 Needs needs_of(std::span<const Job> jobs, const options::Settings& settings);
 

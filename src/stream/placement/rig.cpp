@@ -33,7 +33,7 @@ Rig::Rig(std::span<const std::shared_ptr<devices::Device>> devices, const Needs&
     units_.push_back({device, copy == 1 ? id : fmt::format("{}#{}", id, copy)});
   }
   for (const Unit& unit : units_) working_.push_back(&unit);
-  if (needs.repertoire) namer_ = std::make_unique<Namer>(*this, observers);
+  if (needs.recogniser) namer_ = std::make_unique<Namer>(*this, observers);
 }
 
 Rig::~Rig() = default;

@@ -26,7 +26,7 @@ class Rig {
   [[nodiscard]] Balancer& balancer() { return balancer_; }
   [[nodiscard]] Observers observers() const { return observers_; }
 
-  /// Only if the needs have a repertoire.
+  /// Only if the needs have a recogniser.
   [[nodiscard]] Namer& namer() { return *namer_; }
 
   /// In the order in which they were given.

@@ -25,12 +25,12 @@ media::ReaderOptions reader_options(const Attempt& attempt) {
   options.start = settings.start;
   options.duration = settings.duration;
   options.decoder = settings.decoder;
-  options.companions = !attempt.job.video_output.empty();
+  options.passthrough = !attempt.job.video_output.empty();
   options.low_latency = settings.realtime;
   options.open_timeout = to_milliseconds(settings.open_timeout);
   options.read_timeout = to_milliseconds(settings.read_timeout);
   options.stop = attempt.run.stop;
-  if (attempt.outputs && (options.companions || attempt.outputs->video.live))
+  if (attempt.outputs && (options.passthrough || attempt.outputs->video.live))
     options.format = attempt.outputs->video.format;
   return options;
 }

@@ -34,15 +34,15 @@ bool Feed::offer(Item item) {
 }
 
 void Feed::drop_oldest() {
-  constexpr std::ptrdiff_t kMostCompanions = 1024;  // Many seconds of sound.
+  constexpr std::ptrdiff_t kMostPassthroughPackets = 1024;  // Many seconds of sound.
   Slot& oldest = backlog_[0];
   Slot& next = backlog_[1];
   if (next.history == oldest.history) next.intervals += oldest.intervals;
 
-  media::Companions& kept = oldest.item->frame.companions;
-  media::Companions& own = next.item->frame.companions;
+  media::PassthroughPackets& kept = oldest.item->frame.passthrough;
+  media::PassthroughPackets& own = next.item->frame.passthrough;
   kept.insert(kept.end(), own.begin(), own.end());
-  kept.erase(kept.begin(), kept.end() - std::min(kMostCompanions, std::ssize(kept)));
+  kept.erase(kept.begin(), kept.end() - std::min(kMostPassthroughPackets, std::ssize(kept)));
   own = std::move(kept);
   backlog_.pop_front();
 }

@@ -130,9 +130,9 @@ void Lane::halt() {
   if (thread_.joinable()) thread_.join();
 }
 
-media::Companions Lane::trailing_companions() {
+media::PassthroughPackets Lane::trailing_passthrough() {
   if (thread_.joinable()) thread_.join();
-  return decoder_ ? decoder_->reader().trailing_companions() : media::Companions{};
+  return decoder_ ? decoder_->reader().trailing_passthrough() : media::PassthroughPackets{};
 }
 
 media::Damage Lane::damage() {

@@ -60,7 +60,7 @@ class Lane {
   void halt();
 
   /// Waits for the thread to end.
-  media::Companions trailing_companions();
+  media::PassthroughPackets trailing_passthrough();
 
   /// Stops the thread.
   media::Damage damage();

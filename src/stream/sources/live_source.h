@@ -28,7 +28,9 @@ class LiveSource final : public Source {
 
   void start() override;
   std::optional<Item> next() override { return lane_->feed().take(attempt_.run.stop); }
-  media::Companions trailing_companions() override { return lane_->trailing_companions(); }
+  media::PassthroughPackets trailing_passthrough() override {
+    return lane_->trailing_passthrough();
+  }
   media::Damage damage() override { return lane_->damage(); }
 
  private:

@@ -30,7 +30,7 @@ Units deal_lanes(const Attempt& attempt, const media::VideoInfo& video) {
 
 media::ReaderOptions segment_options(const Attempt& attempt) {
   media::ReaderOptions options = reader_options(attempt);
-  options.companions = false;
+  options.passthrough = false;
   return options;
 }
 
@@ -43,9 +43,9 @@ SegmentedSource::SegmentedSource(const Attempt& attempt, std::vector<media::Segm
     std::erase_if(segments_, [&](const media::Segment& done) { return done.end <= next_wanted; });
   }
   if (!attempt.job.video_output.empty()) {
-    companions_.emplace(attempt.job.input, reader_options(attempt));
-    info_.tracks = companions_->tracks(*info_.tracks);
-    if (!written.empty()) companions_->read_until(written.back());
+    passthrough_.emplace(attempt.job.input, reader_options(attempt));
+    info_.tracks = passthrough_->tracks(*info_.tracks);
+    if (!written.empty()) passthrough_->read_until(written.back());
   }
   lanes_.push_back(std::move(first));
   const Units units = deal_lanes(attempt, info_.video);
@@ -108,16 +108,16 @@ Lane* SegmentedSource::owner_of_current() {
 std::optional<Item> SegmentedSource::next() {
   for (; Lane* lane = owner_of_current(); ++current_) {
     if (std::optional<Item> item = lane->feed().take(attempt_.run.stop)) {
-      if (companions_) item->frame.companions = companions_->read_until(item->frame.time);
+      if (passthrough_) item->frame.passthrough = passthrough_->read_until(item->frame.time);
       return item;
     }
   }
   return std::nullopt;
 }
 
-media::Companions SegmentedSource::trailing_companions() {
-  if (!companions_) return {};
-  return companions_->read_until(std::numeric_limits<double>::infinity());
+media::PassthroughPackets SegmentedSource::trailing_passthrough() {
+  if (!passthrough_) return {};
+  return passthrough_->read_until(std::numeric_limits<double>::infinity());
 }
 
 media::Damage SegmentedSource::damage() {

@@ -28,7 +28,7 @@ class SegmentedSource final : public Source {
 
   void start() override;
   std::optional<Item> next() override;
-  media::Companions trailing_companions() override;
+  media::PassthroughPackets trailing_passthrough() override;
   media::Damage damage() override;
 
  private:
@@ -39,7 +39,7 @@ class SegmentedSource final : public Source {
 
   const Attempt& attempt_;
   std::vector<media::Segment> segments_;
-  std::optional<media::CompanionReader> companions_;
+  std::optional<media::PassthroughReader> passthrough_;
   std::size_t current_ = 0;  ///< The segment that `next` is in.
 
   std::mutex mutex_;

@@ -20,7 +20,9 @@ class SequentialSource final : public Source {
   }
 
   std::optional<Item> next() override { return lane_->feed().take(stop_); }
-  media::Companions trailing_companions() override { return lane_->trailing_companions(); }
+  media::PassthroughPackets trailing_passthrough() override {
+    return lane_->trailing_passthrough();
+  }
   media::Damage damage() override { return lane_->damage(); }
 
  private:

@@ -42,7 +42,7 @@ struct Attempt {
 
   /// Whether the outputs need each frame's picture, and not just its analysis.
   [[nodiscard]] bool keeps_pictures() const {
-    return !job.video_output.empty() || run.rig.needs().repertoire || run.rig.needs().stages;
+    return !job.video_output.empty() || run.rig.needs().recogniser || run.rig.needs().stages;
   }
 };
 
@@ -59,7 +59,7 @@ class Source {
   virtual std::optional<Item> next() = 0;
 
   /// These two are for when `next` has given none.
-  virtual media::Companions trailing_companions() = 0;
+  virtual media::PassthroughPackets trailing_passthrough() = 0;
   virtual media::Damage damage() = 0;
 
  protected:

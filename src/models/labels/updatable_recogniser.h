@@ -11,26 +11,27 @@
 namespace pulvinar::models {
 
 /// A recogniser that can be taught more while streams use it. Thread safe.
-class Repertoire {
+class UpdatableRecogniser {
  public:
-  explicit Repertoire(std::shared_ptr<const Recogniser> first) : current_(std::move(first)) {}
+  explicit UpdatableRecogniser(std::shared_ptr<const Recogniser> first)
+      : current_(std::move(first)) {}
 
-  /// Does not wait for a lesson.
+  /// Does not wait for `learn`.
   [[nodiscard]] std::shared_ptr<const Recogniser> current() const {
     const std::scoped_lock lock(mutex_);
     return current_;
   }
 
-  /// As Recogniser::with_class. Lessons take turns, so that none is lost.
+  /// As Recogniser::with_class. Calls run one at a time, so that no update is lost.
   void learn(const std::string& name, std::span<const Example> examples, Queues queues) {
-    const std::scoped_lock turn(lesson_mutex_);
-    std::shared_ptr<const Recogniser> wiser = current()->with_class(name, examples, queues);
+    const std::scoped_lock updating(update_mutex_);
+    std::shared_ptr<const Recogniser> updated = current()->with_class(name, examples, queues);
     const std::scoped_lock lock(mutex_);
-    current_.swap(wiser);
+    current_.swap(updated);
   }
 
  private:
-  std::mutex lesson_mutex_;
+  std::mutex update_mutex_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Recogniser> current_;
 };

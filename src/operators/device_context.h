@@ -15,15 +15,15 @@ namespace pulvinar::operators {
 using devices::PlaneBatch;
 using Plan = kernels::expression::Plan;
 
-/// Of one format, complete, and on the workshop's device. There is at least one.
+/// Of one format, complete, and on the context's device. There is at least one.
 using Pictures = std::span<const Picture>;
 
 /// What the operators work with on one device: a queue, its memory and its kernels. Planes from it
 /// may be dropped as soon as their work is enqueued. One thread at a time may use it, and the
 /// device must outlive it.
-class Workshop {
+class DeviceContext {
  public:
-  explicit Workshop(devices::Device& device);
+  explicit DeviceContext(devices::Device& device);
 
   [[nodiscard]] devices::Queue& queue() const { return *queue_; }
   [[nodiscard]] devices::BufferPool& memory() { return memory_; }

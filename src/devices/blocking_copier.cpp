@@ -1,4 +1,4 @@
-#include "devices/ferry.h"
+#include "devices/blocking_copier.h"
 
 #include "devices/transfer.h"
 
@@ -20,29 +20,29 @@ PlaneBatch<std::uint8_t> copy_into(BufferPool& pool, Queue& queue,
 
 }  // namespace
 
-template <class Load>
-Load Ferry::carry_load(const Load& load, Device& from, Device& to) {
-  const auto hop = [&](const Load& source, Device& mover, BufferPool& landing) {
+template <class Pixels>
+Pixels BlockingCopier::copy_pixels(const Pixels& pixels, Device& from, Device& to) {
+  const auto hop = [&](const Pixels& source, Device& mover, BufferPool& landing) {
     std::unique_ptr<Queue>& queue = queues_[&mover];
     if (!queue) queue = mover.make_queue();
-    Load copy = copy_into(landing, *queue, source);
+    Pixels copied = copy_into(landing, *queue, source);
     queue->finish();
-    return copy;
+    return copied;
   };
-  if (&from == &to) return load;
+  if (&from == &to) return pixels;
   if (to.shares_host_memory())
-    return from.shares_host_memory() ? load : hop(load, from, from.staging());
+    return from.shares_host_memory() ? pixels : hop(pixels, from, from.staging());
   const bool staged = !from.shares_host_memory() && find_route(from, to) == Route::staged;
-  return hop(staged ? hop(load, from, from.staging()) : load, to, to.memory());
+  return hop(staged ? hop(pixels, from, from.staging()) : pixels, to, to.memory());
 }
 
-PictureBuffer Ferry::carry(const PictureBuffer& picture, Device& from, Device& to) {
-  return carry_load(picture, from, to);
+PictureBuffer BlockingCopier::copy(const PictureBuffer& picture, Device& from, Device& to) {
+  return copy_pixels(picture, from, to);
 }
 
-PlaneBatch<std::uint8_t> Ferry::carry(const PlaneBatch<std::uint8_t>& planes, Device& from,
-                                      Device& to) {
-  return carry_load(planes, from, to);
+PlaneBatch<std::uint8_t> BlockingCopier::copy(const PlaneBatch<std::uint8_t>& planes, Device& from,
+                                              Device& to) {
+  return copy_pixels(planes, from, to);
 }
 
 }  // namespace pulvinar::devices

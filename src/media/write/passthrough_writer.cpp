@@ -1,4 +1,4 @@
-#include "media/write/companion_writer.h"
+#include "media/write/passthrough_writer.h"
 
 #include <fmt/core.h>
 
@@ -12,10 +12,10 @@ namespace {
 /// These can hold more, but browsers and stream servers play only AAC and MP3 from them.
 constexpr std::string_view kWantAac = "mp4 mov 3gp flv mpegts rtp_mpegts rtsp";
 
-class Copier final : public CompanionWriter {
+class Copier final : public PassthroughWriter {
  public:
-  Copier(const CompanionTrack& track, Muxer& muxer)
-      : time_base_(track.time_base), muxer_(muxer), stream_(add_companion_stream(track, muxer)) {
+  Copier(const PassthroughTrack& track, Muxer& muxer)
+      : time_base_(track.time_base), muxer_(muxer), stream_(add_passthrough_stream(track, muxer)) {
     AVCodecParameters& copy = *stream_.codecpar;
     check(avcodec_parameters_copy(&copy, track.parameters.get()), "copy a track");
     copy.codec_tag = 0;
@@ -31,7 +31,7 @@ class Copier final : public CompanionWriter {
   AVStream& stream_;
 };
 
-bool can_copy(const CompanionTrack& track, const Muxer& muxer) {
+bool can_copy(const PassthroughTrack& track, const Muxer& muxer) {
   constexpr int kLowestMp3Rate = 16'000;
   const AVCodecParameters& source = *track.parameters;
   const AVOutputFormat& container = muxer.container();
@@ -52,7 +52,7 @@ bool can_copy(const CompanionTrack& track, const Muxer& muxer) {
   return avformat_query_codec(&container, source.codec_id, FF_COMPLIANCE_NORMAL) == 1;
 }
 
-const AVCodec* encoder_for(const CompanionTrack& track, const AVOutputFormat& container) {
+const AVCodec* encoder_for(const PassthroughTrack& track, const AVOutputFormat& container) {
   if (!track.is_sound()) {
     const AVCodecDescriptor* traits = avcodec_descriptor_get(track.parameters->codec_id);
     if (traits == nullptr || (traits->props & AV_CODEC_PROP_TEXT_SUB) == 0) return nullptr;
@@ -65,7 +65,7 @@ const AVCodec* encoder_for(const CompanionTrack& track, const AVOutputFormat& co
   return avcodec_find_encoder(container.audio_codec);
 }
 
-std::unique_ptr<CompanionWriter> copy_or_convert(const CompanionTrack& track, Muxer& muxer) {
+std::unique_ptr<PassthroughWriter> copy_or_convert(const PassthroughTrack& track, Muxer& muxer) {
   const AVCodecParameters& source = *track.parameters;
   if (track.is_sound() && (source.sample_rate <= 0 || source.ch_layout.nb_channels <= 0)) {
     throw Error("it is empty, or of an unknown kind");
@@ -79,7 +79,8 @@ std::unique_ptr<CompanionWriter> copy_or_convert(const CompanionTrack& track, Mu
 
 }  // namespace
 
-std::unique_ptr<CompanionWriter> make_companion_writer(const CompanionTrack& track, Muxer& muxer) {
+std::unique_ptr<PassthroughWriter> make_passthrough_writer(const PassthroughTrack& track,
+                                                           Muxer& muxer) {
   // Nobody expects sound in a GIF.
   if (muxer.container().audio_codec == AV_CODEC_ID_NONE) return nullptr;
   try {
@@ -92,7 +93,7 @@ std::unique_ptr<CompanionWriter> make_companion_writer(const CompanionTrack& tra
   }
 }
 
-CodecPtr open_companion_decoder(const CompanionTrack& track) {
+CodecPtr open_passthrough_decoder(const PassthroughTrack& track) {
   const AVCodec* codec = avcodec_find_decoder(track.parameters->codec_id);
   if (codec == nullptr) throw Error("this FFmpeg cannot decode it");
   CodecPtr decoder(allocated(avcodec_alloc_context3(codec)));
@@ -102,7 +103,7 @@ CodecPtr open_companion_decoder(const CompanionTrack& track) {
   return decoder;
 }
 
-AVStream& add_companion_stream(const CompanionTrack& track, Muxer& muxer) {
+AVStream& add_passthrough_stream(const PassthroughTrack& track, Muxer& muxer) {
   AVStream& stream = muxer.add_stream();
   stream.disposition = track.disposition;
   if (!track.language.empty()) av_dict_set(&stream.metadata, "language", track.language.c_str(), 0);

@@ -1,4 +1,4 @@
-#include "operators/workshop.h"
+#include "operators/device_context.h"
 
 #include <algorithm>
 #include <array>
@@ -9,13 +9,13 @@
 
 namespace pulvinar::operators {
 
-Workshop::Workshop(devices::Device& device)
+DeviceContext::DeviceContext(devices::Device& device)
     : kernels_(*kernels::kernels_for(device).operators),
       memory_(device.make_private_pool()),
       queue_(device.make_queue()),
       evaluator_(kernels::kernels_for(device).make_expression_evaluator(*queue_)) {}
 
-PlaneBatch<float> Workshop::grey(Pictures pictures, Size size) {
+PlaneBatch<float> DeviceContext::grey(Pictures pictures, Size size) {
   const PictureFormat& format = pictures[0].format;
   auto found = std::ranges::find_if(
       scalings_, [&](const Scaling& each) { return each.from == format && each.to == size; });
@@ -28,8 +28,8 @@ PlaneBatch<float> Workshop::grey(Pictures pictures, Size size) {
   return planes;
 }
 
-std::vector<PlaneBatch<float>> Workshop::evaluate(const Plan& plan,
-                                                  std::span<const Planes<const float>> inputs) {
+std::vector<PlaneBatch<float>> DeviceContext::evaluate(
+    const Plan& plan, std::span<const Planes<const float>> inputs) {
   std::vector<PlaneBatch<float>> results;
   std::vector<Planes<float>> outputs;
   for (int i = 0; i < plan.outputs; ++i) {
@@ -39,7 +39,7 @@ std::vector<PlaneBatch<float>> Workshop::evaluate(const Plan& plan,
   return results;
 }
 
-void Workshop::tidy() {
+void DeviceContext::tidy() {
   queue_->finish();
   scalings_.clear();
   memory_.trim();

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+
+#include "devices/picture_buffer.h"
+#include "devices/plane_batch.h"
+
+namespace pulvinar::devices {
+
+/// Copies complete pixels from one logical device to another, and waits for them. Between two that
+/// share the host's memory it copies nothing. The devices must outlive it.
+class BlockingCopier {
+ public:
+  PictureBuffer copy(const PictureBuffer& picture, Device& from, Device& to);
+  PlaneBatch<std::uint8_t> copy(const PlaneBatch<std::uint8_t>& planes, Device& from, Device& to);
+
+ private:
+  template <class Pixels>
+  Pixels copy_pixels(const Pixels& pixels, Device& from, Device& to);
+
+  std::map<Device*, std::unique_ptr<Queue>> queues_;
+};
+
+}  // namespace pulvinar::devices
