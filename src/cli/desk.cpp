@@ -13,7 +13,6 @@
 #include "media/locator.h"
 #include "media/reader.h"
 #include "media/writer.h"
-#include "options/suggestion.h"
 #include "stream/plan/clashes.h"
 #include "stream/sinks/byte_sink.h"
 
@@ -35,7 +34,7 @@ std::string checked_output(const Arguments& arguments, std::vector<std::string_v
   if (!piped && !media::is_image_name(output) && std::ranges::none_of(endings, ends)) {
     endings.emplace_back(".png");
     throw UsageError(fmt::format("cannot write this as '{}'; end the name in {}", output,
-                                 options::alternatives(endings)));
+                                 alternatives(endings)));
   }
   stream::check_not_an_input(output, arguments.settings.inputs);
   if (media::locate_output(output).kind == media::LocatorKind::file) {

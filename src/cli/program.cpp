@@ -10,6 +10,7 @@
 #include "cli/help.h"
 #include "core/error.h"
 #include "core/log.h"
+#include "core/text.h"
 #include "core/version.h"
 #include "options/suggestion.h"
 
@@ -29,8 +30,7 @@ const Command& find_command(const std::string& word) {
   if (const auto meant = options::nearest(word, names); meant && !word.starts_with('-')) {
     throw UsageError(fmt::format("unknown command '{}'; did you mean '{}'?", word, *meant));
   }
-  throw UsageError(
-      fmt::format("'{}' is not a command; begin with {}", word, options::alternatives(names)));
+  throw UsageError(fmt::format("'{}' is not a command; begin with {}", word, alternatives(names)));
 }
 
 ExitStatus dispatch(std::span<const std::string> words) {

@@ -13,7 +13,6 @@
 #include "learn/training_run.h"
 #include "models/recognition/background.h"
 #include "models/recognition/families.h"
-#include "options/suggestion.h"
 #include "options/values.h"
 
 namespace pulvinar::cli {
@@ -79,8 +78,7 @@ const models::Family& family_named(const std::string& name) {
   if (const models::Family* family = models::find_family(lower_case(name))) return *family;
   std::vector<std::string_view> names;
   for (const models::Family* family : models::families()) names.push_back(family->name);
-  throw UsageError(
-      fmt::format("'{}' is no kind of recogniser; use {}", name, options::alternatives(names)));
+  throw UsageError(fmt::format("'{}' is no kind of recogniser; use {}", name, alternatives(names)));
 }
 
 template <class T>

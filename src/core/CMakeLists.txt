@@ -1,8 +1,10 @@
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 
-pulvinar_layer(core PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog)
+pulvinar_layer(core PUBLIC fmt::fmt Threads::Threads
+               PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
 target_include_directories(pulvinar_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
                             PULVINAR_VERSION="${PROJECT_VERSION}")

@@ -61,6 +61,23 @@ std::string joined(std::span<const std::string> parts, std::string_view separato
   return text;
 }
 
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
+    start += parts.emplace_back(text.substr(start, text.find(separator, start) - start)).size() + 1;
+  }
+  return parts;
+}
+
+std::string alternatives(std::span<const std::string_view> names) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (i > 0) text += i + 1 == names.size() ? " or " : ", ";
+    text += names[i];
+  }
+  return text;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pulvinar {
 
@@ -15,6 +16,12 @@ std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
 std::string joined(std::span<const std::string> parts, std::string_view separator);
+
+/// The parts of `text` between separators. Empty text has none.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// "a, b or c".
+std::string alternatives(std::span<const std::string_view> names);
 
 /// "1 frame", "2 frames".
 std::string counted(std::int64_t count, std::string_view noun);

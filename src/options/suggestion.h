@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 namespace pulvinar::options {
@@ -10,8 +9,5 @@ namespace pulvinar::options {
 /// The one of `names` that `word` is most likely a slip for, unless it is like none of them.
 std::optional<std::string_view> nearest(std::string_view word,
                                         std::span<const std::string_view> names);
-
-/// "a, b or c".
-std::string alternatives(std::span<const std::string_view> names);
 
 }  // namespace pulvinar::options
