@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The figures of docs/avc.md: accuracy on Caltech 101, speed, and the agreement of devices."""
+"""The figures of AVC: accuracy on Caltech 101, speed, and the agreement of devices."""
 
 import argparse
 import json

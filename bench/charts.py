@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the chart of docs/performance.md from the figures that cpu.py and gpu.py saved."""
+"""Draws a chart of the figures that cpu.py and gpu.py saved."""
 
 import argparse
 import json

@@ -65,7 +65,7 @@ install_packages() {
   apt_get update || say "warning: apt could not refresh all of its lists"
   if offers libavcodec-dev 0 && ! offers libavcodec-dev 5.1; then
     die "this distribution's FFmpeg is older than 5.1; use Debian 12, Ubuntu 24.04 or later," \
-      "or provide the libraries yourself as docs/building.md describes"
+      "or provide the libraries yourself as docs/installing.md describes"
   fi
   apt_install "${missing[@]}" ||
     die "apt failed; check the network (and on Ubuntu, that 'universe' is on), then try again"
@@ -122,7 +122,7 @@ configure() {
   [[ -f $build/CMakeCache.txt ]] || flags=(-DPULVINAR_UNITY=ON "${flags[@]}")
   as_owner cmake -S "$root" --preset release --no-warn-unused-cli "-DPULVINAR_TESTS=$tests" \
     "${flags[@]}" "-DPULVINAR_SETUP:INTERNAL=$(configuration "$tests")." </dev/null >&2 ||
-    die "CMake failed, for the reason above; docs/building.md lists what is needed"
+    die "CMake failed, for the reason above; docs/installing.md lists what is needed"
 }
 
 # build_target ON|OFF TARGET: silent if there is nothing to do.

@@ -20,7 +20,7 @@ inline constexpr std::array<std::string_view, 1> kMentalInputs{"cm"};
 
 inline constexpr int kMostMentalOperators = 16;
 
-/// One instance of the artificial visual cortex. See docs/avc.md.
+/// One instance of the artificial visual cortex. See docs/recognition.md.
 struct Program {
   /// The visual operators of orientation, colour, shape and intensity.
   std::array<expression::Expression, kernels::kDimensions> visual;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-/// A language of operators on planes of floats. See docs/expressions.md.
+/// A language of operators on planes of floats. See docs/operators.md.
 namespace pulvinar::models::expression {
 
 // Whatever makes an expression keeps to these, so that all else may recurse over it.

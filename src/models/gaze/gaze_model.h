@@ -9,7 +9,7 @@
 
 namespace pulvinar::models {
 
-/// The learned part of a gaze model. docs/gaze.md describes its file.
+/// The learned part of a gaze model. docs/formats.md describes its file.
 struct GazeModel {
   std::vector<kernels::NetworkLayer> layers;
   kernels::GazeWeights fusion{};

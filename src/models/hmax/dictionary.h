@@ -18,7 +18,7 @@ struct Dictionary {
   std::vector<Patch> patches;  ///< At least one.
 };
 
-/// See docs/hmax.md for the format.
+/// See docs/formats.md for the format.
 TensorFile store_dictionary(const Dictionary& dictionary);
 
 /// Throws Error with the cause alone, whatever `file` holds.
