@@ -17,7 +17,7 @@
 
 namespace {
 
-struct Trial {
+struct Benchmark {
   pulvinar::Size size;
   bool draws = false;
   int delay = 0;
@@ -35,35 +35,35 @@ void print_cost(const Work& work) {
 }
 
 /// A negative delay is whatever the library finds ideal.
-void time_library(Trial& trial) {
-  pulvinar::Processor processor({{"devices", trial.devices}});
+void time_library(Benchmark& benchmark) {
+  pulvinar::Processor processor({{"devices", benchmark.devices}});
   const auto frame = [&](std::size_t index) {
-    return pulvinar::Frame{.size = trial.size, .planes = {trial.frames[index].data()}};
+    return pulvinar::Frame{.size = benchmark.size, .planes = {benchmark.frames[index].data()}};
   };
   const auto finish = [&] {
     const pulvinar::Result result = processor.pop().value();
-    if (!trial.draws) return;
+    if (!benchmark.draws) return;
     const std::size_t index = result.frame();
-    processor.draw(result, frame(index), {.planes = {trial.frames[index].data()}});
+    processor.draw(result, frame(index), {.planes = {benchmark.frames[index].data()}});
   };
   print_cost([&] {
-    for (std::size_t index = 0; index < trial.frames.size(); ++index) {
+    for (std::size_t index = 0; index < benchmark.frames.size(); ++index) {
       processor.push(frame(index));
-      const int held = trial.delay < 0 ? processor.ideal_pending() - 1 : trial.delay;
+      const int held = benchmark.delay < 0 ? processor.ideal_pending() - 1 : benchmark.delay;
       while (processor.pending() > held) finish();
     }
     while (processor.pending() > 0) finish();
   });
 }
 
-void time_element(Trial& trial) {
+void time_element(Benchmark& benchmark) {
   gst_init(nullptr, nullptr);
   const std::string description =
       "appsrc name=source format=time caps=video/x-raw,format=I420,framerate=25/1,width=" +
-      std::to_string(trial.size.width) + ",height=" + std::to_string(trial.size.height) +
-      " ! pulvinarsaliency devices=" + trial.devices +
-      " frame-delay=" + std::to_string(trial.delay) + (trial.draws ? "" : " metadata-only=true") +
-      " ! fakesink sync=false";
+      std::to_string(benchmark.size.width) + ",height=" + std::to_string(benchmark.size.height) +
+      " ! pulvinarsaliency devices=" + benchmark.devices +
+      " frame-delay=" + std::to_string(benchmark.delay) +
+      (benchmark.draws ? "" : " metadata-only=true") + " ! fakesink sync=false";
   g_autoptr(GError) error = nullptr;
   g_autoptr(GstElement) pipeline = gst_parse_launch(description.c_str(), &error);
   if (error != nullptr) throw std::runtime_error(error->message);
@@ -73,7 +73,7 @@ void time_element(Trial& trial) {
 
   g_autoptr(GstMessage) end = nullptr;
   print_cost([&] {
-    for (GstClockTime time = 0; std::string & pixels : trial.frames) {
+    for (GstClockTime time = 0; std::string & pixels : benchmark.frames) {
       GstBuffer* buffer = gst_buffer_new_wrapped_full(
           GstMemoryFlags{}, pixels.data(), pixels.size(), 0, pixels.size(), nullptr, nullptr);
       GST_BUFFER_PTS(buffer) = std::exchange(time, time + GST_SECOND / 25);
@@ -93,15 +93,16 @@ void time_element(Trial& trial) {
 
 int main(int count, char** words) try {
   const std::vector<std::string> given(words + 1, words + count);
-  Trial trial{{std::stoi(given.at(2)), std::stoi(given.at(3))},
-              given.at(4) == "draw",
-              std::stoi(given.at(5)),
-              given.at(6)};
+  Benchmark benchmark{{std::stoi(given.at(2)), std::stoi(given.at(3))},
+                      given.at(4) == "draw",
+                      std::stoi(given.at(5)),
+                      given.at(6)};
   std::ifstream file(given[1], std::ios::binary);
-  for (std::string frame(trial.size.area() * 3 / 2, '\0'); file.read(frame.data(), frame.size());) {
-    trial.frames.push_back(frame);
+  for (std::string frame(benchmark.size.area() * 3 / 2, '\0');
+       file.read(frame.data(), frame.size());) {
+    benchmark.frames.push_back(frame);
   }
-  (given[0] == "library" ? time_library : time_element)(trial);
+  (given[0] == "library" ? time_library : time_element)(benchmark);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

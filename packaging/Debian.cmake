@@ -18,13 +18,13 @@ set(same_version "pulvinar (= ${PROJECT_VERSION})")
 
 # No linker sees the libraries that are loaded at their first use.
 foreach(library libavfilter libavdevice)
-  string(REGEX MATCH "^[0-9]+" major "${LIBAV_LATE_${library}_VERSION}")
-  list(APPEND late_packages ${library}${major})
+  string(REGEX MATCH "^[0-9]+" major "${LIBAV_LAZY_${library}_VERSION}")
+  list(APPEND lazy_packages ${library}${major})
 endforeach()
 
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME pulvinar)
-list(JOIN late_packages ", " CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS)
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS "libpangocairo-1.0-0, fonts-dejavu-core")
+list(JOIN lazy_packages ", " CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS fonts-dejavu-core)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pulvinar-cuda, gstreamer1.0-pulvinar")
 get_target_property(soversion pulvinar_shared SOVERSION)
 file(CONFIGURE OUTPUT shlibs CONTENT "libpulvinar ${soversion} pulvinar (>= ${PROJECT_VERSION})\n")

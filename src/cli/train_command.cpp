@@ -137,7 +137,7 @@ learn::TrainingRequest request_of(const Arguments& arguments) {
 Json training_report(const learn::TrainingRequest& request, const learn::TrainingReport& trained,
                      double seconds) {
   Json stages = Json::object();
-  for (const learn::StageTimes::Stage& stage : trained.times.stages()) {
+  for (const learn::PhaseTimes::Phase& stage : trained.times.phases()) {
     const std::optional<double> rate = stage.per_second();
     stages[stage.name] = {{"count", stage.count()},
                           {"seconds", stage.seconds()},

@@ -49,7 +49,7 @@ Workbench::~Workbench() {
   if (width_ > 0) show_status("");
 }
 
-learn::Oversight Workbench::oversight() {
+learn::ProgressAndStop Workbench::oversight() {
   return {[this](auto... progress) { show(progress...); }, stop_.get_token()};
 }
 

@@ -29,7 +29,7 @@ class Workbench {
   ~Workbench();
 
   [[nodiscard]] models::Queues queues() const { return queues_; }
-  [[nodiscard]] learn::Oversight oversight();
+  [[nodiscard]] learn::ProgressAndStop oversight();
 
  private:
   using Clock = std::chrono::steady_clock;

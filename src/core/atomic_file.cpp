@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Room is left for the suffix within a name's 255 bytes, and no UTF-8 character is cut.
+/// Truncates a name so that the suffix fits in 255 bytes, without splitting a UTF-8 character.
 std::string shortened(std::string name) {
   std::size_t length = 200;
   if (name.size() <= length) return name;

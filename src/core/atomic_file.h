@@ -6,9 +6,9 @@
 
 namespace pulvinar {
 
-/// A file that appears under its name whole, or not at all. It is written under a hidden name in
-/// the same folder, and removed unless it is committed. A symbolic link keeps pointing to it; a
-/// FIFO or a device such as /dev/null is written in place. Failures are Errors that name the file.
+/// Writes a file atomically: under a hidden name in the same folder, renamed on `commit`, and
+/// removed otherwise. Symbolic links to the target stay valid. A FIFO or a device such as /dev/null
+/// is written in place. Failures are Errors that name the file.
 class AtomicFile {
  public:
   /// Throws if `target` exists and may not be overwritten, or if it cannot be written.
@@ -21,7 +21,7 @@ class AtomicFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
-  /// Whether the target is a FIFO or a device, in which one cannot go back.
+  /// Whether the target is a FIFO or a device, which cannot seek.
   [[nodiscard]] bool is_stream() const { return is_stream_; }
 
   /// Appends, without buffering.

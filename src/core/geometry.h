@@ -15,7 +15,7 @@ constexpr int round_up(int value, int multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
-/// For sizes as keys.
+/// Lets a Size be a map's key.
 constexpr std::strong_ordering operator<=>(const Size& a, const Size& b) {
   return a.width != b.width ? a.width <=> b.width : a.height <=> b.height;
 }

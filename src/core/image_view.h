@@ -6,7 +6,7 @@
 
 namespace pulvinar {
 
-/// One plane that somebody else owns, in the memory of the host or of a device.
+/// A non-owning view of one plane, in host or device memory.
 template <class T>
 struct ImageView {
   T* data = nullptr;

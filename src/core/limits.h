@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// What is refused at once, before anything is allocated for it.
+/// Upper limits on input, checked before anything is allocated.
 namespace pulvinar::limits {
 
 inline constexpr int kFrameSide = 16384;

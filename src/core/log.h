@@ -17,7 +17,7 @@ using Handler = std::function<void(Level, std::string_view)>;
 void set_level(Level level);
 bool enabled(Level level);
 
-/// Sends messages to `handler`, one at a time, instead of standard error. An empty one undoes that.
+/// Sends messages to `handler`, one at a time. An empty handler restores standard error.
 void set_handler(Handler handler);
 
 void write(Level level, std::string_view message);

@@ -14,12 +14,12 @@ enum class ChromaLayout {
   planar_444,
 };
 
-/// What players assume of a video that names no matrix.
+/// The matrix that players assume for untagged video.
 constexpr ColorMatrix customary_matrix(Size size) {
   return size.width >= 1280 || size.height > 576 ? ColorMatrix::bt709 : ColorMatrix::bt601;
 }
 
-/// The shares of two primaries in luma. Green has the rest.
+/// The luma coefficients Kr and Kb. Kg is 1 - Kr - Kb.
 struct LumaShares {
   double red;
   double blue;

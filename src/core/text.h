@@ -29,8 +29,8 @@ std::string counted(std::int64_t count, std::string_view noun);
 /// The length in bytes of the longest start of `text` that is valid UTF-8.
 std::size_t utf8_prefix(std::string_view text);
 
-/// One line of valid UTF-8 that cannot steer a terminal: each byte of a control character, and each
-/// byte that is not UTF-8, is spelled as in \x1b.
+/// One line of valid UTF-8 without terminal escape sequences: each byte of a control character, and
+/// each byte that is not UTF-8, is written as in \x1b.
 std::string printable(std::string_view text);
 
 }  // namespace pulvinar

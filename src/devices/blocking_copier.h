@@ -9,8 +9,8 @@
 
 namespace pulvinar::devices {
 
-/// Copies complete pixels from one logical device to another, and waits for them. Between two that
-/// share the host's memory it copies nothing. The devices must outlive it.
+/// Copies finished pixels from one logical device to another, and waits for the copy. If both use
+/// host memory, it returns the same pixels. The devices must outlive it.
 class BlockingCopier {
  public:
   PictureBuffer copy(const PictureBuffer& picture, Device& from, Device& to);

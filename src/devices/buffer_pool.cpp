@@ -13,7 +13,7 @@
 namespace pulvinar::devices {
 namespace {
 
-/// Four sizes to an octave: similar requests share blocks, and at most a fifth is wasted.
+/// Four size classes per power of two: similar requests share blocks, and at most 20% is wasted.
 std::size_t size_class(std::size_t bytes) {
   constexpr std::size_t kSmallest = 256;
   const std::size_t step = std::max(kSmallest, std::bit_floor(bytes) / 4);
@@ -35,7 +35,7 @@ class BufferPool::Blocks {
     try {
       block = allocator_.allocate(bytes);
     } catch (const DeviceError&) {
-      trim();  // Idle blocks of other sizes may be all that is in the way.
+      trim();  // Freeing the idle blocks of other sizes may make room.
       block = allocator_.allocate(bytes);
     }
     reserved_bytes_ += bytes;

@@ -6,11 +6,11 @@
 
 namespace pulvinar::devices {
 
-/// Memory that returns to its pool with its last owner, and may outlive the pool. It starts with
-/// any contents. Keep it until the work that uses it has *finished*, not merely been enqueued.
+/// Uninitialised memory that returns to its pool when its last owner drops it, and may outlive the
+/// pool. Keep it until the work that uses it has *finished*, not merely been enqueued.
 using Buffer = std::shared_ptr<std::byte>;
 
-/// Hands freed blocks out again, so that a steady stream allocates nothing. Thread safe.
+/// Reuses freed blocks, so that a steady stream allocates nothing. Thread safe.
 class BufferPool {
  public:
   struct Allocator {

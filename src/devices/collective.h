@@ -37,7 +37,7 @@ class Collective {
 std::unique_ptr<Collective> make_collective(std::span<Queue* const> ranks,
                                             RoutePolicy policy = RoutePolicy::fastest);
 
-/// NCCL, even for one rank. Throws DeviceError with the reason if it cannot be had.
+/// Uses NCCL, even for one rank. Throws DeviceError with the reason if NCCL is unavailable.
 std::unique_ptr<Collective> make_nccl_collective(std::span<Queue* const> ranks);
 
 }  // namespace pulvinar::devices

@@ -22,7 +22,7 @@ const Driver& driver() {
   return found;
 }
 
-/// Null if there is none, as before anybody has started the driver.
+/// Null if there is none, for instance before the driver is initialised.
 void* current_context() {
   void* context = nullptr;
   return driver().get_context != nullptr && driver().get_context(&context) == 0 ? context : nullptr;

@@ -2,8 +2,8 @@
 
 namespace pulvinar::devices {
 
-/// Our work on a GPU makes that GPU the calling thread's own. Where the thread is somebody else's,
-/// this gives it back the CUDA context that it had. It does nothing without a driver.
+/// Restores the thread's current CUDA context at destruction. Our GPU work changes that context,
+/// which must not leak to a caller's thread. It does nothing without a driver.
 class ContextKeeper {
  public:
   ContextKeeper();

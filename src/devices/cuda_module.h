@@ -30,7 +30,7 @@ struct CudaDevices {
   bool (*enable_peer_access)(int reader, int owner);
   /// Enqueues `sums[i] += terms[i]`.
   void (*accumulate)(Queue& queue, float* sums, const float* terms, std::size_t count);
-  /// Holds the queue's later work back until the work so far of somebody else's `cudaStream_t`.
+  /// Makes the queue's later work wait for the work so far on an external `cudaStream_t`.
   void (*wait_for_stream)(Queue& queue, void* stream);
   std::unique_ptr<Collective> (*make_nccl_collective)(std::span<Queue* const> ranks);
 };

@@ -45,7 +45,7 @@ class Queue {
 
   virtual std::shared_ptr<const Event> record() = 0;
 
-  /// Holds later work back until `event`. The caller blocks only if a CPU waits for a GPU.
+  /// Makes later work wait for `event`. The caller blocks only if a CPU queue waits for a GPU.
   virtual void wait_for(const Event& event) = 0;
 
   /// Calls `callback` exactly once, on any thread, when the work so far has finished or failed.

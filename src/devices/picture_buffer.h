@@ -7,7 +7,7 @@
 
 namespace pulvinar::devices {
 
-/// A picture, and a share in whatever keeps its pixels alive.
+/// A picture, with shared ownership of its pixels.
 struct PictureBuffer {
   Picture picture;
   std::shared_ptr<void> owner;

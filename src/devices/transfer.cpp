@@ -7,9 +7,9 @@
 namespace pulvinar::devices {
 namespace {
 
-/// Calls an Arrival once all of its parties have reported. The sender is one of them, and reports
-/// after it has let go of the link, so that an Arrival never runs under the link's lock.
-struct Delivery {
+/// Calls an Arrival once the sender and each queue involved have reported. The sender reports after
+/// releasing the link's lock, so that an Arrival never runs under it.
+struct PendingArrival {
   Link::Arrival arrival;
   std::shared_ptr<const Event> ready;
   std::exception_ptr failure;
@@ -82,7 +82,7 @@ Queue& Link::enqueue(const Transfer& transfer) {
 }
 
 void Link::send(const Transfer& transfer, Arrival arrival) {
-  const auto delivery = std::make_shared<Delivery>();
+  const auto delivery = std::make_shared<PendingArrival>();
   delivery->arrival = std::move(arrival);
   std::unique_lock lock(mutex_);
   try {

@@ -54,7 +54,8 @@ class Link {
 
   [[nodiscard]] Route route() const { return route_; }
 
-  /// Memory that the target device can use, and that this link fills at full speed.
+  /// The pool for a transfer's target: memory that the target device can use, and that this link
+  /// fills at full speed.
   [[nodiscard]] BufferPool& landing() const;
 
   /// Never waits for a GPU. Failures go to `arrival`.

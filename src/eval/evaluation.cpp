@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A clip that is ready to be run.
-struct Trial {
+struct PreparedClip {
   const Clip& clip;
   ClipResult& result;
   std::string video;
@@ -68,7 +68,7 @@ void check_video(const std::string& path, const Clip& clip, ClipResult& result,
   check_rate(clip, reader.info(), result);
 }
 
-void warn_of_doubts(ClipResult& result, int samples, std::int64_t damaged) {
+void warn_if_suspect(ClipResult& result, int samples, std::int64_t damaged) {
   if (10 * result.fixations_outside > result.fixations) {
     warn(result, fmt::format("{} of {} are outside the picture, and are left out",
                              result.fixations_outside, counted(result.fixations, "fixation")));
@@ -87,8 +87,8 @@ void warn_of_doubts(ClipResult& result, int samples, std::int64_t damaged) {
   if (damaged > 0) result.warnings.emplace_back("parts of the video could not be decoded in full");
 }
 
-void conclude(const Trial& trial, const stream::JobResult& job) {
-  const auto& [clip, result, video, scorer] = trial;
+void conclude(const PreparedClip& prepared, const stream::JobResult& job) {
+  const auto& [clip, result, video, scorer] = prepared;
   if (job.outcome == stream::Outcome::failed) return fail(result, job.error);
   if (job.outcome != stream::Outcome::done) return;
   if (job.frames != clip.frames) {
@@ -102,35 +102,36 @@ void conclude(const Trial& trial, const stream::JobResult& job) {
   result.fixations = scorer.gaze().fixations();
   result.fixations_outside = scorer.gaze().outside();
   result.scores = scorer.scores();
-  warn_of_doubts(result, scorer.gaze().samples(), job.damaged);
+  warn_if_suspect(result, scorer.gaze().samples(), job.damaged);
 }
 
-std::vector<Trial> prepare(const fs::path& folder, std::span<const Clip> clips,
-                           std::span<ClipResult> results, std::span<double> all_gaze,
-                           const std::stop_token& stop) {
-  std::vector<Trial> trials;
+std::vector<PreparedClip> prepare(const fs::path& folder, std::span<const Clip> clips,
+                                  std::span<ClipResult> results, std::span<double> all_gaze,
+                                  const std::stop_token& stop) {
+  std::vector<PreparedClip> prepared_clips;
   for (std::size_t i = 0; i < clips.size() && !stop.stop_requested(); ++i) {
     try {
       Gaze gaze(clips[i], read_fixations(folder, clips[i]));
       const std::string video = find_video(folder, clips[i]);
       check_video(video, clips[i], results[i], stop);
       gaze.tally(all_gaze, 1);
-      trials.push_back({clips[i], results[i], video, ClipScorer(std::move(gaze), all_gaze)});
+      prepared_clips.push_back(
+          {clips[i], results[i], video, ClipScorer(std::move(gaze), all_gaze)});
     } catch (const Error& error) {
       if (!stop.stop_requested()) fail(results[i], error.what());
     }
   }
-  return trials;
+  return prepared_clips;
 }
 
-std::vector<stream::Job> jobs_for(std::span<Trial> trials) {
+std::vector<stream::Job> jobs_for(std::span<PreparedClip> prepared_clips) {
   std::vector<stream::Job> jobs;
-  for (Trial& trial : trials) {
+  for (PreparedClip& prepared : prepared_clips) {
     stream::Job& job = jobs.emplace_back();
-    job.input = trial.video;
-    job.name = trial.clip.name;
+    job.input = prepared.video;
+    job.name = prepared.clip.name;
     job.stream = static_cast<int>(jobs.size()) - 1;
-    job.on_map = [&trial](ImageView<const float> map) { trial.scorer.add(map); };
+    job.on_map = [&prepared](ImageView<const float> map) { prepared.scorer.add(map); };
   }
   return jobs;
 }
@@ -156,13 +157,15 @@ Evaluation evaluate(const fs::path& folder, const options::Settings& settings,
   for (const Clip& clip : clips) evaluation.clips.push_back({.name = clip.name});
 
   std::vector<double> all_gaze(kScoringGrid.area());
-  std::vector<Trial> trials = prepare(folder, clips, evaluation.clips, all_gaze, stop);
-  if (trials.empty() || stop.stop_requested()) return evaluation;
-  if (trials.size() == 1)
+  std::vector<PreparedClip> prepared_clips =
+      prepare(folder, clips, evaluation.clips, all_gaze, stop);
+  if (prepared_clips.empty() || stop.stop_requested()) return evaluation;
+  if (prepared_clips.size() == 1)
     log::info("there is no shuffled AUC, since it needs a second clip's gaze");
 
-  const stream::Report report = stream::run(jobs_for(trials), settings, monitor, stop);
-  for (std::size_t i = 0; i < trials.size(); ++i) conclude(trials[i], report.jobs[i]);
+  const stream::Report report = stream::run(jobs_for(prepared_clips), settings, monitor, stop);
+  for (std::size_t i = 0; i < prepared_clips.size(); ++i)
+    conclude(prepared_clips[i], report.jobs[i]);
   sum_up(evaluation);
   evaluation.remains = report.remains;
   return evaluation;

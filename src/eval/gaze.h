@@ -20,8 +20,8 @@ class Gaze {
   [[nodiscard]] int fixations() const { return fixations_; }
   [[nodiscard]] int outside() const { return outside_; }  ///< Fixations off the picture.
 
-  /// The fixations that last through the middle of `frame`, or none if it is no sample. Frames must
-  /// come in order, and each call ends the life of the last result.
+  /// The fixations that span the middle of `frame`, or none if it is not a sample. Frames must come
+  /// in order, and each call invalidates the previous result.
   std::span<const Fixation> at(std::int64_t frame);
 
   /// Adds `weight` to a fixation's cell of the scoring grid, for each sample at which it counts.

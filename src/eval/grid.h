@@ -15,7 +15,7 @@ inline constexpr Size kScoringGrid{128, 72};
 /// Each cell is the mean of the area that it covers. Equal values stay exactly equal.
 std::vector<double> to_grid(ImageView<const float> map);
 
-/// The baseline that knows nothing of the picture.
+/// The centre-bias baseline, which does not depend on the picture.
 const std::vector<double>& centre_blob();
 
 /// The fixation must be inside the picture.

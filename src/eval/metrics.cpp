@@ -79,7 +79,7 @@ double sim(Cells predicted, Cells recorded) {
 }
 
 double kl(Cells predicted, Cells recorded) {
-  constexpr double kEpsilon = 2.2204e-16;  // The benchmark's: it sets the price of an empty cell.
+  constexpr double kEpsilon = 2.2204e-16;  // The benchmark's, which bounds an empty cell's term.
   return std::transform_reduce(
       predicted.begin(), predicted.end(), recorded.begin(), 0.0, std::plus{},
       [](double p, double q) { return q * std::log(kEpsilon + q / (p + kEpsilon)); });

@@ -175,7 +175,7 @@ class TableReader {
         [&](std::string_view text, const Column& column) { return !value_of(text, column, mark); });
   }
 
-  /// One table has one mark: that with which all of its cells make sense.
+  /// Picks the one decimal mark with which all of the table's cells parse.
   [[nodiscard]] DecimalMark decimal_mark() const {
     const std::optional<Cell> against_point = first_unreadable(DecimalMark::point);
     const std::optional<Cell> against_comma = first_unreadable(DecimalMark::comma);

@@ -30,7 +30,7 @@ State& state_of(void* element) {
   return *static_cast<Element*>(element)->state;
 }
 
-/// Calls the filter. If that fails, the error goes on the bus, and the frames in hand are dropped.
+/// Calls the filter. If that fails, the error is posted on the bus, and queued frames are dropped.
 template <class Work>
 GstFlowReturn with_filter(GstBaseTransform* element, const Work& work) noexcept {
   std::optional<Filter>& filter = state_of(element).filter;

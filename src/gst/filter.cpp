@@ -39,7 +39,7 @@ bool Filter::set_format(const GstCaps* caps) {
 }
 
 int Filter::choose_delay() const {
-  // A live pipeline must be told the latency, and without a frame rate there is no telling.
+  // A live pipeline needs a declared latency, which cannot be computed without a frame rate.
   const bool unknown = !GST_CLOCK_TIME_IS_VALID(format_->duration());
   return wanted_delay_ > 0 && unknown && is_fed_live(element_->sinkpad) ? 0 : wanted_delay_;
 }
@@ -58,7 +58,7 @@ GstFlowReturn Filter::submit(Owned<GstBuffer> buffer, bool at_once) {
   if (stamp.time >= 0.0) {
     gst_object_sync_values(GST_OBJECT(element_), std::llround(*stamp.time * GST_SECOND));
   }
-  // Earlier frames are drawn as things were when they came.
+  // Frames already queued are drawn with the options that they arrived under.
   const OptionValues changes = properties_.take_changes();
   const GstFlowReturn flow = at_once || !changes.empty() ? drain() : GST_FLOW_OK;
   for (const auto& [name, value] : changes) processor_.set(name, value);
@@ -78,7 +78,7 @@ GstFlowReturn Filter::submit(Owned<GstBuffer> buffer, bool at_once) {
     throw;
   }
   waiting_.push_back({std::move(buffer), properties_.delivery()});
-  hurry_ = at_once;
+  flush_ = at_once;
   return GST_FLOW_OK;
 }
 
@@ -88,7 +88,7 @@ GstFlowReturn Filter::skip(const Stamp& stamp) {
 }
 
 Owned<GstBuffer> Filter::take() {
-  return std::ssize(waiting_) > (hurry_ ? 0 : delay_) ? finish_oldest() : nullptr;
+  return std::ssize(waiting_) > (flush_ ? 0 : delay_) ? finish_oldest() : nullptr;
 }
 
 GstFlowReturn Filter::drain() {

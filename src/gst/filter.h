@@ -42,7 +42,7 @@ class Filter {
   /// Finishes all frames, and pushes them downstream.
   GstFlowReturn drain();
 
-  /// Drops all frames, and forgets the past.
+  /// Drops all frames, and resets the stream's history.
   void flush() noexcept;
 
  private:
@@ -64,7 +64,7 @@ class Filter {
   Timeline timeline_;
   Analytics analytics_;
   std::deque<Waiting> waiting_;  ///< One for each of the processor's pending results.
-  bool hurry_ = false;
+  bool flush_ = false;
 };
 
 }  // namespace pulvinar::gst

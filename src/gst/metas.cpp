@@ -93,7 +93,7 @@ Owned<GstStructure> make_record(const Result& result, const GstBuffer* buffer,
 }
 
 void add_record_meta(GstBuffer* buffer, const GstStructure& record) {
-  // A reader finds only one, so that of an element further up gives way.
+  // Readers find only one such meta, so this replaces that of an upstream element.
   GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kRecordMeta);
   if (meta == nullptr) meta = gst_buffer_add_custom_meta(buffer, kRecordMeta);
   GstStructure* fields = gst_custom_meta_get_structure(meta);

@@ -9,7 +9,7 @@
 
 namespace pulvinar::gst {
 
-/// What becomes of a frame and its result.
+/// How a frame and its result are output.
 struct Delivery {
   bool metadata_only = false;
   bool post_messages = false;

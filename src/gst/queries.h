@@ -2,8 +2,7 @@
 
 #include <gst/gst.h>
 
-/// The element draws in place, so the queries that it gets are answered beyond it. These amend
-/// the answers.
+/// The element works in place, so it forwards queries. These functions amend the answers.
 namespace pulvinar::gst {
 
 void add_latency(GstQuery* query, GstClockTime latency);

@@ -45,7 +45,7 @@ Step Timeline::advance(const Stamp& stamp) {
   if (discont) {
     const double frames = stamp.duration > 0.0 ? gap / *stamp.duration : 0;
     const auto missing = static_cast<int>(std::lround(std::clamp(frames - 1, 0.0, kMostDropped)));
-    if (missing <= step.dropped) step.follows = false;  // No loss explains the mark.
+    if (missing <= step.dropped) step.follows = false;  // No lost frames explain the DISCONT.
     step.dropped = missing;
   }
   if (step.dropped > 0 && gap > kLongestGap) step.follows = false;

@@ -6,7 +6,7 @@
 
 namespace pulvinar::gst {
 
-/// What a buffer says of its place in the stream. Times are in seconds.
+/// A buffer's timing and flags. Times are in seconds.
 struct Stamp {
   /// `usual_duration` is that of the caps, or GST_CLOCK_TIME_NONE.
   Stamp(const GstBuffer* buffer, const GstSegment& segment, GstClockTime usual_duration);
@@ -20,12 +20,13 @@ struct Stamp {
 /// How a frame relates to the one that was analysed before it.
 struct Step {
   std::optional<double> time;
-  bool follows = true;  ///< Otherwise the past must be forgotten.
+  bool follows = true;  ///< If false, the stream's history must be reset.
   int dropped = 0;      ///< Frames between the two.
 };
 
-/// Tells a break in one stream from a few lost frames. GStreamer marks both DISCONT, and forgetting
-/// the past at each frame that a leaky queue drops would leave no motion, and no region its id.
+/// Distinguishes a discontinuity from a few lost frames. GStreamer marks both DISCONT, and
+/// resetting the history at each frame that a leaky queue drops would lose all motion and region
+/// ids.
 class Timeline {
  public:
   /// The next frame is analysed.

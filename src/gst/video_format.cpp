@@ -74,7 +74,8 @@ std::optional<VideoFormat> VideoFormat::from_caps(const GstCaps* caps) {
 
   Frame frame{.format = pair->ours, .size = {info.width, info.height}};
   if (info.par_n > 0 && info.par_d > 0) frame.pixel_aspect = {info.par_n, info.par_d};
-  // Where the caps are silent, `info` holds a guess. The library's own is the command line's.
+  // Where the caps give no colorimetry, `info` holds a guess. Use the library's, to match the
+  // command line.
   if (!GST_VIDEO_INFO_IS_RGB(&info) &&
       gst_structure_has_field(gst_caps_get_structure(caps, 0), "colorimetry")) {
     if (GST_VIDEO_INFO_IS_YUV(&info)) frame.matrix = matrix_of(info.colorimetry);

@@ -5,6 +5,10 @@ pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 
 pulvinar_layer(kernels PUBLIC pulvinar_devices PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::HIGHWAY)
 
+# Highway includes a CPU kernel's file again for each instruction set, so it cannot be batched.
+file(GLOB_RECURSE cpu_kernels CONFIGURE_DEPENDS *_cpu.cpp)
+set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # On x86 that leaves AVX-512, AVX2 and plain code. Those between add build time and little else.
 set(unwanted "HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL")
 if(PULVINAR_SANITIZE) # Such a build is only for tests here, so what cannot run here is left out.
@@ -26,9 +30,9 @@ set_source_files_properties(sweep/sweep_cpu.cpp peaks/peaks_cpu.cpp PROPERTIES
                             COMPILE_OPTIONS -fno-trapping-math)
 
 # These give the same bits on every back end, so no product may be fused with a sum.
-set_source_files_properties(avc/cortex_stages_cpu.cpp expression/passes_cpu.cpp PROPERTIES
+set_source_files_properties(avc/cortex_kernels_cpu.cpp expression/passes_cpu.cpp PROPERTIES
                             COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math")
 if(PULVINAR_HAS_CUDA)
-  set_source_files_properties(avc/cortex_stages_cuda.cu expression/expression_evaluator_cuda.cu
+  set_source_files_properties(avc/cortex_kernels_cuda.cu expression/expression_evaluator_cuda.cu
                               TARGET_DIRECTORY pulvinar_cuda PROPERTIES COMPILE_OPTIONS -fmad=false)
 endif()

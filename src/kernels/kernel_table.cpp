@@ -1,7 +1,7 @@
 #include "kernels/kernel_table.h"
 
 #include "devices/cuda_module.h"
-#include "kernels/avc/cortex_stages.h"
+#include "kernels/avc/cortex_kernels.h"
 #include "kernels/crop/cropper.h"
 #include "kernels/draw/painter.h"
 #include "kernels/expression/expression_evaluator.h"
@@ -49,7 +49,7 @@ constexpr KernelTable kCpuKernels{
     .make_local_matcher = cpu::make_local_matcher,
     .make_neural_pyramid = cpu::make_neural_pyramid,
     .make_expression_evaluator = cpu::make_expression_evaluator,
-    .make_cortex_stages = cpu::make_cortex_stages,
+    .make_cortex_kernels = cpu::make_cortex_kernels,
     .make_cropper = cpu::make_cropper,
     .make_painter = cpu::make_painter,
     .make_full_transforms = cpu::make_full_transforms,

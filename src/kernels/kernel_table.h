@@ -11,7 +11,7 @@ namespace pulvinar::kernels {
 
 class AppearanceNetwork;
 class ColorSampler;
-class CortexStages;
+class CortexKernels;
 class Cropper;
 class EdgePooler;
 class ExpressionEvaluator;
@@ -40,7 +40,7 @@ struct Encoding;
 struct Shape;
 }  // namespace lcnp
 
-/// How one back end makes each kernel. A kernel does its planning and takes its work space when it
+/// How one back end makes each kernel. A kernel does its planning and takes its workspace when it
 /// is made. Its methods then enqueue work on the queue that it was made with, on memory of that
 /// queue's device. One thread at a time may use it, and the queue must outlive it.
 struct KernelTable {
@@ -62,7 +62,7 @@ struct KernelTable {
   std::unique_ptr<NeuralPyramid> (*make_neural_pyramid)(devices::Queue&, const lcnp::Shape&,
                                                         const lcnp::Encoding&, int capacity);
   std::unique_ptr<ExpressionEvaluator> (*make_expression_evaluator)(devices::Queue&);
-  std::unique_ptr<CortexStages> (*make_cortex_stages)(devices::Queue&, Size, int cells);
+  std::unique_ptr<CortexKernels> (*make_cortex_kernels)(devices::Queue&, Size, int cells);
   std::unique_ptr<Cropper> (*make_cropper)(devices::Queue&);
   std::unique_ptr<Painter> (*make_painter)(devices::Queue&);
   std::unique_ptr<FullTransforms> (*make_full_transforms)(devices::Queue&, Size);

@@ -10,7 +10,7 @@ struct Workspace {
   devices::Queue& queue;
   devices::BufferPool& memory;
 
-  /// With any contents.
+  /// Uninitialised.
   template <class T>
   [[nodiscard]] devices::PlaneBatch<T> take(Size size, int count = 1) const {
     return {memory, size, count};

@@ -42,7 +42,7 @@ std::optional<models::TensorFile> Checkpoints::resume(bool overwrite) {
 }
 
 void Checkpoints::offer(const std::function<models::TensorFile()>& state, bool urgent) {
-  // However large the state and slow the disk, nine tenths of the time go to training.
+  // Checkpoints take at most a tenth of the time, however large the state or slow the disk.
   const Seconds wait = interval_ > Seconds(0) ? std::max(interval_, 9 * last_cost_) : interval_;
   const Clock::time_point start = Clock::now();
   if (path_.empty() || (!urgent && start - last_ < wait)) return;

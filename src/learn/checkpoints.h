@@ -19,8 +19,8 @@ class Checkpoints {
   /// `run` is a fingerprint of all that the model depends on. An empty `path` keeps nothing.
   Checkpoints(std::filesystem::path path, std::uint64_t run, Seconds interval);
 
-  /// What an earlier attempt at this run has left. Any other file there is an Error, unless it may
-  /// be overwritten.
+  /// Loads the checkpoint of an earlier attempt at this run. Any other file there is an Error,
+  /// unless it may be overwritten.
   [[nodiscard]] std::optional<models::TensorFile> resume(bool overwrite);
 
   /// Writes `state` if that is `urgent`, or if it is time. A failure is only a warning, as the

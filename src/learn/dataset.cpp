@@ -65,7 +65,7 @@ class Lister {
     if (fs::is_directory(path, problem)) {
       add_top_folder(path);
     } else if (is_idx_images_name(path)) {
-      add_albums({path});
+      add_idx_files({path});
     } else {
       dataset_.items.push_back({.file = path});
     }
@@ -76,7 +76,7 @@ class Lister {
  private:
   void add_top_folder(const fs::path& folder) {
     Listing listing = list_folder(folder);
-    if (!listing.idx_images.empty()) return add_albums(listing.idx_images);
+    if (!listing.idx_images.empty()) return add_idx_files(listing.idx_images);
     add_strays(listing.others);
     for (const fs::path& image : listing.images) dataset_.items.push_back({.file = image});
 
@@ -96,7 +96,7 @@ class Lister {
       return;
     }
     for (const fs::path& other : listing.folders) {
-      if (other != *training && other != *test) strays_.push_back(other);
+      if (other != *training && other != *test) skipped_files_.push_back(other);
     }
     for (const auto set : {training, test}) {
       const Listing inside = list_folder(*set);
@@ -127,14 +127,14 @@ class Lister {
     for (const fs::path& below : listing.folders) gather(below, visited, images);
   }
 
-  void add_albums(const std::vector<fs::path>& files) {
+  void add_idx_files(const std::vector<fs::path>& files) {
     std::set<int> used;
     for (const fs::path& file : files) {
       const bool also_unpacked = file.extension() == ".gz" &&
                                  std::ranges::count(files, fs::path(file).replace_extension()) > 0;
       if (also_unpacked) continue;
-      const auto album = std::make_shared<const Album>(Album{file, read_idx_images(file)});
-      const int count = album->images.planes().count;
+      const auto idx = std::make_shared<const IdxDataset>(IdxDataset{file, read_idx_images(file)});
+      const int count = idx->images.planes().count;
       const std::optional<fs::path> labels_file = idx_labels_of(file);
       const auto labels = labels_file ? read_idx_labels(*labels_file) : std::vector<std::uint8_t>();
       if (labels_file && std::ssize(labels) != count) {
@@ -145,7 +145,7 @@ class Lister {
       used.insert(labels.begin(), labels.end());
       const bool held_out = names_test_set(file) && !std::ranges::all_of(files, names_test_set);
       for (int i = 0; i < count; ++i) {
-        dataset_.items.push_back({"", album, i, labels.empty() ? -1 : labels[i], held_out});
+        dataset_.items.push_back({"", idx, i, labels.empty() ? -1 : labels[i], held_out});
       }
     }
     std::vector<int> label_of(256);
@@ -156,28 +156,29 @@ class Lister {
   }
 
   void add_strays(const std::vector<fs::path>& paths) {
-    strays_.insert(strays_.end(), paths.begin(), paths.end());
+    skipped_files_.insert(skipped_files_.end(), paths.begin(), paths.end());
   }
 
   void report_strays() const {
     constexpr std::size_t kNamed = 5;
-    for (std::size_t i = 0; i < strays_.size(); ++i) {
-      log::write(i < kNamed ? log::Level::info : log::Level::debug,
-                 fmt::format("leaving out {}, which is no image of a class", strays_[i].string()));
+    for (std::size_t i = 0; i < skipped_files_.size(); ++i) {
+      log::write(
+          i < kNamed ? log::Level::info : log::Level::debug,
+          fmt::format("leaving out {}, which is no image of a class", skipped_files_[i].string()));
     }
-    if (strays_.size() > kNamed) {
-      log::info("leaving out {} more such; --verbose names them", strays_.size() - kNamed);
+    if (skipped_files_.size() > kNamed) {
+      log::info("leaving out {} more such; --verbose names them", skipped_files_.size() - kNamed);
     }
   }
 
   Dataset dataset_;
-  std::vector<fs::path> strays_;
+  std::vector<fs::path> skipped_files_;
 };
 
 }  // namespace
 
 std::string Item::name() const {
-  return album ? fmt::format("{}#{}", album->name, index) : file;
+  return idx ? fmt::format("{}#{}", idx->name, index) : file;
 }
 
 bool Dataset::has_held_out() const {

@@ -11,18 +11,18 @@
 namespace pulvinar::learn {
 
 /// An IDX file that has been read.
-struct Album {
+struct IdxDataset {
   std::string name;
   IdxImages images;
 };
 
 /// One picture, which may not have been read yet.
 struct Item {
-  std::string file{};                    ///< Empty for a picture of an album.
-  std::shared_ptr<const Album> album{};  ///< Null for an image file.
-  int index = 0;                         ///< In the album.
-  int label = -1;                        ///< Among its Dataset's classes, or -1 if it has none.
-  bool held_out = false;                 ///< It is of the data's own test set.
+  std::string file{};                       ///< Empty for a picture in an IDX file.
+  std::shared_ptr<const IdxDataset> idx{};  ///< Null for an image file.
+  int index = 0;                            ///< In the IDX file.
+  int label = -1;                           ///< Among its Dataset's classes, or -1 if it has none.
+  bool held_out = false;                    ///< It is of the data's own test set.
 
   /// The file, or as in "t10k-images-idx3-ubyte.gz#12".
   [[nodiscard]] std::string name() const;
@@ -34,7 +34,7 @@ struct Dataset {
 
   [[nodiscard]] bool has_held_out() const;
 
-  /// The place of `name` among the classes, which it joins if it is new.
+  /// The index of `name` among the classes. A new name is appended.
   int label_for(const std::string& name);
 };
 

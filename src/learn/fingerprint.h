@@ -9,7 +9,7 @@
 
 namespace pulvinar::learn {
 
-/// A hash of a series of things, the same on every run. It tells accidents apart, not forgeries.
+/// A deterministic, non-cryptographic hash of a sequence of values.
 class Fingerprint {
  public:
   Fingerprint& add(std::uint64_t number) {

@@ -50,7 +50,7 @@ class IdxFile {
   }
 
  private:
-  /// In steps, so that a header that lies takes no memory.
+  /// Reads in steps, so that a wrong size in the header cannot cause a large allocation.
   std::vector<std::uint8_t> read(std::int64_t count) {
     std::vector<std::uint8_t> bytes;
     while (std::ssize(bytes) < count) {

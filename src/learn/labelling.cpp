@@ -30,13 +30,14 @@ std::vector<int> labels_among(const std::vector<std::string>& known,
 
 std::optional<std::vector<Finding>> label_items(const models::Recogniser& recogniser,
                                                 const Dataset& dataset, std::span<const int> places,
-                                                models::Queues queues, const Oversight& oversight) {
+                                                models::Queues queues,
+                                                const ProgressAndStop& control) {
   const std::vector<int> truths = labels_among(recogniser.classes(), dataset.classes);
   const std::unique_ptr<models::Classifier> classifier = recogniser.load(queues);
   models::BatchUploader uploader(*queues.front());
   std::vector<Finding> findings;
   std::int64_t done = 0;
-  const auto report = [&] { oversight.progress("classifying", done, std::ssize(places), ""); };
+  const auto report = [&] { control.progress("classifying", done, std::ssize(places), ""); };
 
   report();
   while (findings.size() < places.size()) {
@@ -55,7 +56,7 @@ std::optional<std::vector<Finding>> label_items(const models::Recogniser& recogn
       findings.push_back({places[findings.size()], std::move(loaded.problem)});
     }
     for (const models::ExampleBatch& batch : models::batches_by_size(examples)) {
-      if (oversight.stop.stop_requested()) return std::nullopt;
+      if (control.stop.stop_requested()) return std::nullopt;
       const auto classifications = classifier->classify(uploader.upload(examples, batch));
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const models::Classification& classification = classifications[i];

@@ -10,9 +10,9 @@
 
 namespace pulvinar::learn {
 
-/// What a recogniser made of one item.
+/// The classification of one item.
 struct Finding {
-  int item = 0;           ///< Its place in the Dataset.
+  int item = 0;           ///< Its index in the Dataset.
   std::string problem{};  ///< If it could not be read; the rest then means nothing.
 
   /// Its true class among the recogniser's, or -1 if it has none or the recogniser lacks it.
@@ -27,6 +27,7 @@ struct Finding {
 /// is logged. None if it was stopped.
 std::optional<std::vector<Finding>> label_items(const models::Recogniser& recogniser,
                                                 const Dataset& dataset, std::span<const int> places,
-                                                models::Queues queues, const Oversight& oversight);
+                                                models::Queues queues,
+                                                const ProgressAndStop& control);
 
 }  // namespace pulvinar::learn

@@ -14,10 +14,9 @@ namespace {
 constexpr std::ptrdiff_t kWorkOfFile = 25'000;
 
 models::Example example_of(const Item& item, const models::InputShape& shape) {
-  if (item.album) {
-    const Size size = shape.size_for(item.album->images.size);
-    return {size,
-            media::scaled_planes(item.album->images.planes()[item.index], size, shape.channels),
+  if (item.idx) {
+    const Size size = shape.size_for(item.idx->images.size);
+    return {size, media::scaled_planes(item.idx->images.planes()[item.index], size, shape.channels),
             item.label};
   }
   const devices::PictureBuffer still = media::read_still(item.file);
@@ -26,7 +25,7 @@ models::Example example_of(const Item& item, const models::InputShape& shape) {
 }
 
 std::optional<Survey> survey_of(const Item& item) {
-  if (item.album) return Survey{false, item.album->images.size};
+  if (item.idx) return Survey{false, item.idx->images.size};
   try {
     const devices::PictureBuffer still = media::read_still(item.file);
     return Survey{media::has_color(still.picture), still.picture.format.size};

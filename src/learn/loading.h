@@ -13,9 +13,9 @@
 
 namespace pulvinar::learn {
 
-/// How long work is followed and stopped.
-struct Oversight {
-  std::function<void(std::string_view stage, std::int64_t done, std::int64_t total,
+/// A progress callback and a stop token, for long work.
+struct ProgressAndStop {
+  std::function<void(std::string_view phase, std::int64_t done, std::int64_t total,
                      std::string_view note)>
       progress = [](std::string_view, std::int64_t, std::int64_t, std::string_view) {};
   std::stop_token stop{};

@@ -11,11 +11,11 @@
 namespace pulvinar::learn {
 namespace {
 
-/// Each item with its lot. Drawing lots by name, where a shuffle would go by position, keeps the
-/// order of the others when a file is added or proves unreadable.
-using Lots = std::vector<std::pair<std::uint64_t, int>>;
+/// Each item's sort key and index. The key is a hash of its name, so that, unlike a shuffle, the
+/// order of the others survives when a file is added or proves unreadable.
+using KeyedItems = std::vector<std::pair<std::uint64_t, int>>;
 
-std::uint64_t lot_of(const Item& item, const std::string& class_name, std::uint64_t seed) {
+std::uint64_t sort_key(const Item& item, const std::string& class_name, std::uint64_t seed) {
   return Fingerprint()
       .add(seed)
       .add(class_name)
@@ -27,12 +27,12 @@ std::uint64_t lot_of(const Item& item, const std::string& class_name, std::uint6
 }  // namespace
 
 Split split_dataset(const Dataset& dataset, const SplitRule& rule, std::uint64_t seed) {
-  std::vector<Lots> pools(dataset.classes.size());
-  std::vector<Lots> own_tests(dataset.classes.size());
+  std::vector<KeyedItems> pools(dataset.classes.size());
+  std::vector<KeyedItems> own_tests(dataset.classes.size());
   for (int index = 0; const Item& item : dataset.items) {
     if (item.label >= 0) {
       (item.held_out ? own_tests : pools)[item.label].emplace_back(
-          lot_of(item, dataset.classes[item.label], seed), index);
+          sort_key(item, dataset.classes[item.label], seed), index);
     }
     ++index;
   }
@@ -43,7 +43,7 @@ Split split_dataset(const Dataset& dataset, const SplitRule& rule, std::uint64_t
       rule.holdout.value_or(uses_own_tests || rule.per_class ? 0 : SplitRule::kUsualHoldout);
   Split split;
   for (std::size_t label = 0; label < pools.size(); ++label) {
-    Lots& pool = pools[label];
+    KeyedItems& pool = pools[label];
     std::ranges::sort(pool);
     const auto count = static_cast<int>(pool.size());
     const int reserved =
@@ -51,12 +51,13 @@ Split split_dataset(const Dataset& dataset, const SplitRule& rule, std::uint64_t
     const int trained = std::min(count - reserved, rule.per_class.value_or(kNoLimit));
     for (int i = 0; i < trained; ++i) split.training.push_back(pool[i].second);
 
-    Lots tests = uses_own_tests
-                     ? own_tests[label]
-                     : Lots(pool.end() - (rule.holdout ? reserved : count - trained), pool.end());
+    KeyedItems tests =
+        uses_own_tests
+            ? own_tests[label]
+            : KeyedItems(pool.end() - (rule.holdout ? reserved : count - trained), pool.end());
     std::ranges::sort(tests);
     tests.resize(std::min<std::size_t>(tests.size(), rule.most_tests.value_or(kNoLimit)));
-    for (const auto& [lot, index] : tests) split.held_out.push_back(index);
+    for (const auto& [key, index] : tests) split.held_out.push_back(index);
   }
   std::ranges::sort(split.training);
   std::ranges::sort(split.held_out);

@@ -19,7 +19,7 @@ struct SplitRule {
   std::optional<double> holdout{};
 };
 
-/// Places among a Dataset's items, in rising order.
+/// Indices of a Dataset's items, in rising order.
 struct Split {
   std::vector<int> training;
   std::vector<int> held_out;

@@ -56,7 +56,7 @@ std::uint64_t fingerprint_of(const TrainingRequest& request, const models::Examp
 std::vector<std::string> background_among(const std::vector<std::string>& classes,
                                           const TrainingRequest& request) {
   std::vector<std::string> names;
-  std::ranges::copy_if(classes, std::back_inserter(names), models::sounds_like_background);
+  std::ranges::copy_if(classes, std::back_inserter(names), models::is_background_name);
   names = request.background.value_or(names);
   for (const std::string& name : names) {
     if (std::ranges::find(classes, name) == classes.end()) {
@@ -69,8 +69,8 @@ std::vector<std::string> background_among(const std::vector<std::string>& classe
   return names;
 }
 
-/// Finds out now, and not after hours, that the model could not be written. False for a pipe or a
-/// device, which must be opened only once, and has no place for checkpoints beside it.
+/// Checks before training that the model can be written. False for a pipe or a device, which must
+/// be opened only once, and has no folder for checkpoints.
 bool probe_output(const TrainingRequest& request) {
   if (std::error_code ignored; fs::is_other(request.output, ignored)) return false;
   const AtomicFile trial(request.output, request.overwrite);
@@ -84,18 +84,18 @@ fs::path checkpoint_of(const fs::path& output) {
 }
 
 TrainingReport run_training(const TrainingRequest& request, models::Queues queues,
-                            const Oversight& oversight) {
+                            const ProgressAndStop& control) {
   const fs::path checkpoint = probe_output(request) ? checkpoint_of(request.output) : "";
   TrainingReport report;
   std::optional<Checkpoints> checkpoints;
   const auto start = std::chrono::steady_clock::now();
-  Oversight timed = oversight;
-  timed.progress = [&](std::string_view stage, std::int64_t done, std::int64_t total,
+  ProgressAndStop timed = control;
+  timed.progress = [&](std::string_view phase, std::int64_t done, std::int64_t total,
                        std::string_view note) {
     Checkpoints::Seconds elapsed = std::chrono::steady_clock::now() - start;
     if (checkpoints) elapsed -= checkpoints->time_spent();
-    report.times.note(stage, {done, elapsed.count()});
-    oversight.progress(stage, done, total, note);
+    report.times.note(phase, {done, elapsed.count()});
+    control.progress(phase, done, total, note);
   };
 
   std::optional<TrainingSet> set =
@@ -108,9 +108,9 @@ TrainingReport run_training(const TrainingRequest& request, models::Queues queue
 
   Checkpoints& keeper = checkpoints.emplace(checkpoint, fingerprint_of(request, set->examples),
                                             Checkpoints::Seconds(request.checkpoint_seconds));
-  models::Training training{queues, request.seed, oversight.stop, timed.progress};
+  models::Training training{queues, request.seed, control.stop, timed.progress};
   training.checkpoint = [&](const auto& state) {
-    keeper.offer(state, oversight.stop.stop_requested());
+    keeper.offer(state, control.stop.stop_requested());
   };
   training.resumed = keeper.resume(request.overwrite);
   report.resumed = training.resumed.has_value();

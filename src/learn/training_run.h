@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "learn/phase_times.h"
 #include "learn/scores.h"
-#include "learn/stage_times.h"
 #include "learn/training_set.h"
 
 namespace pulvinar::learn {
@@ -33,7 +33,7 @@ struct TrainingReport {
   int unreadable_images = 0;
   bool resumed = false;
   std::optional<Scores> held_out;
-  StageTimes times;  ///< Without the time that checkpoints took.
+  PhaseTimes times;  ///< Without the time that checkpoints took.
 };
 
 /// Where the run that makes `output` keeps its state.
@@ -42,6 +42,6 @@ std::filesystem::path checkpoint_of(const std::filesystem::path& output);
 /// Trains, or resumes; writes the model; and scores it on what was held out. Being stopped is an
 /// Error, which says what has been kept.
 TrainingReport run_training(const TrainingRequest& request, models::Queues queues,
-                            const Oversight& oversight = {});
+                            const ProgressAndStop& control = {});
 
 }  // namespace pulvinar::learn

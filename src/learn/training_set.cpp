@@ -57,14 +57,14 @@ void check_memory(std::size_t pictures, Size size, int channels) {
 /// Reads those of `places` that `read` lacks. One that cannot be read loses its label. Returns how
 /// many did.
 int read_missing(Dataset& dataset, const std::vector<int>& places, const models::InputShape& shape,
-                 std::vector<models::Example>& read, const Oversight& oversight) {
+                 std::vector<models::Example>& read, const ProgressAndStop& control) {
   constexpr std::size_t kBetweenReports = 256;
   std::vector<int> missing = places;
   std::erase_if(missing, [&](int place) { return !read[place].pixels.empty(); });
   int unreadable = 0;
   std::span<const int> rest = missing;
-  while (!oversight.stop.stop_requested()) {
-    oversight.progress("reading", std::ssize(places) - std::ssize(rest), std::ssize(places), "");
+  while (!control.stop.stop_requested()) {
+    control.progress("reading", std::ssize(places) - std::ssize(rest), std::ssize(places), "");
     if (rest.empty()) break;
     for (Loaded& loaded :
          load_items(dataset, rest.first(std::min(rest.size(), kBetweenReports)), shape)) {
@@ -124,7 +124,7 @@ void gather_examples(TrainingSet& set, const Split& split, std::vector<models::E
 std::optional<TrainingSet> read_training_set(const DataRequest& request,
                                              const models::Family& family,
                                              const models::Choices& choices, std::uint64_t seed,
-                                             const Oversight& oversight) {
+                                             const ProgressAndStop& control) {
   TrainingSet set{list_labelled(request), {}, {}};
   Split split = split_dataset(set.dataset, request.split, seed);
   const Survey survey = survey_items(set.dataset, split.training);
@@ -132,11 +132,11 @@ std::optional<TrainingSet> read_training_set(const DataRequest& request,
   check_memory(split.training.size(), shape.size_for(survey.usual), shape.channels);
 
   std::vector<models::Example> read(set.dataset.items.size());
-  while (const int unreadable = read_missing(set.dataset, split.training, shape, read, oversight)) {
+  while (const int unreadable = read_missing(set.dataset, split.training, shape, read, control)) {
     set.unreadable += unreadable;
     split = split_dataset(set.dataset, request.split, seed);
   }
-  if (oversight.stop.stop_requested()) return std::nullopt;
+  if (control.stop.stop_requested()) return std::nullopt;
   set.examples.shape = shape;
   gather_examples(set, split, read);
   check_class_count(set.examples.classes, request);

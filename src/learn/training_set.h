@@ -30,6 +30,6 @@ struct TrainingSet {
 std::optional<TrainingSet> read_training_set(const DataRequest& request,
                                              const models::Family& family,
                                              const models::Choices& choices, std::uint64_t seed,
-                                             const Oversight& oversight);
+                                             const ProgressAndStop& control);
 
 }  // namespace pulvinar::learn

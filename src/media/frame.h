@@ -10,11 +10,11 @@ namespace pulvinar::media {
 
 struct PassthroughPacket;
 
-/// Sound and subtitles on their way from a Reader to a Writer, in order. To drop a frame and keep
-/// its sound, put its passthrough packets before those of the next.
+/// Audio and subtitle packets that go from a Reader to a Writer, in order. To drop a frame and keep
+/// its audio, prepend its packets to those of the next frame.
 using PassthroughPackets = std::vector<std::shared_ptr<const PassthroughPacket>>;
 
-/// What a Writer must know of a Reader's input: its other tracks, its clock and its colours.
+/// What a Writer needs from a Reader's input: the other tracks, the time base and the colour tags.
 struct Tracks;
 
 struct Frame {
@@ -26,7 +26,7 @@ struct Frame {
   double duration = 0;  ///< Seconds, above 0. The next frame's time overrules it.
   std::chrono::steady_clock::time_point arrival;  ///< When its packet was read.
 
-  /// It only gives the model its past, and belongs to the segment before: see Segment.
+  /// Decoded only to give the model its history. The previous segment outputs it: see Segment.
   bool lead_in = false;
 
   PassthroughPackets passthrough;  ///< Those read since the frame before.

@@ -7,9 +7,9 @@
 namespace pulvinar::media {
 namespace {
 
-constexpr int kQuantiser = 5;  // From 2, the finest, to 31.
+constexpr int kJpegQuantiser = 5;  // From 2, the finest, to 31.
 
-CodecPtr open_encoder(const PixelType& type) {
+CodecPtr open_jpeg_encoder(const PixelType& type) {
   const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_MJPEG);
   if (codec == nullptr) throw Error("this FFmpeg has no JPEG encoder; install a full build");
   CodecPtr encoder(allocated(avcodec_alloc_context3(codec)));
@@ -36,9 +36,9 @@ std::string JpegEncoder::encode(const Picture& picture, Size size) {
   const PixelType type{size, AV_PIX_FMT_YUV420P, space_of(ColorMatrix::bt601), true};
   const FramePtr frame = make_frame();
   scaler_->convert(pixels_of(picture), prepare_frame(*frame, type));
-  frame->quality = kQuantiser * FF_QP2LAMBDA;
+  frame->quality = kJpegQuantiser * FF_QP2LAMBDA;
 
-  const CodecPtr encoder = open_encoder(type);
+  const CodecPtr encoder = open_jpeg_encoder(type);
   const PacketPtr packet = make_packet();
   check(avcodec_send_frame(encoder.get(), frame.get()), "encode a JPEG");
   check(avcodec_receive_packet(encoder.get(), packet.get()), "encode a JPEG");

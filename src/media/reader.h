@@ -87,7 +87,7 @@ class Reader {
   /// on a time-out or a broken connection, and DeviceError if the GPU fails.
   std::optional<Frame> read();
 
-  /// The passthrough packets that follow the last frame. Call it once `read` has given none.
+  /// The passthrough packets after the last frame. Call it once `read` has returned no frame.
   PassthroughPackets trailing_passthrough();
 
   /// So far. The reader logs nothing about it: that is for the caller.

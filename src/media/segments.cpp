@@ -33,15 +33,15 @@ std::string obstacle_in_header(const Demuxer& demuxer) {
   return {};
 }
 
-struct Survey {
+struct PacketScan {
   std::vector<std::int64_t> shown;  ///< The timestamp of every frame, in order.
   std::vector<Segment::KeyFrame> keys;
   std::string obstacle;
 };
 
-Survey survey(Demuxer& demuxer, const TimeWindow& window) {
+PacketScan scan_packets(Demuxer& demuxer, const TimeWindow& window) {
   constexpr double kMostReordering = 30;  // Seconds; generous, for slow frame rates.
-  Survey found;
+  PacketScan found;
   KeyFrameCheck key_check(*demuxer.video().codecpar);
   std::int64_t latest = INT64_MIN;
   while (const PacketPtr packet = demuxer.next_video()) {
@@ -51,7 +51,7 @@ Survey survey(Demuxer& demuxer, const TimeWindow& window) {
       return {{}, {}, "its encoding changes part of the way through"};
     }
     if (window.is_past(demuxer.seconds(packet->pts) - kMostReordering)) break;
-    if (key_check.stands_alone(*packet)) {
+    if (key_check.is_random_access_point(*packet)) {
       if (packet->pts <= latest) return {{}, {}, "its timestamps go back"};
       found.keys.push_back({packet->pts, packet->pos});
     }
@@ -70,7 +70,7 @@ Survey survey(Demuxer& demuxer, const TimeWindow& window) {
   return found;
 }
 
-std::vector<Segment> cut(Survey found, const Demuxer& demuxer, const TimeWindow& window,
+std::vector<Segment> cut(PacketScan found, const Demuxer& demuxer, const TimeWindow& window,
                          int lead_in, int min_frames) {
   std::vector<std::int64_t>& shown = found.shown;
   std::erase_if(shown, [&](std::int64_t pts) {
@@ -116,7 +116,7 @@ SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, 
     return {{}, std::move(obstacle)};
   }
   const TimeWindow window(options);
-  Survey found = survey(demuxer, window);
+  PacketScan found = scan_packets(demuxer, window);
   if (!found.obstacle.empty()) return {{}, std::move(found.obstacle)};
   std::vector<Segment> segments =
       cut(std::move(found), demuxer, window, lead_in, std::max(min_frames, 1));

@@ -38,9 +38,8 @@ struct SegmentPlan {
 SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, int lead_in,
                           int min_frames);
 
-/// The frames of segments carry no passthrough packets, since containers cannot seek to an exact
-/// place in their other tracks. This reads them in one pass, for whoever puts the frames back in
-/// order.
+/// Reads a file's passthrough packets in one pass, to be merged with the frames of its segments.
+/// Segments carry none, since containers cannot seek exactly in audio and subtitle tracks.
 class PassthroughReader {
  public:
   PassthroughReader(std::string_view input, const ReaderOptions& options);

@@ -20,7 +20,7 @@ bool is_gif_name(const std::filesystem::path& path) {
   return lower_case(path.extension().string()) == ".gif";
 }
 
-/// The decoder fills in the rest of such a picture, and does not tell.
+/// The decoder conceals the missing part of a truncated JPEG without reporting it.
 bool is_cut_jpeg(const std::filesystem::path& path) {
   constexpr int kMarker = 0xFF, kStartOfImage = 0xD8, kEndOfImage = 0xD9, kStartOfScan = 0xDA;
   std::ifstream file(path, std::ios::binary);
@@ -45,7 +45,7 @@ void append_plane(const std::uint8_t* rows, std::ptrdiff_t stride, Size size,
   }
 }
 
-/// Through frames of libav's own, as its vector code may touch bytes beyond a row.
+/// Converts through libav's own frames, as its SIMD code may access bytes beyond a row.
 std::vector<std::uint8_t> converted_planes(const Pixels& source, Size size, bool in_color) {
   thread_local Scaler scaler;  // Most data sets have one size, for which it is set up once.
   const FramePtr frame = make_frame();

@@ -16,7 +16,7 @@ bool is_still_name(const std::filesystem::path& path);
 /// own. Throws Error if the file is missing, damaged or a video.
 devices::PictureBuffer read_still(const std::filesystem::path& path);
 
-/// Whether it is more than grey with the noise of compression.
+/// Whether its chroma exceeds what compression noise adds to a grey picture.
 bool has_color(const Picture& picture);
 
 /// Scales with an anti-aliasing bicubic filter, to planes of full range: one of grey, or three of

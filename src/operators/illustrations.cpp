@@ -35,17 +35,17 @@ void add_axis(std::vector<kernels::Mark>& marks, const PictureFormat& format, do
   const kernels::Ink ink = models::to_ink(models::kWhite, 0.9, format);
   for (int i = 1; i * step < 0.94 * extent; ++i) {
     const auto label =
-        models::letter_in_dots(fmt::format("{:G} {}", i * step, unit), 2, size.width);
+        models::rasterise_builtin_font(fmt::format("{:G} {}", i * step, unit), 2, size.width);
     const double share = i * step / extent;
     if (upwards) {
       const auto y = static_cast<int>((1 - share) * size.height);
       marks.push_back({{0, y, kTick, 1}, ink});
-      models::add_lettering(marks, label, 2 * kTick, y - label.size.height / 2, ink);
+      models::add_text_bitmap(marks, label, 2 * kTick, y - label.size.height / 2, ink);
     } else {
       const auto x = static_cast<int>(share * size.width);
       marks.push_back({{x, size.height - kTick, 1, kTick}, ink});
-      models::add_lettering(marks, label, x - label.size.width / 2,
-                            size.height - 2 * kTick - label.size.height, ink);
+      models::add_text_bitmap(marks, label, x - label.size.width / 2,
+                              size.height - 2 * kTick - label.size.height, ink);
     }
   }
 }

@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "support/parade.h"
+#include "support/disc_scenes.h"
 #include "support/process.h"
 
 namespace pulvinar::test {
@@ -13,7 +13,7 @@ using testing::ElementsAre;
 
 const std::vector<Disc> kChecks{{"checks", {60, 48}, {1, 0}}};
 
-Frame grey_frame(const std::string& pixels, Size size = kParadeSize) {
+Frame grey_frame(const std::string& pixels, Size size = kDiscSceneSize) {
   return {PixelFormat::gray8, size, {pixels.data()}};
 }
 
@@ -35,12 +35,12 @@ class RecogniserTest : public testing::Test {
 TEST_F(RecogniserTest, AProcessorGivesTheCommandLinesLabelsFromPixelsThatAreLongGone) {
   constexpr int kFrames = 12;
   const Outcome program =
-      run_program({"pulvinar", "run", write_parade(folder / "in.y4m", kTwoDiscs, kFrames), "--meta",
-                   "-", "--devices", "cpu", "--model", "classic", "--pathway", "static", "--size",
-                   "80", "--recognize", model});
+      run_program({"pulvinar", "run", write_disc_video(folder / "in.y4m", kTwoDiscs, kFrames),
+                   "--meta", "-", "--devices", "cpu", "--model", "classic", "--pathway", "static",
+                   "--size", "80", "--recognize", model});
   Processor processor(options);
   for (int frame = 0; frame < kFrames; ++frame) {
-    processor.push(grey_frame(parade_frame(kTwoDiscs, frame)));
+    processor.push(grey_frame(disc_frame(kTwoDiscs, frame)));
   }
   std::string records;
   while (const auto result = processor.pop()) {
@@ -57,13 +57,13 @@ TEST_F(RecogniserTest, AProcessorGivesTheCommandLinesLabelsFromPixelsThatAreLong
 TEST_F(RecogniserTest, AProcessorLearnsFromFramesForItselfAloneAndSavesIt) {
   Processor taught(options);
   Processor other(options);
-  const std::string scene = parade_frame(kChecks, 0);
+  const std::string scene = disc_frame(kChecks, 0);
   EXPECT_NE(label_of(taught.process(grey_frame(scene))), "checks");
 
   std::vector<std::string> pixels(4);
   std::vector<Frame> examples;
   for (int index = 0; index < 4; ++index) {
-    pixels[index] = parade_frame({{"checks", {24, 24}, {}, 17.0F + 3 * index}}, 0, {48, 48});
+    pixels[index] = disc_frame({{"checks", {24, 24}, {}, 17.0F + 3 * index}}, 0, {48, 48});
     examples.push_back(grey_frame(pixels[index], {48, 48}));
   }
   Recogniser recogniser = taught.recogniser();
@@ -82,7 +82,7 @@ TEST_F(RecogniserTest, AProcessorLearnsFromFramesForItselfAloneAndSavesIt) {
 }
 
 TEST_F(RecogniserTest, APipelineLearnsFromItsRegionsWhileItRuns) {
-  Pipeline pipeline({write_parade(folder / "in.y4m", kChecks, 20)}, options);
+  Pipeline pipeline({write_disc_video(folder / "in.y4m", kChecks, 20)}, options);
   std::vector<std::string> labels;
   pipeline.run([&](const Result& result) {
     labels.push_back(label_of(result));
@@ -94,7 +94,7 @@ TEST_F(RecogniserTest, APipelineLearnsFromItsRegionsWhileItRuns) {
   EXPECT_THAT(pipeline.recogniser().classes(), ElementsAre("bars", "stripes", "checks"));
 
   Processor plain(Options{{"devices", "cpu"}, {"model", "classic"}, {"pathway", "static"}});
-  const std::vector<Region> unnamed = plain.process(grey_frame(parade_frame(kChecks, 0))).regions();
+  const std::vector<Region> unnamed = plain.process(grey_frame(disc_frame(kChecks, 0))).regions();
   EXPECT_EQ(unnamed.at(0).label(), "");
   EXPECT_THROW(pipeline.recogniser().learn("checks", unnamed), UsageError);
   EXPECT_THROW(std::ignore = plain.recogniser(), UsageError);

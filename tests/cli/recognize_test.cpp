@@ -1,7 +1,7 @@
 #include <map>
 
 #include "cli/program_test.h"
-#include "support/parade.h"
+#include "support/disc_scenes.h"
 
 namespace pulvinar::test {
 namespace {
@@ -34,7 +34,7 @@ TEST_F(RecognizeTest, ATrainedModelFindsAndNamesWhatMovesThroughAClip) {
   const std::string name = R"(Зебра "<b>\)";
   std::filesystem::rename("discs/stripes", "discs/" + name);
   succeed("pulvinar train hmax discs -o discs.safetensors --patches 24 --holdout 0 --devices cpu");
-  write_parade("in.y4m", kTwoDiscs, 25);
+  write_disc_video("in.y4m", kTwoDiscs, 25);
   // The classic model finds two equal discs equally salient; the gaze model favours one.
   const std::string run = "pulvinar run in.y4m --model classic --size 160 --meta - ";
   const Outcome named =
@@ -50,7 +50,7 @@ TEST_F(RecognizeTest, ATrainedModelFindsAndNamesWhatMovesThroughAClip) {
 }
 
 TEST_F(RecognizeTest, WithoutFontsLabelsAreStillDrawn) {
-  write_parade("in.y4m", kTwoDiscs, 1);
+  write_disc_video("in.y4m", kTwoDiscs, 1);
   write_file("fonts.conf", "<fontconfig><cachedir>cache</cachedir></fontconfig>");
   const std::string run = "pulvinar run in.y4m --model classic --devices cpu --pathway static ";
   const Outcome bare = succeed("export FONTCONFIG_FILE=$PWD/fonts.conf; " + run +

@@ -3,14 +3,14 @@
 #include <gmock/gmock.h>
 
 #include "core/error.h"
-#include "devices/rig_test.h"
+#include "devices/multi_device_test.h"
 
 namespace pulvinar::devices {
 namespace {
 
 using Batches = std::vector<PlaneBatch<float>>;
 
-constexpr int kCount = 100'003;
+constexpr int kValueCount = 100'003;
 
 template <class T>
 std::vector<T*> pointers(const Batches& batches) {
@@ -19,7 +19,7 @@ std::vector<T*> pointers(const Batches& batches) {
   return result;
 }
 
-class CollectiveTest : public test::RigTest {
+class CollectiveTest : public test::MultiDeviceTest {
  protected:
   /// Rank r holds r, r + 1, r + 2...
   Batches ramps(int count) {
@@ -30,25 +30,25 @@ class CollectiveTest : public test::RigTest {
 
   void expect_broadcast(Collective& collective) {
     for (int root = 0; root < size(); ++root) {
-      const Batches buffers = ramps(kCount);
+      const Batches buffers = ramps(kValueCount);
       collective.broadcast(pointers<void>(buffers), buffers[0].bytes(), root);
-      write(root, buffers[root], ramp(kCount, -7));  // The root may go on at once.
+      write(root, buffers[root], ramp(kValueCount, -7));  // The root may go on at once.
       for (int rank = 0; rank < size(); ++rank) {
-        EXPECT_TRUE(download(rank, buffers[rank]) == ramp(kCount, rank == root ? -7 : root))
+        EXPECT_TRUE(download(rank, buffers[rank]) == ramp(kValueCount, rank == root ? -7 : root))
             << "from " << root << " to " << rank;
       }
     }
   }
 
   void expect_all_gather(Collective& collective) {
-    const Batches parts = ramps(kCount);
-    const Batches wholes = ramps(kCount * size());
+    const Batches parts = ramps(kValueCount);
+    const Batches wholes = ramps(kValueCount * size());
     write(0, wholes[0], std::vector<float>(wholes[0].size().area()));
     collective.all_gather(pointers<const void>(parts), pointers<void>(wholes), parts[0].bytes());
     std::vector<float> expected;
     for (int rank = 0; rank < size(); ++rank) {
-      write(rank, parts[rank], ramp(kCount, -7));
-      std::ranges::copy(ramp(kCount, rank), std::back_inserter(expected));
+      write(rank, parts[rank], ramp(kValueCount, -7));
+      std::ranges::copy(ramp(kValueCount, rank), std::back_inserter(expected));
     }
     for (int rank = 0; rank < size(); ++rank) {
       EXPECT_TRUE(download(rank, wholes[rank]) == expected) << rank;
@@ -56,7 +56,7 @@ class CollectiveTest : public test::RigTest {
   }
 
   void expect_all_reduce(Collective& collective) {
-    for (const int count : {1, kCount}) {
+    for (const int count : {1, kValueCount}) {
       const Batches buffers = ramps(count);
       collective.all_reduce(pointers<float>(buffers), count);
       const int sum_of_ranks = size() * (size() - 1) / 2;
@@ -68,8 +68,8 @@ class CollectiveTest : public test::RigTest {
     }
   }
 };
-ON_RIGS(CollectiveTest, "cpu", "cpu,cpu,cpu", "cuda:0,cuda:0,cuda:0", "cpu,cuda:0,cuda:0",
-        "cuda:0,cpu", "cuda:0,cuda:1", "cuda:0,cuda:1,cuda:2,cuda:3");
+ON_DEVICE_SETS(CollectiveTest, "cpu", "cpu,cpu,cpu", "cuda:0,cuda:0,cuda:0", "cpu,cuda:0,cuda:0",
+               "cuda:0,cpu", "cuda:0,cuda:1", "cuda:0,cuda:1,cuda:2,cuda:3");
 
 TEST_P(CollectiveTest, BroadcastsFromEveryRoot) {
   expect_broadcast(*make_collective(ranks(), policy()));
@@ -102,7 +102,7 @@ struct NcclTest : CollectiveTest {};
 INSTANTIATE_TEST_SUITE_P(On, NcclTest,
                          testing::Combine(testing::Values("cuda:0", "cuda:0,cuda:1"),
                                           testing::Values(RoutePolicy::fastest)),
-                         test::RigTest::name);
+                         test::MultiDeviceTest::name);
 
 TEST_P(NcclTest, RunsEveryOperation) {
   std::unique_ptr<Collective> nccl;

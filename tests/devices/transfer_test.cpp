@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "core/error.h"
+#include "devices/multi_device_test.h"
 #include "devices/peer_access.h"
-#include "devices/rig_test.h"
 
 namespace pulvinar::devices {
 namespace {
@@ -21,9 +21,9 @@ Link::Arrival fulfil(std::future<Ready>& future) {
   };
 }
 
-using LinkTest = test::RigTest;
-ON_RIGS(LinkTest, "cpu,cpu", "cpu,cuda:0", "cuda:0,cpu", "cuda:0,cuda:0", "cuda:0,cuda:1",
-        "cuda:1,cuda:0");
+using LinkTest = test::MultiDeviceTest;
+ON_DEVICE_SETS(LinkTest, "cpu,cpu", "cpu,cuda:0", "cuda:0,cpu", "cuda:0,cuda:0", "cuda:0,cuda:1",
+               "cuda:1,cuda:0");
 
 TEST_P(LinkTest, TakesTheRouteThatThePairAllows) {
   const Route route = Link(device(0), device(1), policy()).route();
@@ -93,11 +93,11 @@ TEST_P(LinkTest, AnArrivalMaySendAgain) {
   EXPECT_NE(ready.get(), nullptr);
 }
 
-struct PatternTest : test::RigTest {};
+struct PatternTest : test::MultiDeviceTest {};
 INSTANTIATE_TEST_SUITE_P(On, PatternTest,
                          testing::Combine(testing::Values("cpu,cpu", "cuda:0,cuda:0"),
                                           testing::Values(RoutePolicy::fastest)),
-                         test::RigTest::name);
+                         test::MultiDeviceTest::name);
 
 TEST_P(PatternTest, ArrivesWithinOnePieceOfHardware) {
   EXPECT_TRUE(delivers_pattern(device(0), device(1)));

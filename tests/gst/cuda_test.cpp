@@ -8,9 +8,9 @@ namespace {
 using CudaTest = ElementTest;
 
 TEST_F(CudaTest, OffersNoContextWithoutAGpu) {
-  const Rig rig;
+  const ElementHarness element;
   const Owned<GstQuery> query(gst_query_new_context("gst.cuda.context"));
-  gst_pad_peer_query(rig.harness()->srcpad, query.get());
+  gst_pad_peer_query(element.harness()->srcpad, query.get());
   GstContext* context = nullptr;
   gst_query_parse_context(query.get(), &context);
   EXPECT_EQ(context, nullptr);

@@ -10,7 +10,7 @@
 namespace pulvinar::gst {
 namespace {
 
-constexpr GstClockTime kPatience = 120 * GST_SECOND;
+constexpr GstClockTime kTimeout = 120 * GST_SECOND;
 
 /// Tasks are left out: one may be freed on its own thread, just after its pad has stopped.
 constexpr const char* kLeakTracer =
@@ -87,7 +87,7 @@ std::string Launch::error() {
 
 void Launch::reach(GstState state) {
   gst_element_set_state(get(), state);
-  if (gst_element_get_state(get(), nullptr, nullptr, kPatience) != GST_STATE_CHANGE_SUCCESS) {
+  if (gst_element_get_state(get(), nullptr, nullptr, kTimeout) != GST_STATE_CHANGE_SUCCESS) {
     throw std::runtime_error("the state was not reached: " + error());
   }
 }
@@ -96,39 +96,39 @@ Buffers Launch::play(const char* sink) {
   reach(GST_STATE_PLAYING);
   GstAppSink* tap = GST_APP_SINK(child(sink));
   Buffers buffers;
-  while (const Owned<GstSample> sample{gst_app_sink_try_pull_sample(tap, kPatience)}) {
+  while (const Owned<GstSample> sample{gst_app_sink_try_pull_sample(tap, kTimeout)}) {
     buffers.emplace_back(gst_buffer_ref(gst_sample_get_buffer(sample.get())));
   }
   if (!gst_app_sink_is_eos(tap)) throw std::runtime_error("the stream did not end: " + error());
   return buffers;
 }
 
-Rig::Rig(const std::string& properties, const Footage& footage)
+ElementHarness::ElementHarness(const std::string& properties, const Footage& footage)
     : Launch(kElement + properties), harness_(gst_harness_new_with_element(get(), "sink", "src")) {
   gst_harness_set_src_caps(harness_, footage.caps().release());
   footage_ = footage;
 }
 
-void Rig::change_to(const Footage& footage) {
+void ElementHarness::change_to(const Footage& footage) {
   push_event(gst_event_new_caps(footage.caps().get()));
   footage_ = footage;
 }
 
-GstFlowReturn Rig::push(Owned<GstBuffer> buffer) {
+GstFlowReturn ElementHarness::push(Owned<GstBuffer> buffer) {
   return gst_harness_push(harness_, buffer.release());
 }
 
-void Rig::push_event(GstEvent* event) {
+void ElementHarness::push_event(GstEvent* event) {
   EXPECT_TRUE(gst_harness_push_event(harness_, event));
 }
 
-void Rig::feed(int first, int end) {
+void ElementHarness::feed(int first, int end) {
   for (int number = first; number < end; ++number) {
     ASSERT_EQ(push(footage_.frame(number)), GST_FLOW_OK) << error();
   }
 }
 
-Buffers Rig::output() {
+Buffers ElementHarness::output() {
   Buffers buffers;
   while (GstBuffer* buffer = gst_harness_try_pull(harness_)) buffers.emplace_back(buffer);
   return buffers;

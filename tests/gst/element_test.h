@@ -55,10 +55,10 @@ class Launch {
 };
 
 /// The element, playing in a GstHarness.
-class Rig : public Launch {
+class ElementHarness : public Launch {
  public:
-  explicit Rig(const std::string& properties = "", const Footage& footage = {});
-  ~Rig() { gst_harness_teardown(harness_); }
+  explicit ElementHarness(const std::string& properties = "", const Footage& footage = {});
+  ~ElementHarness() { gst_harness_teardown(harness_); }
 
   [[nodiscard]] GstHarness* harness() const { return harness_; }
 

@@ -12,7 +12,7 @@ class FormatsTest : public ElementTest {
   /// Compares the element with the library, which gets the bare components as `plain`.
   static void expect_as_library(const Footage& footage, Frame plain) {
     SCOPED_TRACE(footage.format + ", padding " + std::to_string(footage.padding));
-    Rig rig("", footage);
+    ElementHarness element("", footage);
     Processor processor({{"devices", "cpu"}, {"size", "64"}});
     for (int number = 0; number < 2; ++number) {
       const Owned<GstBuffer> input = footage.frame(number);
@@ -24,8 +24,8 @@ class FormatsTest : public ElementTest {
       processor.draw(result, plain, {.planes = {pixels.data()}});
       ASSERT_NE(pixels, footage.components(input.get()));
 
-      rig.feed(number, number + 1);
-      const Owned<GstBuffer> output = std::move(rig.output().at(0));
+      element.feed(number, number + 1);
+      const Owned<GstBuffer> output = std::move(element.output().at(0));
       const Map map = result.map();
       EXPECT_TRUE(map_of(output) ==
                   std::vector(map.values.get(), map.values.get() + map.size.area()));
@@ -35,15 +35,15 @@ class FormatsTest : public ElementTest {
     }
   }
 
-  static void expect_refused(Rig& rig, Owned<GstBuffer> buffer) {
-    EXPECT_EQ(rig.push(std::move(buffer)), GST_FLOW_ERROR);
-    EXPECT_THAT(rig.error(), testing::AllOf(HasSubstr("gst-stream-error"),
-                                            HasSubstr("does not hold the 96x64 I420 frame")));
+  static void expect_refused(ElementHarness& element, Owned<GstBuffer> buffer) {
+    EXPECT_EQ(element.push(std::move(buffer)), GST_FLOW_ERROR);
+    EXPECT_THAT(element.error(), testing::AllOf(HasSubstr("gst-stream-error"),
+                                                HasSubstr("does not hold the 96x64 I420 frame")));
   }
 };
 
 TEST_F(FormatsTest, EveryFormatAndStrideGivesTheLibrarysResult) {
-  const Rig any;
+  const ElementHarness any;
   const Owned<GstCaps> caps(gst_pad_get_pad_template_caps(GST_PAD_PEER(any.harness()->srcpad)));
   const GValue* formats = gst_structure_get_value(gst_caps_get_structure(caps.get(), 0), "format");
   ASSERT_GE(gst_value_list_get_size(formats), 18);
@@ -67,7 +67,7 @@ TEST_F(FormatsTest, FollowsColorimetryAndPixelAspect) {
 
 TEST_F(FormatsTest, TakesAPlaneInEachMemory) {
   const Footage footage{.padding = 3};
-  Rig whole("", footage);
+  ElementHarness whole("", footage);
   whole.feed(0, 1);
 
   const Owned<GstBuffer> source = footage.frame(0);
@@ -81,36 +81,36 @@ TEST_F(FormatsTest, TakesAPlaneInEachMemory) {
                              gst_memory_copy(gst_buffer_peek_memory(source.get(), 0), ends[plane],
                                              ends[plane + 1] - ends[plane]));
   }
-  Rig rig("", footage);
-  ASSERT_EQ(rig.push(std::move(split)), GST_FLOW_OK);
-  EXPECT_TRUE(bytes_of(rig.output().at(0).get()) == bytes_of(whole.output().at(0).get()));
+  ElementHarness element("", footage);
+  ASSERT_EQ(element.push(std::move(split)), GST_FLOW_OK);
+  EXPECT_TRUE(bytes_of(element.output().at(0).get()) == bytes_of(whole.output().at(0).get()));
 }
 
 TEST_F(FormatsTest, TakesASinglePixel) {
-  Rig rig("", {.size = {1, 1}});
-  rig.feed(0, 2);
-  EXPECT_EQ(rig.output().size(), 2);
+  ElementHarness element("", {.size = {1, 1}});
+  element.feed(0, 2);
+  EXPECT_EQ(element.output().size(), 2);
 }
 
 TEST_F(FormatsTest, DrawsOnNobodyElsesPixels) {
-  Rig rig;
+  ElementHarness element;
   const Owned<GstBuffer> shared = Footage().frame(0);
   const std::string before = bytes_of(shared.get());
-  ASSERT_EQ(rig.push(Owned<GstBuffer>(gst_buffer_ref(shared.get()))), GST_FLOW_OK);
-  EXPECT_TRUE(bytes_of(rig.output().at(0).get()) != before);
+  ASSERT_EQ(element.push(Owned<GstBuffer>(gst_buffer_ref(shared.get()))), GST_FLOW_OK);
+  EXPECT_TRUE(bytes_of(element.output().at(0).get()) != before);
   EXPECT_TRUE(bytes_of(shared.get()) == before);
   EXPECT_EQ(gst_buffer_get_n_meta(shared.get(), GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE), 0);
 }
 
 TEST_F(FormatsTest, MetadataOnlyPassesTheSameMemoryOn) {
-  Rig rig("metadata-only=true");
+  ElementHarness element("metadata-only=true");
   const Owned<GstBuffer> shared = Footage().frame(0);
-  ASSERT_EQ(rig.push(Owned<GstBuffer>(gst_buffer_ref(shared.get()))), GST_FLOW_OK);
+  ASSERT_EQ(element.push(Owned<GstBuffer>(gst_buffer_ref(shared.get()))), GST_FLOW_OK);
   Owned<GstBuffer> unshared = Footage().frame(1);
   const GstBuffer* address = unshared.get();
-  ASSERT_EQ(rig.push(std::move(unshared)), GST_FLOW_OK);
+  ASSERT_EQ(element.push(std::move(unshared)), GST_FLOW_OK);
 
-  const Buffers output = rig.output();
+  const Buffers output = element.output();
   EXPECT_EQ(gst_buffer_peek_memory(output.at(0).get(), 0), gst_buffer_peek_memory(shared.get(), 0));
   EXPECT_EQ(output.at(1).get(), address);
   EXPECT_TRUE(bytes_of(output[1].get()) == bytes_of(Footage().frame(1).get()));
@@ -119,26 +119,26 @@ TEST_F(FormatsTest, MetadataOnlyPassesTheSameMemoryOn) {
 
 TEST_F(FormatsTest, ABufferThatLacksItsFrameIsAnErrorOnTheBus) {
   const Footage padded{.padding = 5};
-  Rig rig("frame-delay=1");
-  rig.feed(0, 1);
-  expect_refused(rig, Owned<GstBuffer>(gst_buffer_new()));
-  expect_refused(rig, Footage{.size = {96, 62}}.frame(0));
-  expect_refused(rig, Footage{.size = {96, 62}, .padding = 64}.frame(0));
-  expect_refused(rig, Footage{.format = "Y444", .padding = 5}.frame(0));
+  ElementHarness element("frame-delay=1");
+  element.feed(0, 1);
+  expect_refused(element, Owned<GstBuffer>(gst_buffer_new()));
+  expect_refused(element, Footage{.size = {96, 62}}.frame(0));
+  expect_refused(element, Footage{.size = {96, 62}, .padding = 64}.frame(0));
+  expect_refused(element, Footage{.format = "Y444", .padding = 5}.frame(0));
   for (const int stride : {0, -53, 47, 60}) {
     Owned<GstBuffer> buffer = padded.frame(0);
     gst_buffer_get_video_meta(buffer.get())->stride[2] = stride;
-    expect_refused(rig, std::move(buffer));
+    expect_refused(element, std::move(buffer));
   }
 
-  rig.feed(1, 3);
-  EXPECT_THAT(numbers_of(rig.output()), testing::ElementsAre(0, 1));
+  element.feed(1, 3);
+  EXPECT_THAT(numbers_of(element.output()), testing::ElementsAre(0, 1));
 }
 
 TEST_F(FormatsTest, RefusesOtherCaps) {
   for (const Footage& footage : {Footage{.format = "YUY2"}, Footage{.size = {16386, 2}}}) {
-    Rig rig;
-    EXPECT_FALSE(gst_pad_peer_query_accept_caps(rig.harness()->srcpad, footage.caps().get()));
+    ElementHarness element;
+    EXPECT_FALSE(gst_pad_peer_query_accept_caps(element.harness()->srcpad, footage.caps().get()));
   }
 }
 

@@ -6,7 +6,7 @@
 #endif
 
 #include "gst/element_test.h"
-#include "support/parade.h"
+#include "support/disc_scenes.h"
 #include "support/scratch_folder.h"
 
 namespace pulvinar::gst {
@@ -29,9 +29,9 @@ class MetasTest : public ElementTest {
 };
 
 TEST_F(MetasTest, ARegionOfInterestFollowsWhatStandsOut) {
-  Rig rig("model=classic pathway=static");
-  rig.feed(0, 4);
-  for (int number = 0; const Owned<GstBuffer>& buffer : rig.output()) {
+  ElementHarness element("model=classic pathway=static");
+  element.feed(0, 4);
+  for (int number = 0; const Owned<GstBuffer>& buffer : element.output()) {
     GstVideoRegionOfInterestMeta* region = first_region(buffer);
     ASSERT_NE(region, nullptr) << json_of(buffer);
     EXPECT_STREQ(g_quark_to_string(region->roi_type), "salient");
@@ -53,14 +53,15 @@ TEST_F(MetasTest, ARegionOfInterestFollowsWhatStandsOut) {
 
 TEST_F(MetasTest, ALabelBecomesTheRegionsType) {
   const test::ScratchFolder folder;
-  const Footage footage{"GRAY8", test::kParadeSize};
-  Rig rig("model=classic pathway=static recognize=" + test::train_on_discs(folder.path()), footage);
+  const Footage footage{"GRAY8", test::kDiscSceneSize};
+  ElementHarness element(
+      "model=classic pathway=static recognize=" + test::train_on_discs(folder.path()), footage);
   Owned<GstBuffer> frame = footage.frame(0);
-  const std::string pixels = test::parade_frame({{"stripes", {60, 48}}}, 0);
+  const std::string pixels = test::disc_frame({{"stripes", {60, 48}}}, 0);
   gst_buffer_fill(frame.get(), 0, pixels.data(), pixels.size());
-  rig.push(std::move(frame));
+  element.push(std::move(frame));
 
-  const Owned<GstBuffer> buffer = std::move(rig.output().at(0));
+  const Owned<GstBuffer> buffer = std::move(element.output().at(0));
   GstVideoRegionOfInterestMeta* region = first_region(buffer);
   ASSERT_NE(region, nullptr);
   EXPECT_STREQ(g_quark_to_string(region->roi_type), "stripes");
@@ -78,18 +79,18 @@ TEST_F(MetasTest, ALabelBecomesTheRegionsType) {
 }
 
 TEST_F(MetasTest, PostsRecordsOnRequest) {
-  Rig rig("attach-map=false");
+  ElementHarness element("attach-map=false");
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
   segment.time = 10 * GST_SECOND;
   segment.base = GST_SECOND;
-  rig.push_event(gst_event_new_segment(&segment));
-  rig.feed(0, 1);
-  EXPECT_FALSE(rig.message(GST_MESSAGE_ELEMENT));
+  element.push_event(gst_event_new_segment(&segment));
+  element.feed(0, 1);
+  EXPECT_FALSE(element.message(GST_MESSAGE_ELEMENT));
 
-  g_object_set(rig.get(), "post-messages", TRUE, nullptr);
-  rig.feed(1, 2);
-  const Owned<GstMessage> message = rig.message(GST_MESSAGE_ELEMENT);
+  g_object_set(element.get(), "post-messages", TRUE, nullptr);
+  element.feed(1, 2);
+  const Owned<GstMessage> message = element.message(GST_MESSAGE_ELEMENT);
   ASSERT_TRUE(message);
   const GstStructure* record = gst_message_get_structure(message.get());
   EXPECT_STREQ(gst_structure_get_name(record), "pulvinar-saliency");
@@ -104,7 +105,7 @@ TEST_F(MetasTest, PostsRecordsOnRequest) {
   EXPECT_FALSE(gst_structure_has_field(record, "map"));
 
   const std::string json = gst_structure_get_string(record, "json");
-  EXPECT_EQ(json, json_of(rig.output().at(1)));
+  EXPECT_EQ(json, json_of(element.output().at(1)));
   EXPECT_THAT(json, HasSubstr(R"("time":10.04,)"));
   const std::string peak = json.substr(json.find("peak"));
   EXPECT_NEAR(field<double>(record, "peak-x", G_TYPE_DOUBLE),
@@ -117,11 +118,11 @@ TEST_F(MetasTest, TheMapOutlivesTheElement) {
   Owned<GstBuffer> buffer;
   std::vector<float> map;
   {
-    Rig rig("size=48x40");
-    rig.feed(0, 1);
-    buffer = std::move(rig.output().at(0));
+    ElementHarness element("size=48x40");
+    element.feed(0, 1);
+    buffer = std::move(element.output().at(0));
     map = map_of(buffer);
-    rig.feed(1, 4);
+    element.feed(1, 4);
   }
   EXPECT_EQ(field<int>(record_of(buffer), "map-width", G_TYPE_INT), 48);
   EXPECT_EQ(field<int>(record_of(buffer), "map-height", G_TYPE_INT), 40);
@@ -129,11 +130,11 @@ TEST_F(MetasTest, TheMapOutlivesTheElement) {
 }
 
 TEST_F(MetasTest, KeepsOthersMetas) {
-  Rig rig;
+  ElementHarness element;
   Owned<GstBuffer> buffer = Footage().frame(0);
   gst_buffer_add_video_region_of_interest_meta(buffer.get(), "face", 1, 2, 3, 4)->id = 77;
-  rig.push(Owned<GstBuffer>(gst_buffer_ref(buffer.get())));
-  EXPECT_TRUE(gst_buffer_get_video_region_of_interest_meta_id(rig.output().at(0).get(), 77));
+  element.push(Owned<GstBuffer>(gst_buffer_ref(buffer.get())));
+  EXPECT_TRUE(gst_buffer_get_video_region_of_interest_meta_id(element.output().at(0).get(), 77));
 }
 
 TEST_F(MetasTest, MetasSurviveConversionAndScaling) {
@@ -152,9 +153,9 @@ TEST_F(MetasTest, MetasSurviveConversionAndScaling) {
 
 TEST_F(MetasTest, RegionsAreAnalyticsMetasToo) {
 #ifdef PULVINAR_HAS_GST_ANALYTICS
-  Rig rig("model=classic pathway=static");
-  rig.feed(2, 5);
-  const Owned<GstBuffer> buffer = std::move(rig.output().at(2));
+  ElementHarness element("model=classic pathway=static");
+  element.feed(2, 5);
+  const Owned<GstBuffer> buffer = std::move(element.output().at(2));
   GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer.get());
   ASSERT_NE(meta, nullptr);
   GstAnalyticsODMtd object;

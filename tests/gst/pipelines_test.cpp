@@ -73,7 +73,7 @@ TEST_F(PipelinesTest, AfterASeekNothingOfThePastRemains) {
   EXPECT_THAT(numbers_of(forwards), testing::IsSupersetOf({20, 21, 22, 23, 24}));
   EXPECT_EQ(numbers_of(forwards).at(0), 20);
 
-  Rig fresh;
+  ElementHarness fresh;
   Launch plain(source(-1) + "identity" + kSink + "max-buffers=2");
   plain.reach(GST_STATE_PAUSED);
   seek(plain, 1, 20, 25);

@@ -22,9 +22,9 @@ class PropertiesTest : public ElementTest {
   }
 
   static std::string frame_drawn_with(const std::string& properties, int number) {
-    Rig rig(properties);
-    rig.feed(0, number + 1);
-    return bytes_of(rig.output().at(number).get());
+    ElementHarness element(properties);
+    element.feed(0, number + 1);
+    return bytes_of(element.output().at(number).get());
   }
 
   static std::string failure_to_start(const std::string& properties) {
@@ -58,49 +58,49 @@ TEST_F(PropertiesTest, EveryOptionOfAProcessorIsAProperty) {
 TEST_F(PropertiesTest, PropertiesWinOverTheConfigFile) {
   test::write_file(folder / "a.toml",
                    "inputs = ['x.mp4']\nmeta = '-'\nview = 'map'\nopacity = 0.25\nsize = 128\n");
-  Rig rig("view=overlay config=" + folder / "a.toml");
-  EXPECT_EQ(text_of(rig, "opacity"), "0.25");
-  EXPECT_EQ(text_of(rig, "size"), "64");
-  rig.feed(0, 1);
-  EXPECT_TRUE(bytes_of(rig.output().at(0).get()) == frame_drawn_with("opacity=0.25", 0));
+  ElementHarness element("view=overlay config=" + folder / "a.toml");
+  EXPECT_EQ(text_of(element, "opacity"), "0.25");
+  EXPECT_EQ(text_of(element, "size"), "64");
+  element.feed(0, 1);
+  EXPECT_TRUE(bytes_of(element.output().at(0).get()) == frame_drawn_with("opacity=0.25", 0));
 }
 
 TEST_F(PropertiesTest, TheDrawingChangesFromTheNextFrameOn) {
-  Rig rig("frame-delay=2");
-  rig.feed(0, 1);
-  g_object_set(rig.get(), "opacity", 0.25, nullptr);
-  rig.feed(1, 2);
-  gst_util_set_object_arg(G_OBJECT(rig.get()), "view", "map");
-  rig.feed(2, 3);
-  g_object_set(rig.get(), "metadata-only", TRUE, nullptr);
-  rig.feed(3, 4);
-  g_object_set(rig.get(), "metadata-only", FALSE, nullptr);
-  gst_util_set_object_arg(G_OBJECT(rig.get()), "view", "panel");
-  rig.feed(4, 5);
-  rig.push_event(gst_event_new_eos());
+  ElementHarness element("frame-delay=2");
+  element.feed(0, 1);
+  g_object_set(element.get(), "opacity", 0.25, nullptr);
+  element.feed(1, 2);
+  gst_util_set_object_arg(G_OBJECT(element.get()), "view", "map");
+  element.feed(2, 3);
+  g_object_set(element.get(), "metadata-only", TRUE, nullptr);
+  element.feed(3, 4);
+  g_object_set(element.get(), "metadata-only", FALSE, nullptr);
+  gst_util_set_object_arg(G_OBJECT(element.get()), "view", "panel");
+  element.feed(4, 5);
+  element.push_event(gst_event_new_eos());
 
-  const Buffers output = rig.output();
-  ASSERT_EQ(output.size(), 5) << rig.error();
+  const Buffers output = element.output();
+  ASSERT_EQ(output.size(), 5) << element.error();
   EXPECT_TRUE(bytes_of(output[0].get()) == frame_drawn_with("", 0));
   EXPECT_TRUE(bytes_of(output[1].get()) == frame_drawn_with("opacity=0.25", 1));
   EXPECT_TRUE(bytes_of(output[2].get()) == frame_drawn_with("view=map", 2));
   EXPECT_TRUE(bytes_of(output[3].get()) == bytes_of(Footage().frame(3).get()));
-  Rig panel("view=panel opacity=0.25");
+  ElementHarness panel("view=panel opacity=0.25");
   panel.feed(4, 5);
   EXPECT_TRUE(bytes_of(output[4].get()) == bytes_of(panel.output().at(0).get()));
 }
 
 TEST_F(PropertiesTest, AControllerFadesTheOverlay) {
-  Rig rig;
+  ElementHarness element;
   const Owned<GstControlSource> fade(gst_interpolation_control_source_new());
   g_object_set(fade.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(fade.get()), 0, 0);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(fade.get()), kFrameTime, 1);
-  GstObject* element = GST_OBJECT(rig.get());
+  GstObject* element = GST_OBJECT(element.get());
   gst_object_add_control_binding(element,
                                  gst_direct_control_binding_new(element, "opacity", fade.get()));
-  rig.feed(0, 2);
-  const Buffers output = rig.output();
+  element.feed(0, 2);
+  const Buffers output = element.output();
   EXPECT_TRUE(bytes_of(output.at(0).get()) == bytes_of(Footage().frame(0).get()));
   EXPECT_TRUE(bytes_of(output.at(1).get()) == frame_drawn_with("opacity=1", 1));
 }
@@ -141,9 +141,9 @@ TEST_F(PropertiesTest, StartsOnceABadSettingIsMended) {
 }
 
 TEST_F(PropertiesTest, StagesAreDrawnAndRecorded) {
-  Rig rig("view=picture stages=\"edges ! features count=5\"");
-  rig.feed(0, 2);
-  EXPECT_THAT(json_of(rig.output().at(1)),
+  ElementHarness element("view=picture stages=\"edges ! features count=5\"");
+  element.feed(0, 2);
+  EXPECT_THAT(json_of(element.output().at(1)),
               testing::ContainsRegex(R"("stages":\{"edges":\{"pixels":[1-9].*"age":1)"));
   EXPECT_EQ(frame_drawn_with("view=picture", 0), frame_drawn_with("opacity=0", 0));
   EXPECT_NE(frame_drawn_with("view=picture stages=edges", 0), frame_drawn_with("view=picture", 0));

@@ -59,11 +59,11 @@ class TrainingRun : public test::DataTest {
 
   void interrupt_at(std::string_view wanted, const std::string& message) {
     std::stop_source stop;
-    const Oversight oversight{[&](std::string_view stage, auto...) {
-                                if (stage == wanted) stop.request_stop();
-                              },
-                              stop.get_token()};
-    EXPECT_THAT([&] { run_training(request, cpu.queues, oversight); },
+    const ProgressAndStop control{[&](std::string_view phase, auto...) {
+                                    if (phase == wanted) stop.request_stop();
+                                  },
+                                  stop.get_token()};
+    EXPECT_THAT([&] { run_training(request, cpu.queues, control); },
                 ThrowsMessage<Error>(HasSubstr(message)));
   }
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/error.h"
-#include "models/avc/breeding.h"
 #include "models/avc/cortex.h"
+#include "models/avc/genetic_operators.h"
 #include "models/avc/search.h"
 #include "support/source_tree.h"
 

@@ -6,9 +6,9 @@
 #include "devices/discovery.h"
 #include "kernels/cpu/vector_targets.h"
 #include "models/avc/avc_model.h"
-#include "models/avc/breeding.h"
 #include "models/avc/cortex.h"
 #include "models/avc/family.h"
+#include "models/avc/genetic_operators.h"
 #include "models/recognition/batches.h"
 #include "models/recognition/model_file.h"
 #include "reference/scenes.h"
@@ -23,8 +23,8 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// Logical devices of one kind, with a queue each.
-struct AvcRig {
-  explicit AvcRig(int count = 1, devices::DeviceId id = {devices::DeviceKind::cpu, 0}) {
+struct AvcDevices {
+  explicit AvcDevices(int count = 1, devices::DeviceId id = {devices::DeviceKind::cpu, 0}) {
     while (count-- > 0) {
       owned.push_back(opened.emplace_back(devices::open_device(id))->make_queue());
       queues.push_back(owned.back().get());
@@ -48,10 +48,10 @@ std::vector<Example> still_lifes(Size size, int count) {
 
 /// For each program, the descriptor of each picture.
 std::vector<float> descriptors_of(const std::vector<Program>& programs,
-                                  const std::vector<Example>& pictures, const AvcRig& rig) {
-  BatchUploader uploader(*rig.queues[0]);
+                                  const std::vector<Example>& pictures, const AvcDevices& cpus) {
+  BatchUploader uploader(*cpus.queues[0]);
   const ImageBatch batch = uploader.upload(pictures, batches_by_size(pictures).at(0));
-  Cortex cortex(rig.queues, pictures[0].size, 6);
+  Cortex cortex(cpus.queues, pictures[0].size, 6);
   std::vector<float> all;
   for (const Program& program : programs) {
     all.resize(all.size() + pictures.size() * kDescriptorLength);
@@ -71,7 +71,7 @@ TEST_P(CortexTest, EqualsItsTwin) {
   const std::vector mental = program.mental;
   program.mental = {mental[0], mental[1], mental[6], mental[8]};
   const std::vector<Example> pictures = still_lifes({37, 30}, 2);
-  const std::vector<float> got = descriptors_of({program}, pictures, AvcRig(1, device().id()));
+  const std::vector<float> got = descriptors_of({program}, pictures, AvcDevices(1, device().id()));
   for (std::size_t at = 0; const Example& picture : pictures) {
     for (const double value : reference::avc_descriptor(program, picture.pixels, picture.size, 6)) {
       ASSERT_NEAR(got[at++], value, 1e-4);
@@ -85,17 +85,17 @@ TEST_P(CortexTest, GivesTheSameBitsOnAnyBackEndAndNumberOfDevices) {
   const std::vector<Example> pictures = still_lifes({35, 18}, 2);
   std::vector<std::vector<float>> results;
   for (const int count : {1, 2, 3, 5}) {
-    results.push_back(descriptors_of(programs, pictures, AvcRig(count, device().id())));
+    results.push_back(descriptors_of(programs, pictures, AvcDevices(count, device().id())));
   }
   kernels::cpu::use_vector_target(kernels::cpu::vector_targets().back());
-  EXPECT_THAT(results, testing::Each(descriptors_of(programs, pictures, AvcRig())));
+  EXPECT_THAT(results, testing::Each(descriptors_of(programs, pictures, AvcDevices())));
 }
 
 TEST_P(CortexTest, DescribesAPictureAlikeInALongBatch) {
   const std::vector programs{parse_program("orientation=r\ncolour=g\nshape=b\nmental=cm")};
   const std::vector<Example> few = still_lifes({16, 16}, 3);
-  const AvcRig rig(2, device().id());
-  const std::vector<float> alone = descriptors_of(programs, few, rig);
+  const AvcDevices cpus(2, device().id());
+  const std::vector<float> alone = descriptors_of(programs, few, cpus);
 
   constexpr int kMany = 1000;  // More than any back end takes at once.
   std::vector<std::uint8_t> pixels;
@@ -136,21 +136,21 @@ Choices small_search(std::map<std::string, std::string, std::less<>> given = {})
 }
 
 std::vector<int> labels_by(const Recogniser& recogniser, const Examples& examples) {
-  const AvcRig rig;
-  BatchUploader uploader(*rig.queues[0]);
+  const AvcDevices cpus;
+  BatchUploader uploader(*cpus.queues[0]);
   const ImageBatch batch = uploader.upload(examples.each, batches_by_size(examples.each).at(0));
   std::vector<int> labels;
-  for (const Classification& classification : recogniser.load(rig.queues)->classify(batch)) {
+  for (const Classification& classification : recogniser.load(cpus.queues)->classify(batch)) {
     labels.push_back(classification.label);
   }
   return labels;
 }
 
 TEST(AvcFamily, FindsAProgramThatTellsNewPicturesApart) {
-  const AvcRig rig;
+  const AvcDevices cpus;
   for (const char* how : {"genetic", "random"}) {
     const auto trained = avc_family().train(spots_and_bars(40, 1), small_search({{"search", how}}),
-                                            {.queues = rig.queues});
+                                            {.queues = cpus.queues});
     const auto reopened = unpack_recogniser(pack_recogniser(*trained));
     int correct = 0;
     for (int i = 0; const int label : labels_by(*reopened, spots_and_bars(40, 2))) {
@@ -161,18 +161,18 @@ TEST(AvcFamily, FindsAProgramThatTellsNewPicturesApart) {
 }
 
 TEST(AvcFamily, ARunThatIsStoppedAtEveryStepGivesTheSameModel) {
-  const AvcRig rig(2);
+  const AvcDevices cpus(2);
   const Examples examples = spots_and_bars(8, 1);
   const TensorFile whole =
       avc_family()
-          .train(examples, small_search(), {.queues = Queues(rig.queues).first(1)})
+          .train(examples, small_search(), {.queues = Queues(cpus.queues).first(1)})
           ->store();
   std::optional<TensorFile> saved;
   std::shared_ptr<const Recogniser> model;
   int runs = 0;
   for (; !model && runs < 4; ++runs) {
     std::stop_source stop;
-    Training training{.queues = rig.queues, .stop = stop.get_token(), .resumed = saved};
+    Training training{.queues = cpus.queues, .stop = stop.get_token(), .resumed = saved};
     training.progress = [&, steps = 0](auto...) mutable {
       if (++steps == 2 && runs < 3) stop.request_stop();
     };
@@ -188,12 +188,12 @@ TEST(AvcFamily, ARunThatIsStoppedAtEveryStepGivesTheSameModel) {
 }
 
 TEST(AvcFamily, OnePictureAClassNeedsAGivenProgram) {
-  const AvcRig rig;
+  const AvcDevices cpus;
   const Examples two = spots_and_bars(2, 1);
-  EXPECT_THAT([&] { avc_family().train(two, small_search(), {.queues = rig.queues}); },
+  EXPECT_THAT([&] { avc_family().train(two, small_search(), {.queues = cpus.queues}); },
               ThrowsMessage<UsageError>(HasSubstr("or give --program")));
   const Choices given = small_search({{"program", test::source_path("examples/table5.avc")}});
-  EXPECT_THAT(labels_by(*avc_family().train(two, given, {.queues = rig.queues}), two),
+  EXPECT_THAT(labels_by(*avc_family().train(two, given, {.queues = cpus.queues}), two),
               testing::ElementsAre(0, 1));
 }
 

@@ -13,12 +13,12 @@ using testing::Each;
 using testing::FloatNear;
 using testing::Pointwise;
 
-constexpr Size kSize{80, 45};
+constexpr Size kMapSize{80, 45};
 constexpr double kInterval = 0.04;
 
 MapSummary summary_of(const std::vector<test::Blob>& blobs) {
-  const Grid map = test::blobs(kSize, blobs);
-  return summarize_map(map.view(), kSize);
+  const Grid map = test::blobs(kMapSize, blobs);
+  return summarize_map(map.view(), kMapSize);
 }
 
 float hottest(const Grid& heat) {
@@ -58,18 +58,19 @@ TEST(DisplayGain, EvenNoiseStaysColdHoweverStrong) {
   std::mt19937 random(1);
   std::exponential_distribution<float> noise(0.01F);
   DisplayGain gain(Pathway::fused);
-  Grid map(kSize);
+  Grid map(kMapSize);
   for (int frame = 0; frame < 200; ++frame) {
     for (float& value : map.cells) value = noise(random);
-    ASSERT_EQ(hottest(gain.update(summarize_map(map.view(), kSize), frame * kInterval, false)), 0);
+    ASSERT_EQ(hottest(gain.update(summarize_map(map.view(), kMapSize), frame * kInterval, false)),
+              0);
   }
 }
 
 TEST(DisplayGain, InAFieldOfLikeThingsOnlyAnOddOneOutIsHot) {
   const auto heat_with_one_of = [](float height) {
     std::vector<test::Blob> field;
-    for (int y = 4; y < kSize.height; y += 6) {
-      for (int x = 4; x < kSize.width; x += 6) {
+    for (int y = 4; y < kMapSize.height; y += 6) {
+      for (int x = 4; x < kMapSize.width; x += 6) {
         const Point centre{static_cast<float>(x), static_cast<float>(y)};
         field.push_back({centre, x == 46 && y == 22 ? height : 50, 1});
       }

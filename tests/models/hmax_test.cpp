@@ -5,10 +5,10 @@
 #include <set>
 
 #include "core/error.h"
-#include "devices/rig_test.h"
-#include "models/hmax/drawing.h"
+#include "devices/multi_device_test.h"
 #include "models/hmax/extractor.h"
 #include "models/hmax/family.h"
+#include "models/hmax/patch_sampling.h"
 #include "models/recognition/batches.h"
 #include "models/recognition/model_file.h"
 #include "reference/hmax.h"
@@ -69,24 +69,24 @@ void expect_names_stripes(const Recogniser& recogniser, Queues queues) {
   }
 }
 
-class HmaxRigTest : public test::RigTest {
+class HmaxMultiDeviceTest : public test::RigTest {
  protected:
   [[nodiscard]] Queues first_alone() const { return Queues(ranks()).first(1); }
 };
 
-INSTANTIATE_TEST_SUITE_P(On, HmaxRigTest,
+INSTANTIATE_TEST_SUITE_P(On, HmaxMultiDeviceTest,
                          testing::Combine(testing::Values("cpu,cpu", "cpu,cpu,cpu", "cuda:0,cuda:0",
                                                           "cuda:0,cuda:1", "cpu,cuda:0"),
                                           testing::Values(devices::RoutePolicy::fastest)),
                          test::RigTest::name);
 
-TEST_P(HmaxRigTest, ShardsGiveWhatOneDeviceGives) {
+TEST_P(HmaxMultiDeviceTest, ShardsGiveWhatOneDeviceGives) {
   const bool alike = device(0).id().kind == device(1).id().kind;
   const std::vector examples{example_of(reference::still_life({75, 64}, 1)),
                              example_of(reference::still_life({75, 64}, 2))};
   for (const Variant variant : {Variant::base, Variant::full}) {
     for (const int count : {1, 4, 71}) {
-      const Dictionary dictionary = draw_dictionary(variant, count, examples, {ranks()}).value();
+      const Dictionary dictionary = sample_dictionary(variant, count, examples, {ranks()}).value();
       EXPECT_THAT(describe(dictionary, examples, ranks()),
                   testing::Pointwise(testing::FloatNear(alike ? 0 : 2e-4),
                                      describe(dictionary, examples, first_alone())));
@@ -107,7 +107,7 @@ TEST_P(HmaxDeviceTest, NineLevelsGiveWhatTheTwinGives) {
   reference::Grid picture(examples[0].size);
   picture.values.assign(examples[0].pixels.begin(), examples[0].pixels.end());
   const std::vector<reference::CellLevel> cells = reference::hmax_c1(picture, Variant::base);
-  const Dictionary dictionary = draw_dictionary(Variant::base, 12, examples, {ranks()}).value();
+  const Dictionary dictionary = sample_dictionary(Variant::base, 12, examples, {ranks()}).value();
   const std::vector<float> features = describe(dictionary, std::span(examples).first(1), ranks());
   for (int i = 0; const Patch& patch : dictionary.patches) {
     EXPECT_NEAR(features[i++], reference::hmax_c2(cells, patch), 2e-4);
@@ -117,7 +117,7 @@ TEST_P(HmaxDeviceTest, NineLevelsGiveWhatTheTwinGives) {
 TEST_P(HmaxDeviceTest, EveryPatchIsFoundInThePictureThatItCameFrom) {
   const std::vector examples{example_of(reference::still_life({150, 115}, 1))};
   for (const Variant variant : {Variant::base, Variant::full}) {
-    const Dictionary dictionary = draw_dictionary(variant, 60, examples, {ranks()}).value();
+    const Dictionary dictionary = sample_dictionary(variant, 60, examples, {ranks()}).value();
     std::set<int> sides;
     std::set<int> levels;
     for (const Patch& patch : dictionary.patches) {
@@ -134,7 +134,7 @@ TEST_P(HmaxDeviceTest, EveryPatchIsFoundInThePictureThatItCameFrom) {
 TEST_P(HmaxDeviceTest, APicturesFeaturesDoNotDependOnItsBatch) {
   std::vector<Example> examples(67, stripes(1, 0));
   for (int i = 0; Example & example : examples) example.pixels[50 * i++] = 0;
-  const Dictionary dictionary = draw_dictionary(Variant::base, 5, examples, {ranks()}).value();
+  const Dictionary dictionary = sample_dictionary(Variant::base, 5, examples, {ranks()}).value();
   const std::vector<float> together = describe(dictionary, examples, ranks());
   for (const int i : {0, 40, 66}) {
     EXPECT_THAT(describe(dictionary, {&examples[i], 1}, ranks()),
@@ -170,15 +170,15 @@ class HmaxTest : public testing::Test {
   devices::Queue* rank_ = queue_.get();
 };
 
-TEST_F(HmaxTest, ARunThatIsStoppedInAnyStageResumesToTheSameModel) {
+TEST_F(HmaxTest, ARunThatIsStoppedInAnyPhaseResumesToTheSameModel) {
   const TensorFile whole = train(small_choices(false), training());
-  for (const std::string_view last_stage : {"dictionary", "features"}) {
+  for (const std::string_view last_phase : {"dictionary", "features"}) {
     std::stop_source stopper;
     Training second = training();
     Training first = training();
     first.stop = stopper.get_token();
-    first.progress = [&](std::string_view stage, auto...) {
-      if (stage == last_stage) stopper.request_stop();
+    first.progress = [&](std::string_view phase, auto...) {
+      if (phase == last_phase) stopper.request_stop();
     };
     first.checkpoint = [&](const auto& state) { second.resumed = state(); };
     EXPECT_EQ(hmax_family().train(striped_examples(), small_choices(false), first), nullptr);
@@ -191,13 +191,13 @@ TEST_F(HmaxTest, ARunThatIsStoppedInAnyStageResumesToTheSameModel) {
 
 TEST_F(HmaxTest, TheSeedChoosesTheDictionaryUnlessItIsBorrowed) {
   const test::ScratchFolder folder;
-  const std::string lender = folder / "lender.safetensors";
+  const std::string source_model = folder / "lender.safetensors";
   const TensorFile first = train(small_choices(false), training(1));
-  write_recogniser(*unpack_recogniser(first), lender, false);
+  write_recogniser(*unpack_recogniser(first), source_model, false);
   const auto patches = [](const TensorFile& file) { return file.tensors.at("hmax.values").values; };
   EXPECT_NE(patches(train(small_choices(false), training(2))), patches(first));
-  EXPECT_EQ(patches(train(small_choices(false, lender), training(2))), patches(first));
-  const auto as_full = [&] { hmax_family().input(small_choices(true, lender), false, {}); };
+  EXPECT_EQ(patches(train(small_choices(false, source_model), training(2))), patches(first));
+  const auto as_full = [&] { hmax_family().input(small_choices(true, source_model), false, {}); };
   EXPECT_THAT(as_full, ThrowsMessage<UsageError>(HasSubstr("is a base model")));
 }
 

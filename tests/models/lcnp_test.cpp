@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "devices/rig_test.h"
+#include "devices/multi_device_test.h"
 #include "models/lcnp/encoding.h"
 #include "models/lcnp/family.h"
 #include "models/lcnp/recogniser.h"

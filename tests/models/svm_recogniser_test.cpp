@@ -90,9 +90,9 @@ TEST_F(SharedRecogniser, GivesNoLabelToABackground) {
   const auto more = marked->with_class("Clutter", bars(3, 3), cpu.queues);
   EXPECT_THAT(labels_by(*unpacked(pack_recogniser(*more))), ElementsAre("a", "", "c", ""));
   EXPECT_THAT(background_of(*more), ElementsAre("b", "Clutter"));
-  EXPECT_TRUE(sounds_like_background("BACKGROUND_Google"));
-  EXPECT_TRUE(sounds_like_background("257.clutter"));
-  EXPECT_FALSE(sounds_like_background("cat_on_background"));
+  EXPECT_TRUE(is_background_name("BACKGROUND_Google"));
+  EXPECT_TRUE(is_background_name("257.clutter"));
+  EXPECT_FALSE(is_background_name("cat_on_background"));
 }
 
 TEST_F(SharedRecogniser, ResumesFromAnyStopToTheSameModel) {

@@ -9,7 +9,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 WIDTH, HEIGHT, FRAMES = 96, 64, 12
-PATIENCE = 120  # Seconds. Only a failing test waits that long.
+TIMEOUT = 120  # Seconds. Only a failing test waits that long.
 
 
 def make_clip(path, frames=FRAMES, size=(WIDTH, HEIGHT), hue=0):
@@ -39,14 +39,14 @@ def start_script(source, *arguments, **how):
 def outcome_of(process):
     """Its exit status, standard output and standard error."""
     try:
-        out, err = process.communicate(timeout=PATIENCE)
+        out, err = process.communicate(timeout=TIMEOUT)
     finally:
         process.kill()
     return process.returncode, out, err
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.005)

@@ -6,9 +6,9 @@
 namespace pulvinar::reference {
 namespace {
 
+using kernels::lcnp::BatchSample;
 using kernels::lcnp::Loss;
 using kernels::lcnp::Shape;
-using kernels::lcnp::Showing;
 
 /// Every map of a layer: colours, hidden maps, edges. The output layer has a 1x1 map an output.
 using Maps = std::vector<Grid>;
@@ -77,7 +77,7 @@ Maps input_maps(const NeuralPyramid& net, int layer, const Maps& scaled) {
 }
 
 /// Of each layer, and last of the output layer.
-std::vector<Maps> activations(const NeuralPyramid& net, Maps scaled, const Showing& showing) {
+std::vector<Maps> activations(const NeuralPyramid& net, Maps scaled, const BatchSample& sample) {
   const Shape& shape = net.shape;
   std::vector<Maps> layers;
   for (int layer = 0; layer < shape.layers; ++layer) {
@@ -85,8 +85,8 @@ std::vector<Maps> activations(const NeuralPyramid& net, Maps scaled, const Showi
     for (Grid& color : scaled) {
       color = Grid::make({side, side}, [&](int x, int y) {
         if (layer > 0) return bilinear(color, 2 * x + 0.5, 2 * y + 0.5);
-        return bilinear(color, ((x + 0.5) / side - showing.shift_x) * color.size.width - 0.5,
-                        ((y + 0.5) / side - showing.shift_y) * color.size.height - 0.5);
+        return bilinear(color, ((x + 0.5) / side - sample.shift_x) * color.size.width - 0.5,
+                        ((y + 0.5) / side - sample.shift_y) * color.size.height - 0.5);
       });
     }
     layers.push_back(input_maps(net, layer, scaled));
@@ -103,37 +103,37 @@ std::vector<Maps> activations(const NeuralPyramid& net, Maps scaled, const Showi
   return layers;
 }
 
-double target_of(const Showing& showing, int output) {
-  return output == showing.target ? 1 : -1;
+double target_of(const BatchSample& sample, int output) {
+  return output == sample.target ? 1 : -1;
 }
 
 }  // namespace
 
 std::vector<double> NeuralPyramid::outputs(const std::vector<Grid>& picture,
-                                           const Showing& showing) const {
-  const std::vector<Maps> layers = activations(*this, picture, showing);
+                                           const BatchSample& sample) const {
+  const std::vector<Maps> layers = activations(*this, picture, sample);
   std::vector<double> values;
   for (const Grid& output : layers.back()) values.push_back(output(0, 0));
   return values;
 }
 
-double NeuralPyramid::loss(const std::vector<Grid>& picture, const Showing& showing,
+double NeuralPyramid::loss(const std::vector<Grid>& picture, const BatchSample& sample,
                            Loss kind) const {
   double sum = 0;
-  for (int output = 0; const double value : outputs(picture, showing)) {
-    const double target = target_of(showing, output++);
+  for (int output = 0; const double value : outputs(picture, sample)) {
+    const double target = target_of(sample, output++);
     sum += kind == Loss::squared ? (target - value) * (target - value) / 2
                                  : -std::log((1 + target * value) / 2);
   }
   return sum;
 }
 
-void NeuralPyramid::add_gradient(const std::vector<Grid>& picture, const Showing& showing,
+void NeuralPyramid::add_gradient(const std::vector<Grid>& picture, const BatchSample& sample,
                                  Loss kind, std::vector<double>& sums) const {
-  const std::vector<Maps> layers = activations(*this, picture, showing);
+  const std::vector<Maps> layers = activations(*this, picture, sample);
   Maps above = layers.back();  // The loss's derivative by each activation.
   for (int output = 0; output < shape.outputs; ++output) {
-    const double target = target_of(showing, output);
+    const double target = target_of(sample, output);
     double& value = above[output](0, 0);
     value = kind == Loss::squared ? value - target : -target / (1 + target * value);
   }

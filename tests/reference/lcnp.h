@@ -15,13 +15,14 @@ struct NeuralPyramid {
 
   /// `picture` has a grid for each colour.
   [[nodiscard]] std::vector<double> outputs(const std::vector<Grid>& picture,
-                                            const kernels::lcnp::Showing& showing) const;
+                                            const kernels::lcnp::BatchSample& sample) const;
 
-  [[nodiscard]] double loss(const std::vector<Grid>& picture, const kernels::lcnp::Showing& showing,
+  [[nodiscard]] double loss(const std::vector<Grid>& picture,
+                            const kernels::lcnp::BatchSample& sample,
                             kernels::lcnp::Loss kind) const;
 
   /// Adds the gradient of that loss to `sums`.
-  void add_gradient(const std::vector<Grid>& picture, const kernels::lcnp::Showing& showing,
+  void add_gradient(const std::vector<Grid>& picture, const kernels::lcnp::BatchSample& sample,
                     kernels::lcnp::Loss kind, std::vector<double>& sums) const;
 
   /// The places of the weights into a layer that connect something. All others must be zero.

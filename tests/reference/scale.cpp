@@ -6,7 +6,7 @@ namespace pulvinar::reference {
 namespace {
 
 /// The mean of the picture over [left, right) x [top, bottom), taking pixels as flat squares.
-double mean(const Picture& picture, double left, double right, double top, double bottom) {
+double area_mean(const Picture& picture, double left, double right, double top, double bottom) {
   const Size size = picture.format.size;
   double sum = 0;
   for (int y = static_cast<int>(top); y < bottom && y < size.height; ++y) {
@@ -27,7 +27,8 @@ std::vector<double> scale_luma(const Picture& picture, Size size) {
   std::vector<double> luma;
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) {
-      const double stored = mean(picture, x * width, (x + 1) * width, y * height, (y + 1) * height);
+      const double stored =
+          area_mean(picture, x * width, (x + 1) * width, y * height, (y + 1) * height);
       const double full = picture.format.full_range ? stored : (stored - 16) * 255 / 219;
       luma.push_back(std::clamp(full, 0.0, 255.0));
     }

@@ -8,7 +8,7 @@
 #include "models/labels/updatable_recogniser.h"
 #include "stream/harness.h"
 #include "support/clips.h"
-#include "support/parade.h"
+#include "support/disc_scenes.h"
 
 namespace pulvinar::stream {
 namespace {
@@ -88,7 +88,7 @@ class LabelsTest : public RunTest {
   }
 
   std::string parade(int frames, const std::vector<test::Disc>& discs = test::kTwoDiscs) {
-    return test::write_parade(folder / "in.y4m", discs, frames);
+    return test::write_disc_video(folder / "in.y4m", discs, frames);
   }
 
   /// The label of the region over each frame's `disc`, or "none".

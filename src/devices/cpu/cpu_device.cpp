@@ -78,7 +78,7 @@ class CpuDevice final : public Device {
 
   BufferPool& memory() override { return memory_; }
   BufferPool& staging() override { return memory_; }
-  BufferPool make_private_pool() override { return memory_; }  // Enqueued work is finished work.
+  BufferPool make_private_pool() override { return memory_; }  // CPU queues are synchronous.
   std::unique_ptr<Queue> make_queue() override { return std::make_unique<CpuQueue>(*this); }
 
  private:

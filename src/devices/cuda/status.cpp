@@ -8,7 +8,7 @@ namespace pulvinar::devices::cuda {
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Or the next launch on this thread would be blamed for it.
+  cudaGetLastError();  // Clears the error, which the next launch would otherwise report.
   int ordinal = 0;
   cudaGetDevice(&ordinal);
   if (status == cudaErrorMemoryAllocation) {

@@ -12,7 +12,7 @@ void check(cudaError_t status, const char* action);
 /// Call after launching kernels.
 void check_launch(const char* action);
 
-/// Makes the queue's GPU the calling thread's own, and returns its stream. Call before launching.
+/// Makes the queue's GPU current on this thread, and returns its stream. Call before launching.
 cudaStream_t activate(const Queue& queue);
 
 }  // namespace pulvinar::devices::cuda

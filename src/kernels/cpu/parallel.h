@@ -10,8 +10,8 @@
 
 namespace pulvinar::kernels::cpu {
 
-/// Calls `work(first, end)` on ranges that cover 0 to `count`. They run in parallel only where
-/// their pixels repay it. No result may depend on where the ranges are cut.
+/// Calls `work(first, end)` on ranges that cover 0 to `count`, in parallel if there are enough
+/// pixels to outweigh the overhead. No result may depend on where the ranges are cut.
 void for_ranges(int count, std::ptrdiff_t pixels_each, const std::function<void(int, int)>& work);
 
 template <class Work>
@@ -27,10 +27,10 @@ void for_each_index(int count, std::ptrdiff_t pixels_each, const Work& work) {
 }
 
 /// How many frames of this many pixels to work on at once. Large ones go in turn, as their rows
-/// keep the cores busy and their work space is large.
+/// keep the cores busy and their workspace is large.
 int frames_at_once(std::ptrdiff_t pixels_each);
 
-/// One work space for each frame that is being worked on, made when first needed.
+/// One workspace for each frame that is being worked on, made when first needed.
 template <class Workspace>
 class Workspaces {
  public:

@@ -32,8 +32,8 @@ class Plane {
   ImageView<float> view_;
 };
 
-/// Rows with a Plane's margins and any contents, which belong to the calling thread until
-/// its next call. So do not hold them across a parallel loop.
+/// Uninitialised thread-local rows with a Plane's margins, valid until the thread's next call. So
+/// do not hold them across a parallel loop.
 ImageView<float> scratch_rows(int width, int count);
 
 /// Fills `reach` columns on either side of a row with its ends.

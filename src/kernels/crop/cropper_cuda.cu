@@ -2,8 +2,8 @@
 #include "kernels/crop/cropper.h"
 #include "kernels/cuda/launch.cuh"
 
-// A warp a pixel of a crop, since one may have thousands of samples, and the crops few pixels. Its
-// lanes lie over those samples as 8 columns by 4 rows.
+// One warp per crop pixel, since a pixel may have thousands of samples, and the crops few pixels.
+// Its lanes cover those samples as 8 columns by 4 rows.
 namespace pulvinar::kernels::cuda {
 namespace {
 
@@ -32,8 +32,8 @@ __device__ float weighted_mean(const crop::Channel& channel, int x, int y) {
 }
 
 /// The grid is (runs of pixels across, rows, windows).
-__global__ void cut_windows(Picture picture, const __grid_constant__ PerFrame<Rect> windows,
-                            Planes<std::uint8_t> crops, int channels) {
+__global__ void crop_windows(Picture picture, const __grid_constant__ PerFrame<Rect> windows,
+                             Planes<std::uint8_t> crops, int channels) {
   const int x = static_cast<int>(blockIdx.x * kPixelsPerBlock + threadIdx.y);
   const int y = static_cast<int>(blockIdx.y);
   const int index = static_cast<int>(blockIdx.z);
@@ -57,7 +57,7 @@ class CudaCropper final : public Cropper {
       const int count = std::min(all - first, kMostFrames);
       const int channels = crops.count / all;
       const dim3 blocks = tiles(crops.size, kPixelsPerBlock, 1, count);
-      cut_windows<<<blocks, dim3(kWarp, kPixelsPerBlock), 0, activate(queue_)>>>(
+      crop_windows<<<blocks, dim3(kWarp, kPixelsPerBlock), 0, activate(queue_)>>>(
           picture, PerFrame<Rect>(windows.subspan(first, count)),
           crops.slice(first * channels, count * channels), channels);
       check_launch("crop");

@@ -1,4 +1,4 @@
-#include "kernels/avc/cortex_stages.h"
+#include "kernels/avc/cortex_kernels.h"
 #include "kernels/crop/cropper.h"
 #include "kernels/draw/painter.h"
 #include "kernels/expression/expression_evaluator.h"
@@ -45,7 +45,7 @@ extern "C" [[gnu::visibility("default")]] const KernelTable pulvinar_cuda_kernel
     .make_local_matcher = make_local_matcher,
     .make_neural_pyramid = make_neural_pyramid,
     .make_expression_evaluator = make_expression_evaluator,
-    .make_cortex_stages = make_cortex_stages,
+    .make_cortex_kernels = make_cortex_kernels,
     .make_cropper = make_cropper,
     .make_painter = make_painter,
     .make_full_transforms = make_full_transforms,

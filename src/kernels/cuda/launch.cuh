@@ -18,7 +18,7 @@ inline constexpr int kWarp = 32;
 /// One launch takes at most this many frames, so that their pointers fit in its parameters.
 inline constexpr int kMostFrames = 32;
 
-/// Frames a launch: enough to fill a large GPU, and little enough work space for a small one.
+/// Frames a launch: enough to fill a large GPU, and little enough workspace for a small one.
 inline int frames_per_launch(Size size) {
   constexpr std::ptrdiff_t kPixels = 10'000'000;
   return static_cast<int>(std::clamp<std::ptrdiff_t>(kPixels / size.area(), 1, kMostFrames));
@@ -65,7 +65,7 @@ __device__ inline float warp_max(float value) {
 #endif
 }
 
-/// For a kernel's destructor: its work space may not return to the pool while work still uses it.
+/// For a kernel's destructor: its workspace may not return to the pool while work still uses it.
 inline void drain(const devices::Queue& queue) {
   cudaStreamSynchronize(static_cast<cudaStream_t>(queue.native_handle()));
 }

@@ -10,7 +10,7 @@
 
 namespace pulvinar::kernels {
 
-/// A colour in the picture's own matrix and range.
+/// A colour with alpha, in the picture's own matrix and range.
 struct Ink {
   std::uint8_t luma = 0;
   std::uint8_t cb = 128;

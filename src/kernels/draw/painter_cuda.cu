@@ -6,14 +6,15 @@
 #include "kernels/draw/painter.h"
 #include "kernels/draw/plane_painting.h"
 #include "kernels/draw/upload.h"
+#include "kernels/sampling.h"
 
 namespace pulvinar::kernels::cuda {
 namespace {
 
 constexpr int kWarpSize = 32;
 constexpr int kBytesPerThread = 8;
-constexpr int kTileWidth = kWarpSize * kBytesPerThread;
-constexpr int kTileHeight = 8;
+constexpr int kPaintTileWidth = kWarpSize * kBytesPerThread;
+constexpr int kPaintTileHeight = 8;
 constexpr int kPaintingsPerLaunch = 1024;
 
 /// All that a block needs to know. Its pointers are to the device's memory.
@@ -71,10 +72,6 @@ __device__ float heat_at(ImageView<const float> heat, int cell, SplineTaps row) 
          row.after * __saturatef(heat(x, min(row.cell + 1, heat.size.height - 1)));
 }
 
-__device__ float mix(float from, float to, float share) {
-  return from + (to - from) * share;
-}
-
 __device__ void blend_heat(const Job& job, Run& run) {
   const PlanePainting& plane = job.plane;
   const Size size = plane.target.size;
@@ -106,8 +103,8 @@ __device__ void blend_heat(const Job& job, Run& run) {
 /// Each lane tries one mark against the warp's whole row, and all then apply those that hit it.
 __device__ void paint_marks(const Job& job, Run& run) {
   const PlanePainting& plane = job.plane;
-  const int left = sample_of(blockIdx.x * kTileWidth, plane.step) * plane.subsampling;
-  const int right = left + sample_of(kTileWidth, plane.step) * plane.subsampling;
+  const int left = sample_of(blockIdx.x * kPaintTileWidth, plane.step) * plane.subsampling;
+  const int right = left + sample_of(kPaintTileWidth, plane.step) * plane.subsampling;
   const int top = run.y * plane.subsampling;
   for (int first = 0; first < job.mark_count; first += kWarpSize) {
     const int index = first + threadIdx.x;
@@ -137,14 +134,14 @@ __device__ void store(const PlanePainting& plane, const Run& run) {
   }
 }
 
-/// A warp paints kTileWidth bytes of one row, and keeps them in registers from the backdrop to the
-/// last mark. The grid is (tiles across, tiles down, planes), for the largest plane.
-__global__ void __launch_bounds__(kWarpSize* kTileHeight)
+/// A warp paints kPaintTileWidth bytes of one row, and keeps them in registers from the backdrop to
+/// the last mark. The grid is (tiles across, tiles down, planes), for the largest plane.
+__global__ void __launch_bounds__(kWarpSize* kPaintTileHeight)
     paint_planes(const Job* __restrict__ jobs) {
   const Job& job = jobs[blockIdx.z];
-  const int left = blockIdx.x * kTileWidth;
+  const int left = blockIdx.x * kPaintTileWidth;
   const int first = left + threadIdx.x * kBytesPerThread;
-  const int y = blockIdx.y * kTileHeight + threadIdx.y;
+  const int y = blockIdx.y * kPaintTileHeight + threadIdx.y;
   if (left >= job.plane.row_bytes() || y >= job.plane.target.size.height) return;
 
   Run run{first, y, min(job.plane.row_bytes() - first, kBytesPerThread), {}};
@@ -195,9 +192,10 @@ class CudaPainter final : public Painter {
     const Job* jobs = upload.add(jobs_.data(), jobs_.size());
 
     upload.enqueue(queue_);
-    const dim3 grid(ceil_div(largest.width, kTileWidth), ceil_div(largest.height, kTileHeight),
-                    jobs_.size());
-    paint_planes<<<grid, dim3(kWarpSize, kTileHeight), 0, devices::cuda::activate(queue_)>>>(jobs);
+    const dim3 grid(ceil_div(largest.width, kPaintTileWidth),
+                    ceil_div(largest.height, kPaintTileHeight), jobs_.size());
+    paint_planes<<<grid, dim3(kWarpSize, kPaintTileHeight), 0, devices::cuda::activate(queue_)>>>(
+        jobs);
     devices::cuda::check_launch("draw");
   }
 

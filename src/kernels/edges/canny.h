@@ -56,8 +56,9 @@ constexpr Axis axis_of(Gradient gradient) {
   return down < across * kTangent ? level : steep;
 }
 
-/// 0, kWeak or kEdge. `strength(i, j)` is as `at` above, and 0 outside the picture. Of two equal
-/// neighbours in a row or a column, the first is the crest. It has no branch, to be vectorised.
+/// Non-maximum suppression and thresholds: gives 0, kWeak or kEdge. `strength(i, j)` is as `at`
+/// above, and 0 outside the picture. Of two equal neighbours in a row or a column, the first is the
+/// maximum. It is branch-free, so that it vectorises.
 template <class Strength>
 constexpr std::uint8_t classify(const Strength& strength, int axis, const Limits& limits) {
   const auto greater = [](int a, int b) { return a > b ? a : b; };

@@ -60,9 +60,9 @@ class RecentRows {
   }
 }
 
-[[gnu::flatten, gnu::noinline]] void crest_row(std::array<const int*, 3> strengths, const int* axes,
-                                               int width, canny::Limits limits,
-                                               std::uint8_t* HWY_RESTRICT classes) {
+[[gnu::flatten, gnu::noinline]] void suppress_row(std::array<const int*, 3> strengths,
+                                                  const int* axes, int width, canny::Limits limits,
+                                                  std::uint8_t* HWY_RESTRICT classes) {
   for (int x = 0; x < width; ++x) {
     classes[x] =
         canny::classify([&](int i, int j) { return strengths[j + 1][x + i]; }, axes[x], limits);
@@ -92,8 +92,8 @@ void classify_strip(ImageView<const std::uint8_t> luma, canny::Limits limits, in
       gradient_row({grey[y - 2], grey[y - 1], grey[y]}, width, strengths[y - 1], axes[y - 1]);
     }
     if (y < top + 2) continue;
-    crest_row({strengths[y - 3], strengths[y - 2], strengths[y - 1]}, axes[y - 2], width, limits,
-              strip.row(y - 2 - top));
+    suppress_row({strengths[y - 3], strengths[y - 2], strengths[y - 1]}, axes[y - 2], width, limits,
+                 strip.row(y - 2 - top));
   }
 }
 

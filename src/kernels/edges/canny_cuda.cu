@@ -9,10 +9,11 @@ namespace {
 
 constexpr int kStrongSet = -1;
 
-constexpr int kThreads = 128;
-constexpr int kHalo = 4;  // Two pixels for the blur, and one each for the gradient and the crest.
-constexpr int kTileWidth = kThreads - 2 * kHalo;
-constexpr int kTileHeight = 24;
+constexpr int kCannyThreads = 128;
+constexpr int kCannyHalo =
+    4;  // Two pixels for the blur, one for the gradient, one for suppression.
+constexpr int kCannyTileWidth = kCannyThreads - 2 * kCannyHalo;
+constexpr int kCannyTileHeight = 24;
 
 /// The weak pixels of each picture, in any order.
 struct WeakPixels {
@@ -24,7 +25,7 @@ struct WeakPixels {
 /// A tile's rows, and `Margin` more above and below.
 template <class T, int Margin>
 struct Tile {
-  T values[kTileHeight + 2 * Margin][kThreads];
+  T values[kCannyTileHeight + 2 * Margin][kCannyThreads];
 
   __device__ T& operator()(int lane, int row) { return values[row + Margin][lane]; }
 };
@@ -32,21 +33,21 @@ struct Tile {
 /// The lane that has the nearest column of the picture, and is `margin` from either end.
 __device__ int near_lane(int x, int width, int margin) {
   const int lane = static_cast<int>(threadIdx.x) + clamp_index(x, width) - x;
-  return min(max(lane, margin), kThreads - 1 - margin);
+  return min(max(lane, margin), kCannyThreads - 1 - margin);
 }
 
 /// Fills `grey` but for the rows beyond the picture, and the two lanes at either end.
 __device__ void load_grey(ImageView<const std::uint8_t> luma, bool smooth, int x, int top,
                           Tile<int, 2>& grey, Tile<int, 2>& sums) {
   const std::uint8_t* first = luma.data + clamp_index(x, luma.size.width);
-  int column[kTileHeight + 2 * kHalo];
+  int column[kCannyTileHeight + 2 * kCannyHalo];
 #pragma unroll
-  for (int i = 0; i < kTileHeight + 2 * kHalo; ++i) {
-    column[i] = __ldg(first + clamp_index(top + i - kHalo, luma.size.height) * luma.stride);
+  for (int i = 0; i < kCannyTileHeight + 2 * kCannyHalo; ++i) {
+    column[i] = __ldg(first + clamp_index(top + i - kCannyHalo, luma.size.height) * luma.stride);
   }
 #pragma unroll
-  for (int row = -2; row < kTileHeight + 2; ++row) {
-    const int* at = &column[row + kHalo];
+  for (int row = -2; row < kCannyTileHeight + 2; ++row) {
+    const int* at = &column[row + kCannyHalo];
     (smooth ? sums : grey)(threadIdx.x, row) =
         smooth ? canny::binomial(at[-2], at[-1], *at, at[1], at[2]) : *at;
   }
@@ -54,7 +55,7 @@ __device__ void load_grey(ImageView<const std::uint8_t> luma, bool smooth, int x
   if (!smooth) return;
   const int lane = near_lane(x, luma.size.width, 2);
 #pragma unroll
-  for (int row = -2; row < kTileHeight + 2; ++row) {
+  for (int row = -2; row < kCannyTileHeight + 2; ++row) {
     const int* at = &sums(lane, row);
     grey(threadIdx.x, row) =
         canny::rounded_blur(canny::binomial(at[-2], at[-1], *at, at[1], at[2]));
@@ -68,7 +69,7 @@ __device__ void find_gradients(Tile<int, 2>& grey, Size size, int x, int top,
   const int lane = near_lane(x, size.width, 1);
   int window[3][3] = {};
 #pragma unroll
-  for (int row = -2; row < kTileHeight + 2; ++row) {
+  for (int row = -2; row < kCannyTileHeight + 2; ++row) {
     const int* at = &grey(lane, clamp_index(top + row, size.height) - top);
 #pragma unroll
     for (int i = 0; i < 3; ++i) {
@@ -86,8 +87,8 @@ __device__ void find_gradients(Tile<int, 2>& grey, Size size, int x, int top,
   __syncthreads();
 }
 
-/// A block a tile, and a thread a column of it, through every step.
-__global__ void __launch_bounds__(kThreads)
+/// One block per tile, and one thread per column of it, through every step.
+__global__ void __launch_bounds__(kCannyThreads)
     classify_tiles(const __grid_constant__ PerFrame<ImageView<const std::uint8_t>> lumas,
                    canny::Limits limits, Planes<std::uint8_t> classes, WeakPixels weak,
                    int* counts) {
@@ -97,16 +98,16 @@ __global__ void __launch_bounds__(kThreads)
   __shared__ int start_in_list;
   const Size size = classes.size;
   const int lane = threadIdx.x;
-  const int x = static_cast<int>(blockIdx.x) * kTileWidth + lane - kHalo;
-  const int top = blockIdx.y * kTileHeight;
+  const int x = static_cast<int>(blockIdx.x) * kCannyTileWidth + lane - kCannyHalo;
+  const int top = blockIdx.y * kCannyTileHeight;
   if (lane == 0) weak_in_tile = 0;
   load_grey(lumas.at[blockIdx.z], limits.smooth, x, top, grey, gradients);
   find_gradients(grey, size, x, top, gradients);
 
   unsigned weak_rows = 0;
   int strong = 0;
-  const bool owned = lane >= kHalo && lane < kHalo + kTileWidth && x < size.width;
-  for (int row = 0; row < (owned ? min(kTileHeight, size.height - top) : 0); ++row) {
+  const bool owned = lane >= kCannyHalo && lane < kCannyHalo + kCannyTileWidth && x < size.width;
+  for (int row = 0; row < (owned ? min(kCannyTileHeight, size.height - top) : 0); ++row) {
     const auto strength = [&](int i, int j) { return gradients(lane + i, row + j) >> 2; };
     const std::uint8_t kind = strength(0, 0) > limits.weak
                                   ? canny::classify(strength, gradients(lane, row) & 3, limits)
@@ -153,7 +154,7 @@ __device__ void unite(int* parents, int a, int b) {
 /// The blocks of a row of the grid share one picture's weak pixels.
 template <class Work>
 __device__ void for_weak_pixels(const WeakPixels& weak, const Work& work) {
-  for (int i = thread_column(); i < weak.counts[blockIdx.y]; i += gridDim.x * kThreads) {
+  for (int i = thread_column(); i < weak.counts[blockIdx.y]; i += gridDim.x * kCannyThreads) {
     work(weak.parents[blockIdx.y].data, weak.list[blockIdx.y].data[i]);
   }
 }
@@ -208,11 +209,11 @@ void trace_edges(Workspace space, std::span<const Picture> pictures, canny::Limi
     const WeakPixels weak{parents.view(), list.view(), weak_counts.data() + first};
     PerFrame<ImageView<const std::uint8_t>> lumas({});
     for (int i = 0; i < part.count; ++i) lumas.at[i] = pictures[first + i].luma;
-    const dim3 runs(ceil_div(edges.size.area(), kThreads * kPixelsForEachThread), part.count);
-    classify_tiles<<<tiles(edges.size, kTileWidth, kTileHeight, part.count), kThreads, 0, stream>>>(
-        lumas, limits, part, weak, counts + first);
-    join_weak_pixels<<<runs, kThreads, 0, stream>>>(part, weak);
-    settle_weak_pixels<<<runs, kThreads, 0, stream>>>(part, weak, counts + first);
+    const dim3 runs(ceil_div(edges.size.area(), kCannyThreads * kPixelsForEachThread), part.count);
+    classify_tiles<<<tiles(edges.size, kCannyTileWidth, kCannyTileHeight, part.count),
+                     kCannyThreads, 0, stream>>>(lumas, limits, part, weak, counts + first);
+    join_weak_pixels<<<runs, kCannyThreads, 0, stream>>>(part, weak);
+    settle_weak_pixels<<<runs, kCannyThreads, 0, stream>>>(part, weak, counts + first);
   }
   check_launch("trace edges");
 }

@@ -15,7 +15,7 @@ class ExpressionEvaluator {
   virtual ~ExpressionEvaluator() = default;
 
   /// All batches have one size and count, and no output overlaps another batch. Inputs lie within
-  /// `kLargestValue` of 0; one that the plan does not read may be empty. The work space grows to
+  /// `kLargestValue` of 0; one that the plan does not read may be empty. The workspace grows to
   /// what the plan needs, and is kept. `plan` may be dropped when this returns.
   virtual void run(const expression::Plan& plan, std::span<const Planes<const float>> inputs,
                    std::span<const Planes<float>> outputs) = 0;

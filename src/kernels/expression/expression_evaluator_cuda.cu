@@ -62,11 +62,11 @@ __global__ void __launch_bounds__(kChainThreads)
 }
 
 // A block makes a tile of one plane. A warp takes a row, and every eighth after it.
-constexpr int kTileWidth = 64;
-constexpr int kTileHeight = 32;
+constexpr int kPassTileWidth = 64;
+constexpr int kPassTileHeight = 32;
 constexpr int kTileWarps = 8;
-constexpr int kPitch = kTileWidth + 2 * ex::kMostRadius;
-constexpr int kPaddedTile = kPitch * (kTileHeight + 2 * ex::kMostRadius);
+constexpr int kPitch = kPassTileWidth + 2 * ex::kMostRadius;
+constexpr int kPaddedTile = kPitch * (kPassTileHeight + 2 * ex::kMostRadius);
 
 /// Calls `work(x, y)` for this thread's share of a rectangle.
 template <class Work>
@@ -80,9 +80,9 @@ __device__ void for_each_in(int width, int height, const Work& work) {
 /// Reads the block's tile with margins, and waits for all of it.
 __device__ void load_tile(Planes<const float> source, int reach_x, int reach_y, float* tile) {
   const ImageView<const float> plane = source[blockIdx.z];
-  const int left = static_cast<int>(blockIdx.x) * kTileWidth - reach_x;
-  const int top = static_cast<int>(blockIdx.y) * kTileHeight - reach_y;
-  for_each_in(kTileWidth + 2 * reach_x, kTileHeight + 2 * reach_y, [&](int x, int y) {
+  const int left = static_cast<int>(blockIdx.x) * kPassTileWidth - reach_x;
+  const int top = static_cast<int>(blockIdx.y) * kPassTileHeight - reach_y;
+  for_each_in(kPassTileWidth + 2 * reach_x, kPassTileHeight + 2 * reach_y, [&](int x, int y) {
     tile[y * kPitch + x] = __ldg(
         &plane(clamp_index(left + x, plane.size.width), clamp_index(top + y, plane.size.height)));
   });
@@ -92,9 +92,10 @@ __device__ void load_tile(Planes<const float> source, int reach_x, int reach_y, 
 template <class Value>
 __device__ void store_tile(Planes<float> target, const Value& value) {
   const ImageView<float> plane = target[blockIdx.z];
-  const int left = blockIdx.x * kTileWidth;
-  const int top = blockIdx.y * kTileHeight;
-  for_each_in(min(kTileWidth, plane.size.width - left), min(kTileHeight, plane.size.height - top),
+  const int left = blockIdx.x * kPassTileWidth;
+  const int top = blockIdx.y * kPassTileHeight;
+  for_each_in(min(kPassTileWidth, plane.size.width - left),
+              min(kPassTileHeight, plane.size.height - top),
               [&](int x, int y) { plane(left + x, top + y) = value(x, y); });
 }
 
@@ -161,8 +162,8 @@ struct TileTaps {
 __global__ void __launch_bounds__(kWarp* kTileWarps)
     convolve_tiles(const __grid_constant__ TileTaps taps, Planes<const float> source,
                    Planes<float> target) {
-  constexpr int kColumns = kTileWidth / kWarp;
-  constexpr int kPixels = kColumns * kTileHeight / kTileWarps;
+  constexpr int kColumns = kPassTileWidth / kWarp;
+  constexpr int kPixels = kColumns * kPassTileHeight / kTileWarps;
   __shared__ float tile[kPaddedTile];
   load_tile(source, taps.radius, taps.radius, tile);
   const float* first = &tile[(threadIdx.y + taps.radius) * kPitch + threadIdx.x + taps.radius];
@@ -177,8 +178,8 @@ __global__ void __launch_bounds__(kWarp* kTileWarps)
   }
 #pragma unroll
   for (int i = 0; i < kPixels; ++i) {
-    const int x = blockIdx.x * kTileWidth + threadIdx.x + i % kColumns * kWarp;
-    const int y = blockIdx.y * kTileHeight + threadIdx.y + i / kColumns * kTileWarps;
+    const int x = blockIdx.x * kPassTileWidth + threadIdx.x + i % kColumns * kWarp;
+    const int y = blockIdx.y * kPassTileHeight + threadIdx.y + i / kColumns * kTileWarps;
     if (x < target.size.width && y < target.size.height) {
       target[blockIdx.z](x, y) = ex::saturated(sums[i]);
     }
@@ -187,7 +188,7 @@ __global__ void __launch_bounds__(kWarp* kTileWarps)
 
 constexpr int kPlaneThreads = 1024;
 
-/// A block a plane.
+/// One block per plane.
 __global__ void __launch_bounds__(kPlaneThreads)
     threshold_planes(Planes<const float> source, Planes<float> target) {
   __shared__ int histogram[ex::kBins];
@@ -208,7 +209,7 @@ __global__ void __launch_bounds__(kPlaneThreads)
   }
 }
 
-/// A block a plane. A thread takes whole columns, and then whole rows.
+/// One block per plane. A thread takes whole columns, and then whole rows.
 __global__ void __launch_bounds__(kPlaneThreads)
     distance_planes(Planes<const float> source, Planes<float> target) {
   const ImageView<float> plane = target[blockIdx.x];
@@ -268,7 +269,7 @@ struct Launcher {
   }
 
   static dim3 tiles_of(Planes<float> to) {
-    return tiles(to.size, kTileWidth, kTileHeight, to.count);
+    return tiles(to.size, kPassTileWidth, kPassTileHeight, to.count);
   }
 
   static Planes<const float> only(const ex::Sources& sources, Planes<float> to) {

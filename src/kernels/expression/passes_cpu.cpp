@@ -15,7 +15,7 @@ namespace {
 
 namespace ex = expression;
 
-/// The registers of a tile of this many pixels stay in the first cache.
+/// The registers of a tile of this many pixels stay in the L1 cache.
 constexpr int kTilePixels = 384;
 
 /// The compiler vectorises this for each instruction set, from the arithmetic that CUDA runs too.

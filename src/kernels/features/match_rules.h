@@ -43,7 +43,8 @@ struct ChooseMatches {
     for (int other = 0; other < likenesses.size.width; ++other) {
       if (row[other] > best.likeness && may_be(second(other, pair))) best = {other, row[other]};
     }
-    // A squared distance is 2 - 2 likeness. The same corner at another level is no rival.
+    // Squared distance is 2 - 2 similarity. The ratio test ignores the same corner at another
+    // level.
     const float rivalling = 1 - (1.0001F - best.likeness) / (limits.ratio * limits.ratio);
     for (int other = 0; other < likenesses.size.width && best.partner != kNoMatch; ++other) {
       if (row[other] <= rivalling || !may_be(second(other, pair))) continue;
@@ -54,7 +55,7 @@ struct ChooseMatches {
   }
 };
 
-/// Leaves each corner of the second picture to the one that is most like it.
+/// Where several corners match one of the second picture, keeps only the most similar.
 struct DropRivals {
   static constexpr int kCost = 500;
 

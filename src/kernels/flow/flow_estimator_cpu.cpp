@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/parallel.h"
 #include "kernels/flow/flow_estimator.h"
-#include "kernels/flow/stages_cpu.h"
+#include "kernels/flow/steps_cpu.h"
 #include "kernels/motion/grid_cpu.h"
 #include "kernels/sampling.h"
 

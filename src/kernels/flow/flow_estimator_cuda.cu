@@ -1,5 +1,5 @@
 #include "kernels/flow/flow_estimator.h"
-#include "kernels/flow/stages_cuda.cuh"
+#include "kernels/flow/steps_cuda.cuh"
 
 namespace pulvinar::kernels::cuda {
 namespace {

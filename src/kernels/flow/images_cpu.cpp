@@ -1,5 +1,5 @@
 #include "kernels/cpu/parallel.h"
-#include "kernels/flow/stages_cpu.h"
+#include "kernels/flow/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/flow/images_cpu.cpp"

@@ -1,5 +1,5 @@
 #include "kernels/cuda/blur.cuh"
-#include "kernels/flow/stages_cuda.cuh"
+#include "kernels/flow/steps_cuda.cuh"
 
 namespace pulvinar::kernels::cuda {
 namespace {

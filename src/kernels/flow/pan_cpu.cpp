@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "kernels/flow/stages_cpu.h"
+#include "kernels/flow/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/flow/pan_cpu.cpp"

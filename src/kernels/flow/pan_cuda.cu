@@ -1,9 +1,9 @@
-#include "kernels/flow/stages_cuda.cuh"
+#include "kernels/flow/steps_cuda.cuh"
 
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kWarps = 32;
+constexpr int kPanWarps = 32;
 
 struct Thumbnails {
   float from[flow::kThumbnailSide * flow::kThumbnailSide];
@@ -17,9 +17,9 @@ __device__ flow::LitSums sum_over_warp(flow::LitSums sums) {
 /// Every thread gets the sums.
 __device__ flow::LitSums load_thumbnails(ImageView<const float> from, ImageView<const float> to,
                                          Thumbnails& thumbnails) {
-  __shared__ float4 of_warp[kWarps];
+  __shared__ float4 of_warp[kPanWarps];
   flow::LitSums sums;
-  for (int y = threadIdx.y; y < from.size.height; y += kWarps) {
+  for (int y = threadIdx.y; y < from.size.height; y += kPanWarps) {
     for (int x = threadIdx.x; x < from.size.width; x += kWarp) {
       const float a = thumbnails.from[y * from.size.width + x] = from(x, y);
       const float b = thumbnails.to[y * from.size.width + x] = to(x, y);
@@ -53,8 +53,8 @@ __device__ float cost_of_shift(const Thumbnails& thumbnails, Size size, flow::Sh
   return warp_sum(sum) / static_cast<float>(rows * columns);
 }
 
-/// A block a pair, and a warp a shift.
-__global__ void __launch_bounds__(kWarp* kWarps)
+/// One block per pair, and one warp per shift.
+__global__ void __launch_bounds__(kWarp* kPanWarps)
     search_pans(flow::Level coarsest, const __grid_constant__ PerFrame<FramePair> pairs,
                 Planes<float> fields, CutEvidence* evidence) {
   __shared__ Thumbnails thumbnails;
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kWarp* kWarps)
   const flow::PixelCost cost = flow::pixel_cost(sums, sqrtf(flow::lit_variance(sums)));
 
   const flow::ShiftRange range(from.size);
-  for (int i = threadIdx.y; i < range.count(); i += kWarps) {
+  for (int i = threadIdx.y; i < range.count(); i += kPanWarps) {
     const float mean = cost_of_shift(thumbnails, from.size, range[i], cost);
     if (threadIdx.x == 0) costs[i] = mean;
   }
@@ -87,8 +87,8 @@ __global__ void weigh_evidence(const CutEvidence* evidence, std::uint8_t* cuts) 
 
 void find_pans(cudaStream_t stream, const flow::Level& coarsest, const PerFrame<FramePair>& pairs,
                Planes<float> fields, CutEvidence* evidence) {
-  search_pans<<<fields.count / 2, dim3(kWarp, kWarps), 0, stream>>>(coarsest, pairs, fields,
-                                                                    evidence);
+  search_pans<<<fields.count / 2, dim3(kWarp, kPanWarps), 0, stream>>>(coarsest, pairs, fields,
+                                                                       evidence);
 }
 
 void decide_cuts(cudaStream_t stream, const CutEvidence* evidence, int count, std::uint8_t* cuts) {

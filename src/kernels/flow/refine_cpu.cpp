@@ -1,7 +1,7 @@
 #include <atomic>
 
 #include "kernels/cpu/parallel.h"
-#include "kernels/flow/stages_cpu.h"
+#include "kernels/flow/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/flow/refine_cpu.cpp"

@@ -1,12 +1,10 @@
-#include "kernels/flow/stages_cuda.cuh"
+#include "kernels/flow/steps_cuda.cuh"
 #include "kernels/sampling.h"
 
 namespace pulvinar::kernels::cuda {
 namespace {
 
-using flow::kOrientations;
-
-constexpr int kWarps = 4;
+constexpr int kRefineWarps = 4;
 
 /// The constraint `dx u + dy v + dt = 0`.
 struct Equation {
@@ -15,7 +13,7 @@ struct Equation {
   float dt;
 };
 
-using Equations = Equation[2 * kOrientations];
+using Equations = Equation[2 * flow::kOrientations];
 
 __device__ float2 mean_at(const float2* from, const float2* to, int offset) {
   const float2 a = __ldg(from + offset);
@@ -40,9 +38,9 @@ __device__ flow::Agreement set_up(const flow::Waves& waves, Planes<const float2>
   float energy = 0;
   float change = 0;
 #pragma unroll
-  for (int i = 0; i < kOrientations; ++i) {
+  for (int i = 0; i < flow::kOrientations; ++i) {
     const float2* from = &subbands[i](x + 1, y + 1);
-    const float2* to = &subbands[kOrientations + i](x + 1, y + 1);
+    const float2* to = &subbands[flow::kOrientations + i](x + 1, y + 1);
     const float2 dx = derivative(from, to, 1, waves.across[i]);
     const float2 dy = derivative(from, to, subbands.size.width, waves.down[i]);
     const float2 a = __ldg(from);
@@ -58,7 +56,7 @@ __device__ flow::Agreement set_up(const flow::Waves& waves, Planes<const float2>
 }
 
 /// Least squares, reweighted by Tukey's biweight.
-__device__ float2 solve(const Equations& equations) {
+__device__ float2 solve_flow(const Equations& equations) {
   float2 step{};
 #pragma unroll
   for (int pass = 0; pass < flow::kTukeyPasses; ++pass) {
@@ -86,8 +84,8 @@ __device__ float2 solve(const Equations& equations) {
   return credible ? step : float2{};
 }
 
-/// A thread a point of the grid.
-__global__ void __launch_bounds__(kWarp* kWarps)
+/// One thread per point of the grid.
+__global__ void __launch_bounds__(kWarp* kRefineWarps)
     refine_fields(const __grid_constant__ flow::Waves waves, Planes<const float2> subbands,
                   Planes<const float> coarser, Planes<float> rough, CutEvidence* evidence) {
   const int x = thread_column();
@@ -97,8 +95,9 @@ __global__ void __launch_bounds__(kWarp* kWarps)
   if (x < rough.size.width && y < rough.size.height) {
     Equations equations;
     agreement =
-        set_up(waves, subbands.slice(pair * 2 * kOrientations, 2 * kOrientations), x, y, equations);
-    const float2 step = solve(equations);
+        set_up(waves, subbands.slice(pair * 2 * flow::kOrientations, 2 * flow::kOrientations), x, y,
+               equations);
+    const float2 step = solve_flow(equations);
     const auto prior = [&](int axis) {
       return 2 * sample_bilinear(coarser[2 * pair + axis], 0.5F * static_cast<float>(x),
                                  0.5F * static_cast<float>(y));
@@ -119,8 +118,9 @@ __global__ void __launch_bounds__(kWarp* kWarps)
 
 void refine_flow(cudaStream_t stream, const flow::Waves& waves, Planes<const float2> subbands,
                  Planes<const float> coarser, Planes<float> rough, CutEvidence* evidence) {
-  refine_fields<<<tiles(rough.size, kWarp, kWarps, rough.count / 2), dim3(kWarp, kWarps), 0,
-                  stream>>>(waves, subbands, coarser, rough, evidence);
+  refine_fields<<<tiles(rough.size, kWarp, kRefineWarps, rough.count / 2),
+                  dim3(kWarp, kRefineWarps), 0, stream>>>(waves, subbands, coarser, rough,
+                                                          evidence);
 }
 
 }  // namespace pulvinar::kernels::cuda

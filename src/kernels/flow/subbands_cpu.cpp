@@ -1,5 +1,5 @@
 #include "kernels/cpu/parallel.h"
-#include "kernels/flow/stages_cpu.h"
+#include "kernels/flow/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/flow/subbands_cpu.cpp"
@@ -67,11 +67,11 @@ void filter_down(const flow::GaborTaps& taps, ImageView<const float> image, int 
   }
 }
 
-/// A row dealt into four runs, each of every fourth pixel, so that a tap of neighbouring grid
-/// points is one load.
-class DealtRow {
+/// A row deinterleaved into four runs, each of every fourth pixel, so that a tap of neighbouring
+/// grid points is one load.
+class DeinterleavedRow {
  public:
-  DealtRow(const float* row, int run_length, float* storage)
+  DeinterleavedRow(const float* row, int run_length, float* storage)
       : runs_(storage), run_length_(run_length) {
     for (int i = 0; i < run_length; i += lanes(), row += std::ptrdiff_t{4} * lanes()) {
       Vector first;
@@ -120,8 +120,8 @@ HWY_INLINE void store_unit(Vector real, Vector imaginary, const Subbands& subban
 }
 
 /// The orientations that have `frequency` down: one, or two that mirror each other.
-void filter_across(const flow::GaborTaps& taps, int frequency, const DealtRow& cosine_down,
-                   const DealtRow* sine_down, const Subbands& subbands, int y) {
+void filter_across(const flow::GaborTaps& taps, int frequency, const DeinterleavedRow& cosine_down,
+                   const DeinterleavedRow* sine_down, const Subbands& subbands, int y) {
   const int across = kAxisFrequencies - 1 - frequency;
   for (int x = 0; x < subbands[0].size().width; x += lanes()) {
     Vector cos_cos;
@@ -153,11 +153,13 @@ void subband_rows(const flow::GaborTaps& taps, ImageView<const float> image,
     filter_down(taps, image, (y - 1) * kFlowGridStep, zeros, rows);
     for (int i = 0; i < kPartials; ++i) store(splat(0), &rows(kLead + image.size.width, i));
     for (int frequency = 0; frequency < kAxisFrequencies; ++frequency) {
-      const DealtRow cosine(rows.row(cosine_row(frequency)), run_length, rows.row(kPartials));
+      const DeinterleavedRow cosine(rows.row(cosine_row(frequency)), run_length,
+                                    rows.row(kPartials));
       if (frequency == 0) {
         filter_across(taps, frequency, cosine, nullptr, subbands, y);
       } else {
-        const DealtRow sine(rows.row(sine_row(frequency)), run_length, rows.row(kPartials + 1));
+        const DeinterleavedRow sine(rows.row(sine_row(frequency)), run_length,
+                                    rows.row(kPartials + 1));
         filter_across(taps, frequency, cosine, &sine, subbands, y);
       }
     }

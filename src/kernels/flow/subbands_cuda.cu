@@ -1,4 +1,4 @@
-#include "kernels/flow/stages_cuda.cuh"
+#include "kernels/flow/steps_cuda.cuh"
 
 namespace pulvinar::kernels::cuda {
 namespace {
@@ -7,12 +7,12 @@ using flow::kAxisFrequencies;
 using flow::kGaborRadius;
 
 // A tile of the subband grid. It has as many points as the pixels under it have columns.
-constexpr int kTileWidth = kWarp;
-constexpr int kTileHeight = 5;
-constexpr int kThreads = kTileWidth * kTileHeight;
+constexpr int kSubbandTileWidth = kWarp;
+constexpr int kSubbandTileHeight = 5;
+constexpr int kSubbandThreads = kSubbandTileWidth * kSubbandTileHeight;
 constexpr int kTaps = 2 * kGaborRadius + 1;
-constexpr int kPixelRows = (kTileHeight - 1) * kFlowGridStep + kTaps;
-static_assert((kTileWidth - 1) * kFlowGridStep + round_up(kTaps, 4) <= kThreads);
+constexpr int kPixelRows = (kSubbandTileHeight - 1) * kFlowGridStep + kTaps;
+static_assert((kSubbandTileWidth - 1) * kFlowGridStep + round_up(kTaps, 4) <= kSubbandThreads);
 
 /// A complex number: the responses to the cosine and to the sine.
 struct Response {
@@ -52,19 +52,21 @@ __device__ float2 unit(float real, float imaginary) {
 
 /// Two layers of blocks a pair. A thread filters one column of pixels down, from registers, and
 /// then one point of the grid across, from shared memory.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kSubbandThreads)
     gabor_subbands(const __grid_constant__ flow::GaborTaps taps, flow::Level level,
                    const __grid_constant__ PerFrame<FramePair> pairs, Planes<const float> warped,
                    Planes<float2> subbands) {
-  __shared__ __align__(16) float cosines[kAxisFrequencies][kTileHeight][kThreads];
-  __shared__ __align__(16) float sines[kAxisFrequencies - 1][kTileHeight][kThreads];
+  __shared__ __align__(16) float cosines[kAxisFrequencies][kSubbandTileHeight][kSubbandThreads];
+  __shared__ __align__(16) float sines[kAxisFrequencies - 1][kSubbandTileHeight][kSubbandThreads];
   const int pair = blockIdx.z / 2;
   const ImageView<const float> image =
       blockIdx.z % 2 == 0 ? level.detail_of(pairs.at[pair].from) : warped[pair];
 
-  const int thread = threadIdx.y * kTileWidth + threadIdx.x;
-  const int left = (static_cast<int>(blockIdx.x) * kTileWidth - 1) * kFlowGridStep - kGaborRadius;
-  const int top = (static_cast<int>(blockIdx.y) * kTileHeight - 1) * kFlowGridStep - kGaborRadius;
+  const int thread = threadIdx.y * kSubbandTileWidth + threadIdx.x;
+  const int left =
+      (static_cast<int>(blockIdx.x) * kSubbandTileWidth - 1) * kFlowGridStep - kGaborRadius;
+  const int top =
+      (static_cast<int>(blockIdx.y) * kSubbandTileHeight - 1) * kFlowGridStep - kGaborRadius;
   const bool inside = left + thread >= 0 && left + thread < image.size.width;
   const int stride = static_cast<int>(image.stride);
   float column[kPixelRows];
@@ -74,7 +76,7 @@ __global__ void __launch_bounds__(kThreads)
     column[i] = present ? __ldg(image.data + ((top + i) * stride + left + thread)) : 0;
   }
 #pragma unroll
-  for (int row = 0; row < kTileHeight; ++row) {
+  for (int row = 0; row < kSubbandTileHeight; ++row) {
 #pragma unroll
     for (int frequency = 0; frequency < kAxisFrequencies; ++frequency) {
       const Response down = respond(taps, frequency, column + row * kFlowGridStep + kGaborRadius);
@@ -107,9 +109,9 @@ __global__ void __launch_bounds__(kThreads)
 void filter_subbands(cudaStream_t stream, const flow::GaborTaps& taps, const flow::Level& level,
                      const PerFrame<FramePair>& pairs, Planes<const float> warped,
                      Planes<float2> subbands) {
-  gabor_subbands<<<tiles(subbands.size, kTileWidth, kTileHeight, 2 * warped.count),
-                   dim3(kTileWidth, kTileHeight), 0, stream>>>(taps, level, pairs, warped,
-                                                               subbands);
+  gabor_subbands<<<tiles(subbands.size, kSubbandTileWidth, kSubbandTileHeight, 2 * warped.count),
+                   dim3(kSubbandTileWidth, kSubbandTileHeight), 0, stream>>>(taps, level, pairs,
+                                                                             warped, subbands);
 }
 
 }  // namespace pulvinar::kernels::cuda

@@ -4,10 +4,10 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 256;
-constexpr int kWarps = kThreads / kWarp;
+constexpr int kFusionThreads = 256;
+constexpr int kFusionWarps = kFusionThreads / kWarp;
 constexpr int kParts = kWarp;  // Each frame is summarised in this many parts.
-constexpr int kPixelsEach = 8;
+constexpr int kFusionPixelsEach = 8;
 
 /// Sums of the dynamic map's powers, in double precision as central moments cancel most of them.
 struct Summary {
@@ -28,15 +28,15 @@ __device__ Summary over_warp(const Summary& own) {
 }
 
 /// A row of `kParts` blocks a frame.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kFusionThreads)
     summarise(Planes<const float> static_maps, Planes<const float> dynamic_maps, Summary* parts) {
-  __shared__ Summary of_warp[kWarps];
+  __shared__ Summary of_warp[kFusionWarps];
   const float* still = static_maps[blockIdx.y].data;
   const float* moving = dynamic_maps[blockIdx.y].data;
   const int pixels = static_maps.size.width * static_maps.size.height;
   Summary own{};
 #pragma unroll 8
-  for (int i = thread_column(); i < pixels; i += kParts * kThreads) {
+  for (int i = thread_column(); i < pixels; i += kParts * kFusionThreads) {
     const double value = __ldg(moving + i);
     own.first += value;
     own.second += value * value;
@@ -47,11 +47,11 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x % kWarp == 0) of_warp[threadIdx.x / kWarp] = own;
   __syncthreads();
   if (threadIdx.x >= kWarp) return;
-  own = over_warp(threadIdx.x < kWarps ? of_warp[threadIdx.x] : Summary{});
+  own = over_warp(threadIdx.x < kFusionWarps ? of_warp[threadIdx.x] : Summary{});
   if (threadIdx.x == 0) parts[blockIdx.y * kParts + blockIdx.x] = own;
 }
 
-/// A warp a frame.
+/// One warp per frame.
 __global__ void weigh(const Summary* parts, double pixels, Weights* weights) {
   const Summary total = over_warp(parts[blockIdx.x * kParts + threadIdx.x]);
   if (threadIdx.x != 0) return;
@@ -63,15 +63,15 @@ __global__ void weigh(const Summary* parts, double pixels, Weights* weights) {
                          static_cast<float>(fmax(third / (floored * sqrt(floored)), 0.0))};
 }
 
-/// A row of blocks a frame.
-__global__ void __launch_bounds__(kThreads)
+/// One row of blocks per frame.
+__global__ void __launch_bounds__(kFusionThreads)
     fuse(Planes<const float> static_maps, Planes<const float> dynamic_maps, const Weights* weights,
          Planes<float> fused) {
   const Weights weight = weights[blockIdx.y];
   const int pixels = fused.size.width * fused.size.height;
 #pragma unroll
-  for (int turn = 0; turn < kPixelsEach; ++turn) {
-    const int i = (blockIdx.x * kPixelsEach + turn) * kThreads + threadIdx.x;
+  for (int turn = 0; turn < kFusionPixelsEach; ++turn) {
+    const int i = (blockIdx.x * kFusionPixelsEach + turn) * kFusionThreads + threadIdx.x;
     if (i >= pixels) continue;
     const float still = weight.alpha * __ldg(static_maps[blockIdx.y].data + i);
     const float moving = weight.beta * __ldg(dynamic_maps[blockIdx.y].data + i);
@@ -96,10 +96,10 @@ class CudaMapFuser final : public MapFuser {
       const int count = std::min(kMostFrames, fused.count - first);
       const Planes<const float> still = static_maps.slice(first, count);
       const Planes<const float> moving = dynamic_maps.slice(first, count);
-      summarise<<<dim3(kParts, count), kThreads, 0, stream>>>(still, moving, parts_.data());
+      summarise<<<dim3(kParts, count), kFusionThreads, 0, stream>>>(still, moving, parts_.data());
       weigh<<<count, kWarp, 0, stream>>>(parts_.data(), pixels, weights_.data());
-      fuse<<<dim3(ceil_div(pixels, kThreads * kPixelsEach), count), kThreads, 0, stream>>>(
-          still, moving, weights_.data(), fused.slice(first, count));
+      fuse<<<dim3(ceil_div(pixels, kFusionThreads * kFusionPixelsEach), count), kFusionThreads, 0,
+             stream>>>(still, moving, weights_.data(), fused.slice(first, count));
     }
     check_launch("fuse maps");
   }

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "kernels/cpu/parallel.h"
-#include "kernels/gabor/stages_cpu.h"
+#include "kernels/gabor/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/gabor/combiner_cpu.cpp"

@@ -37,8 +37,7 @@ std::vector<float> border_mask(int length) {
 WindowAxis window_axis(int padded, int length, double centre, double sigma) {
   // Smaller gains change nothing, and would lead to slow subnormal numbers.
   constexpr double kNegligible = 1e-6;
-  constexpr double kRounding =
-      0.26;  // Centres fall on quarters, where rounding would be a toss-up.
+  constexpr double kRounding = 0.26;  // Centres fall on quarters, so this avoids ties in rounding.
   const auto photoreceptors = gaussian_taps<1>(kPhotoreceptorSigma).at;
   WindowAxis axis{static_cast<int>(std::floor(centre * padded + kRounding)) - length / 2, {}};
   for (int i = 0; i < length; ++i) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/parallel.h"
-#include "kernels/gabor/stages_cpu.h"
+#include "kernels/gabor/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/gabor/filters_cpu.cpp"

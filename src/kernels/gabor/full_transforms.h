@@ -7,8 +7,8 @@
 
 namespace pulvinar::kernels {
 
-/// The yardstick for benchmarks: 24 inverse transforms of a frame's full size and nothing else,
-/// which is the least that a direct implementation of the Gabor bank does.
+/// A baseline for benchmarks: 24 inverse transforms of a frame's full size and nothing else, which
+/// is the least that a direct implementation of the Gabor bank does.
 class FullTransforms {
  public:
   virtual ~FullTransforms() = default;

@@ -12,7 +12,7 @@ class CudaFullTransforms final : public FullTransforms {
       : queue_(queue),
         planes_(queue.device().memory(), size, gabor::kFilters),
         inverse_(queue, Fft::Kind::complex_inverse, size, gabor::kFilters, 1) {
-    // Zeros stay finite however often they are transformed, and can only flatter the yardstick.
+    // Zeros stay finite however often they are transformed, and cannot slow the baseline.
     check(cudaMemsetAsync(planes_.data(), 0, planes_.bytes(), activate(queue)), "clear memory");
   }
 

@@ -1,6 +1,6 @@
 #include "kernels/cpu/parallel.h"
 #include "kernels/gabor/gabor_bank.h"
-#include "kernels/gabor/stages_cpu.h"
+#include "kernels/gabor/steps_cpu.h"
 
 namespace pulvinar::kernels::cpu {
 namespace {
@@ -10,21 +10,21 @@ class CpuGaborBank final : public GaborBank {
   explicit CpuGaborBank(Size size) : design_(size) {}
 
   void run(Planes<const float> luma, Planes<float> maps) override {
-    stages_.for_each_frame(luma.count, luma.size.area(), [&](int frame, Stages& stages) {
-      stages.combiner.run(stages.filters.run(luma[frame]), maps[frame]);
+    workspaces_.for_each_frame(luma.count, luma.size.area(), [&](int frame, FrameWork& work) {
+      work.combiner.run(work.filters.run(luma[frame]), maps[frame]);
     });
   }
 
  private:
-  struct Stages {
-    explicit Stages(const gabor::Design& design) : filters(design), combiner(design) {}
+  struct FrameWork {
+    explicit FrameWork(const gabor::Design& design) : filters(design), combiner(design) {}
 
     GaborFilters filters;
     GaborCombiner combiner;
   };
 
   gabor::Design design_;
-  Workspaces<Stages> stages_{[this] { return std::make_unique<Stages>(design_); }};
+  Workspaces<FrameWork> workspaces_{[this] { return std::make_unique<FrameWork>(design_); }};
 };
 
 }  // namespace

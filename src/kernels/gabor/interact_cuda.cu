@@ -8,14 +8,14 @@ using gabor::kCoarseFilters;
 using gabor::kFilters;
 using gabor::kOrientations;
 
-constexpr int kWarps = kFeatureTileHeight / 2;
-constexpr int kThreads = kWarp * kWarps;
+constexpr int kInteractWarps = kFeatureTileHeight / 2;
+constexpr int kInteractThreads = kWarp * kInteractWarps;
 
 // The coarse samples that a tile is interpolated from: two before it and three after.
 constexpr int kCoarseColumns = kFeatureTileWidth / 2 + 5;
 constexpr int kCoarseRows = kFeatureTileHeight / 2 + 5;
 
-__device__ float energy_of(const float2& response) {
+__device__ float response_energy(const float2& response) {
   const float2 value = __ldg(&response);
   return value.x * value.x + value.y * value.y;
 }
@@ -34,7 +34,7 @@ __device__ void load_coarse_tile(Planes<const float2> coarse, CoarseTile& tile) 
   const int thread = threadIdx.y * kWarp + threadIdx.x;
   // A thread keeps its place and goes through six filters, so that it wraps its indices once.
   constexpr int kPlaces = kCoarseRows * kCoarseColumns;
-  for (int i = thread; i < kPlaces * kCoarseFilters / kOrientations; i += kThreads) {
+  for (int i = thread; i < kPlaces * kCoarseFilters / kOrientations; i += kInteractThreads) {
     const int row = i % kPlaces / kCoarseColumns;
     const int column = i % kCoarseColumns;
     const int x = wrap_index(blockIdx.x * kFeatureTileWidth / 2 + column - 2, coarse.size.width);
@@ -42,12 +42,12 @@ __device__ void load_coarse_tile(Planes<const float2> coarse, CoarseTile& tile) 
 #pragma unroll
     for (int orientation = 0; orientation < kOrientations; ++orientation) {
       const int filter = i / kPlaces * kOrientations + orientation;
-      tile[filter][row][2 * column] = energy_of(coarse[filter](x, y));
+      tile[filter][row][2 * column] = response_energy(coarse[filter](x, y));
     }
   }
   __syncthreads();
   constexpr int kGaps = kFeatureTileWidth / 2;
-  for (int i = thread; i < kCoarseFilters * kCoarseRows * kGaps; i += kThreads) {
+  for (int i = thread; i < kCoarseFilters * kCoarseRows * kGaps; i += kInteractThreads) {
     float* at = &tile[0][0][0] + i / kGaps * 2 * kCoarseColumns + 2 * (i % kGaps + 2);
     at[1] = to_half(at, 2);
   }
@@ -65,12 +65,12 @@ __device__ float interacted(const float (&energy)[kFilters], int filter) {
                       gabor::kExcitation * (coarser + finer));
 }
 
-/// A block a tile. A thread has all the filters of two pixels, one above the other.
-__global__ void __launch_bounds__(kThreads)
+/// One block per tile. A thread has all the filters of two pixels, one above the other.
+__global__ void __launch_bounds__(kInteractThreads)
     interact_in_tiles(Planes<const float2> coarse, Planes<const float2> fine,
                       Planes<float> features, Planes<TileSummary> summaries) {
   __shared__ CoarseTile tile;
-  __shared__ TileSummary of_warp[kFilters][kWarps];
+  __shared__ TileSummary of_warp[kFilters][kInteractWarps];
   const int frame = blockIdx.z;
   load_coarse_tile(coarse.slice(frame * kCoarseFilters, kCoarseFilters), tile);
 
@@ -82,8 +82,8 @@ __global__ void __launch_bounds__(kThreads)
   if (inside) {
 #pragma unroll
     for (int i = 0; i < kOrientations; ++i) {
-      upper[kCoarseFilters + i] = energy_of(fine[frame * kOrientations + i](x, y));
-      lower[kCoarseFilters + i] = energy_of(fine[frame * kOrientations + i](x, y + 1));
+      upper[kCoarseFilters + i] = response_energy(fine[frame * kOrientations + i](x, y));
+      lower[kCoarseFilters + i] = response_energy(fine[frame * kOrientations + i](x, y + 1));
     }
 #pragma unroll
     for (int filter = 0; filter < kCoarseFilters; ++filter) {
@@ -120,8 +120,8 @@ __global__ void __launch_bounds__(kThreads)
 void interact(cudaStream_t stream, const GaborResponses& responses, const FeatureMaps& features) {
   const int frames = features.values.count / kFilters;
   interact_in_tiles<<<tiles(features.values.size, kFeatureTileWidth, kFeatureTileHeight, frames),
-                      dim3(kWarp, kWarps), 0, stream>>>(responses.coarse, responses.fine,
-                                                        features.values, features.summaries);
+                      dim3(kWarp, kInteractWarps), 0, stream>>>(
+      responses.coarse, responses.fine, features.values, features.summaries);
 }
 
 }  // namespace pulvinar::kernels::cuda

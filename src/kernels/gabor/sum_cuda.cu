@@ -53,7 +53,8 @@ __device__ TileSummary summarise_block(TileSummary own) {
   return total;
 }
 
-/// A block a feature map. It searches the few tiles that can hold the maximum, a thread a sample.
+/// One block per feature map. It searches the few tiles that can hold the maximum, one thread per
+/// sample.
 __global__ void __launch_bounds__(kSearchThreads)
     normalise(Planes<const float> features, Planes<const TileSummary> summaries,
               gabor::Normalisation* normalisations) {
@@ -109,7 +110,8 @@ __device__ unsigned active_filters(Planes<const TileSummary> summaries,
 }
 
 constexpr int kSumThreads = kWarp * kSumWarps;
-constexpr int kGroup = 4;  // Maps that are fetched at once, which hides the memory's latency.
+constexpr int kMapsPerFetch =
+    4;  // Maps that are fetched at once, which hides the memory's latency.
 
 // A tile and its halo, in runs of two samples: one run to either side, a row above and two below.
 constexpr int kStagedWidth = kFeatureTileWidth + 4;
@@ -138,11 +140,11 @@ __device__ void add_feature(const float* corner, gabor::Normalisation normalisat
   }
 }
 
-/// A block a tile.
+/// One block per tile.
 __global__ void __launch_bounds__(kSumThreads)
     sum_features(Planes<const float> features, Planes<const TileSummary> summaries,
                  const gabor::Normalisation* normalisations, Planes<float> maps) {
-  __shared__ __align__(8) float staged[kGroup][kStagedHeight * kStagedWidth];
+  __shared__ __align__(8) float staged[kMapsPerFetch][kStagedHeight * kStagedWidth];
   const int first = blockIdx.z * kFilters;
   const int thread = threadIdx.y * kWarp + threadIdx.x;
   int sources[kRunsEach];
@@ -159,7 +161,7 @@ __global__ void __launch_bounds__(kSumThreads)
   unsigned filters = active_filters(summaries.slice(first, kFilters), normalisations + first);
   while (filters != 0) {
     unsigned fetched = filters;
-    for (int slot = 0; slot < kGroup && fetched != 0; ++slot, fetched &= fetched - 1) {
+    for (int slot = 0; slot < kMapsPerFetch && fetched != 0; ++slot, fetched &= fetched - 1) {
       const float* feature = features[first + __ffs(fetched) - 1].data;
 #pragma unroll
       for (int i = 0; i < kRunsEach; ++i) {

@@ -7,9 +7,9 @@ namespace {
 
 using gaze::kColorSamples;
 
-constexpr int kWarps = 4;
+constexpr int kSamplerWarps = 4;
 
-/// A thread a cell, and a layer of blocks each for Cb and Cr.
+/// One thread per cell, and a layer of blocks each for Cb and Cr.
 __global__ void sample_color(Picture picture, Planes<float> color) {
   const int x = thread_column();
   const int y = thread_row();
@@ -32,8 +32,8 @@ class CudaColorSampler final : public ColorSampler {
   explicit CudaColorSampler(devices::Queue& queue) : queue_(queue) {}
 
   void run(const Picture& picture, Planes<float> color) override {
-    sample_color<<<tiles(color.size, kWarp, kWarps, 2), dim3(kWarp, kWarps), 0, activate(queue_)>>>(
-        picture, color);
+    sample_color<<<tiles(color.size, kWarp, kSamplerWarps, 2), dim3(kWarp, kSamplerWarps), 0,
+                   activate(queue_)>>>(picture, color);
     check_launch("sample colour");
   }
 

@@ -7,10 +7,10 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kWarps = 8;
+constexpr int kGazeWarps = 8;
 constexpr int kFrameThreads = 512;
 
-/// A thread a cell. Writes two planes of `cells` a frame, and the frame's memory.
+/// One thread per cell. Writes two planes of `cells` a frame, and the frame's memory.
 __global__ void gather_cells(PathwayMaps maps, const __grid_constant__ PerFrame<GazeSlot> slots,
                              Planes<float> cells) {
   const int x = thread_column();
@@ -48,7 +48,7 @@ __device__ float over_block(float value, Combine combine) {
   return value;
 }
 
-/// A block a frame. A thread has the same cells in every pass.
+/// One block per frame. A thread has the same cells in every pass.
 __global__ void __launch_bounds__(kFrameThreads)
     find_densities(Planes<const float> cells, GazeWeights weights,
                    const __grid_constant__ PerFrame<GazeSlot> slots, Planes<float> densities) {
@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(kFrameThreads)
   for (int i = threadIdx.x; i < count; i += kFrameThreads) out[i] *= gain;
 }
 
-/// A thread a pixel.
+/// One thread per pixel.
 __global__ void enlarge_densities(Planes<const float> densities, Planes<float> maps) {
   const int x = thread_column();
   const int y = thread_row();
@@ -114,19 +114,19 @@ class CudaGazeFuser final : public GazeFuser {
 
   void run(const PathwayMaps& maps, std::span<const GazeSlot> slots, Planes<float> gaze) override {
     cudaStream_t stream = activate(queue_);
-    const dim3 threads(kWarp, kWarps);
+    const dim3 threads(kWarp, kGazeWarps);
     for (int first = 0; first < gaze.count; first += kMostFrames) {
       const int count = std::min(kMostFrames, gaze.count - first);
       const PerFrame part(slots.subspan(first, count));
       const PathwayMaps some{maps.still.slice(first, count), maps.moving.slice(first, count),
                              maps.appearance.slice(first, count), maps.cuts + first};
-      gather_cells<<<tiles(cells_.size(), kWarp, kWarps, count), threads, 0, stream>>>(
+      gather_cells<<<tiles(cells_.size(), kWarp, kGazeWarps, count), threads, 0, stream>>>(
           some, part, sharp_.view());
       blur_cells<<<blur_tiles(cells_.size(), 2 * count), kBlurThreads, 0, stream>>>(
           sharp_.view(), taps_, cells_.view());
       find_densities<<<count, kFrameThreads, 0, stream>>>(cells_.view(), weights_, part,
                                                           densities_.view());
-      enlarge_densities<<<tiles(gaze.size, kWarp, kWarps, count), threads, 0, stream>>>(
+      enlarge_densities<<<tiles(gaze.size, kWarp, kGazeWarps, count), threads, 0, stream>>>(
           densities_.view(), gaze.slice(first, count));
     }
     check_launch("fuse the gaze model's maps");

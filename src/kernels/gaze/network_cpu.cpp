@@ -9,7 +9,7 @@ namespace {
 using gaze::kCell;
 
 /// The network costs about as much as the classic model's kernels on a frame of this many pixels.
-constexpr std::ptrdiff_t kCostInPixels = 100'000;
+constexpr std::ptrdiff_t kNetworkCostInPixels = 100'000;
 
 /// Row `y` of `luma` as if that were `size`. `scratch` takes it, unless it is that already.
 const float* resampled_row(ImageView<const float> luma, Size size, int y, float* scratch) {
@@ -45,19 +45,20 @@ class CpuAppearanceNetwork final : public AppearanceNetwork {
       : layers_(layers), sizes_(result_sizes(layers, grid)) {}
 
   void run(Planes<const float> luma, Planes<const float> color, Planes<float> logits) override {
-    workspaces_.for_each_frame(luma.count, kCostInPixels, [&](int frame, const Results& results) {
-      fill_cells(luma[frame], color.slice(2 * frame, 2), results[0]);
-      for (std::size_t i = 1; const NetworkLayer& layer : layers_) {
-        run_layer(layer, results[layer.input], layer.skip ? &results[*layer.skip] : nullptr,
-                  i < layers_.size(), results[i]);
-        ++i;
-      }
-      for (int y = 0; y < logits.size.height; ++y) {
-        for (int x = 0; x < logits.size.width; ++x) {
-          logits[frame](x, y) = results.back().at(x / 2, y / 2)[y % 2 * 2 + x % 2];
-        }
-      }
-    });
+    workspaces_.for_each_frame(
+        luma.count, kNetworkCostInPixels, [&](int frame, const Results& results) {
+          fill_cells(luma[frame], color.slice(2 * frame, 2), results[0]);
+          for (std::size_t i = 1; const NetworkLayer& layer : layers_) {
+            run_layer(layer, results[layer.input], layer.skip ? &results[*layer.skip] : nullptr,
+                      i < layers_.size(), results[i]);
+            ++i;
+          }
+          for (int y = 0; y < logits.size.height; ++y) {
+            for (int x = 0; x < logits.size.width; ++x) {
+              logits[frame](x, y) = results.back().at(x / 2, y / 2)[y % 2 * 2 + x % 2];
+            }
+          }
+        });
   }
 
  private:

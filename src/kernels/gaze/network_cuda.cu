@@ -10,12 +10,12 @@ namespace {
 using gaze::kCell;
 using gaze::kCellChannels;
 
-constexpr int kThreads = 256;
+constexpr int kNetworkThreads = 256;
 constexpr int kQuad = 4;  // Channels are moved and mixed four at a time, and so are points.
 constexpr int kMostTilePoints = 128;
 constexpr int kMostTileQuads = 1792;
 constexpr int kStagedRows = 16;      // Of the mix.
-constexpr int kNarrowChannels = 64;  // A layer of no more stages one quad a thread.
+constexpr int kNarrowChannels = 64;  // Up to this many, each thread loads one quad.
 constexpr int kPaddedCellChannels = round_up(kCellChannels, kQuad);
 
 /// A layer's result for a batch: each point's channels together.
@@ -49,7 +49,7 @@ struct LayerWork {
   /// As many as a block has threads to mix, and room to hold.
   [[nodiscard]] constexpr int tile_points() const {
     int points = kMostTilePoints;
-    while (points * result.channels > kThreads * kQuad * kQuad ||
+    while (points * result.channels > kNetworkThreads * kQuad * kQuad ||
            points * quads_pitch() > kMostTileQuads) {
       points /= 2;
     }
@@ -57,7 +57,7 @@ struct LayerWork {
   }
 };
 
-/// A thread a channel of a cell.
+/// One thread per channel of a cell.
 __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, Activations cells) {
   const int x = thread_column() / kPaddedCellChannels;
   const int channel = thread_column() % kPaddedCellChannels;
@@ -127,7 +127,7 @@ __device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[S
   const int end = min(row + kStagedRows, layer.input.channels) * quads;
 #pragma unroll
   for (int i = 0; i < StagedEach; ++i) {
-    const int at = row * quads + i * kThreads + threadIdx.x;
+    const int at = row * quads + i * kNetworkThreads + threadIdx.x;
     if (at < end) share[i] = __ldg(layer.mix + at);
   }
 }
@@ -136,12 +136,12 @@ __device__ void fetch_weights(const LayerWork& layer, int row, float4 (&share)[S
 /// mixes four channels of four points. The next weights are on their way while those before are
 /// used.
 template <int MostChannels>
-__global__ void __launch_bounds__(kThreads, MostChannels == kNarrowChannels ? 4 : 2)
+__global__ void __launch_bounds__(kNetworkThreads, MostChannels == kNarrowChannels ? 4 : 2)
     run_layer(const __grid_constant__ LayerWork layer, int tile_points, int all_points) {
-  constexpr int kStagedEach = kStagedRows * MostChannels / kQuad / kThreads;
+  constexpr int kStagedEach = kStagedRows * MostChannels / kQuad / kNetworkThreads;
   extern __shared__ float4 inputs[];
   __shared__ int3 points[kMostTilePoints];  // Past the batch's last point, that one again.
-  __shared__ float4 staged[kStagedEach * kThreads];
+  __shared__ float4 staged[kStagedEach * kNetworkThreads];
   float4 coming[kStagedEach] = {};
   fetch_weights(layer, 0, coming);
   const Size size = layer.result.size;
@@ -154,7 +154,7 @@ __global__ void __launch_bounds__(kThreads, MostChannels == kNarrowChannels ? 4 
   __syncthreads();
   const int depth = layer.input.channels / kQuad;
   const int pitch = layer.quads_pitch();
-  for (int i = threadIdx.x; i < tile_points * depth; i += kThreads) {
+  for (int i = threadIdx.x; i < tile_points * depth; i += kNetworkThreads) {
     inputs[i / depth * pitch + i % depth] = filtered(layer, points[i / depth], i % depth);
   }
 
@@ -165,7 +165,7 @@ __global__ void __launch_bounds__(kThreads, MostChannels == kNarrowChannels ? 4 
   for (int start = 0; start < depth; start += kStagedRows / kQuad) {
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < kStagedEach; ++i) staged[i * kThreads + threadIdx.x] = coming[i];
+    for (int i = 0; i < kStagedEach; ++i) staged[i * kNetworkThreads + threadIdx.x] = coming[i];
     __syncthreads();
     fetch_weights(layer, start * kQuad + kStagedRows, coming);
     if (group >= tile_points) continue;
@@ -190,7 +190,7 @@ __global__ void __launch_bounds__(kThreads, MostChannels == kNarrowChannels ? 4 
   }
 }
 
-/// A thread a cell.
+/// One thread per cell.
 __global__ void spread_logits(Activations last, Planes<float> logits) {
   const int x = thread_column() % logits.size.width;
   const int y = thread_column() / logits.size.width;
@@ -222,10 +222,10 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
     for (int first = 0; first < luma.count; first += kMostFrames) {
       const int count = std::min(kMostFrames, luma.count - first);
       const Size channels{logits.size.width * kPaddedCellChannels, logits.size.height};
-      fill_cells<<<tiles(channels, kThreads, 1, count), kThreads, 0, stream>>>(
+      fill_cells<<<tiles(channels, kNetworkThreads, 1, count), kNetworkThreads, 0, stream>>>(
           luma.slice(first, count), color.slice(2 * first, 2 * count), layers_[0].input);
       for (const LayerWork& layer : layers_) launch_layer(layer, count, stream);
-      spread_logits<<<dim3(ceil_div(cells, kThreads), count), kThreads, 0, stream>>>(
+      spread_logits<<<dim3(ceil_div(cells, kNetworkThreads), count), kNetworkThreads, 0, stream>>>(
           layers_.back().result, logits.slice(first, count));
     }
     check_launch("run the appearance network");
@@ -239,7 +239,7 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
     const auto kernel = layer.result.channels <= kNarrowChannels
                             ? run_layer<kNarrowChannels>
                             : run_layer<NetworkLayer::kMostChannels>;
-    kernel<<<ceil_div(points, tile), kThreads, shared, stream>>>(layer, tile, points);
+    kernel<<<ceil_div(points, tile), kNetworkThreads, shared, stream>>>(layer, tile, points);
   }
 
   Activations allocate(Size size, int channels) {

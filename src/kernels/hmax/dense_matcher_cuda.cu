@@ -11,16 +11,16 @@ namespace {
 
 using hmax::Panel;
 
-constexpr int kOrientations = orientations_of(hmax::Variant::base);
-constexpr int kWarps = 4;
-constexpr int kThreads = kWarps * kWarp;
+constexpr int kDenseOrientations = orientations_of(hmax::Variant::base);
+constexpr int kDenseWarps = 4;
+constexpr int kDenseThreads = kDenseWarps * kWarp;
 
 // A warp multiplies a whole panel by a run of windows, with 64 sums in each lane.
 constexpr int kPatchTiles = Panel::kPatches / kTilePatches;
 constexpr int kWindowTiles = 4;
 constexpr int kRun = kWindowTiles * kTileWindows;
 
-struct Window {
+struct ScoredWindow {
   int corner;
   float score;  ///< -|X|^2 / 2.
 };
@@ -46,17 +46,17 @@ struct PackedPanel {
   std::array<float, Panel::kPatches> energies;
 };
 
-/// A thread a cell.
+/// One thread per cell.
 __global__ void round_cells(Planes<const float> cells, Planes<HalfCell> rounded) {
   const int cell = thread_column();
   if (cell >= cells.size.area()) return;
-  const auto value = [&](int i) { return cells[blockIdx.y * kOrientations + i].data[cell]; };
+  const auto value = [&](int i) { return cells[blockIdx.y * kDenseOrientations + i].data[cell]; };
   rounded[blockIdx.y].data[cell] = {to_halves(value(0), value(1)), to_halves(value(2), value(3))};
 }
 
-/// A thread a window.
+/// One thread per window.
 __global__ void list_windows(const __grid_constant__ WindowList list, Planes<const HalfCell> cells,
-                             Planes<Window> windows) {
+                             Planes<ScoredWindow> windows) {
   const int index = thread_column();
   if (index >= windows.size.width) return;
   int rank = 0;
@@ -72,16 +72,16 @@ __global__ void list_windows(const __grid_constant__ WindowList list, Planes<con
   windows[blockIdx.y].data[index] = {corner, -0.5F * energy};
 }
 
-/// Raises `best`, which is for the lane's two patches of each tile, by one run of windows. Nothing
-/// is staged: the panel lies as the lanes want it, and a picture's cells fit the first cache.
+/// Updates `best`, the maxima for the lane's two patches of each tile, with one run of windows. It
+/// needs no shared memory: the panel is stored in lane order, and a picture's cells fit in L1.
 __device__ void score_run(const PatchPair* pairs, int side, ImageView<const HalfCell> cells,
-                          const Window* run, float2 (&best)[kPatchTiles]) {
+                          const ScoredWindow* run, float2 (&best)[kPatchTiles]) {
   const int lane = threadIdx.x % kWarp;
   const HalfCell* corners[kWindowTiles];
   float4 sums[kPatchTiles][kWindowTiles];
 #pragma unroll
   for (int w = 0; w < kWindowTiles; ++w) {
-    const Window* tile = run + w * kTileWindows;
+    const ScoredWindow* tile = run + w * kTileWindows;
     corners[w] = cells.data + tile[lane / kTileCells].corner + lane % kTileCells;
     const float even = tile[2 * (lane % kTileCells)].score;
     const float odd = tile[2 * (lane % kTileCells) + 1].score;
@@ -120,11 +120,11 @@ __device__ float max_of_group(float value) {
 
 /// A block has one panel and one picture, and its warps take the runs of windows in turn. Blocks
 /// that are near in time have the same panel.
-__global__ void __launch_bounds__(kThreads, 3)
+__global__ void __launch_bounds__(kDenseThreads, 3)
     match_panels(const __grid_constant__ WindowList list, const PackedPanel* panels,
-                 const PatchPair* pairs, Planes<const HalfCell> cells, Planes<const Window> windows,
-                 ImageView<float> responses) {
-  __shared__ float scores[kWarps][Panel::kPatches];
+                 const PatchPair* pairs, Planes<const HalfCell> cells,
+                 Planes<const ScoredWindow> windows, ImageView<float> responses) {
+  __shared__ float scores[kDenseWarps][Panel::kPatches];
   const int picture = blockIdx.x;
   const PackedPanel& packed = panels[blockIdx.y];
   const int side = packed.panel.side;
@@ -135,7 +135,8 @@ __global__ void __launch_bounds__(kThreads, 3)
   float2 best[kPatchTiles];
 #pragma unroll
   for (float2& pair : best) pair = {-INFINITY, -INFINITY};
-  for (int at = list.starts[rank] + warp * kRun; at < list.starts[rank + 1]; at += kWarps * kRun) {
+  for (int at = list.starts[rank] + warp * kRun; at < list.starts[rank + 1];
+       at += kDenseWarps * kRun) {
     score_run(pairs + packed.first_pair, side, cells[picture], windows[picture].data + at, best);
   }
 #pragma unroll
@@ -152,7 +153,7 @@ __global__ void __launch_bounds__(kThreads, 3)
   const int patch = threadIdx.x;
   if (patch >= packed.panel.count) return;
   float score = scores[0][patch];
-  for (int other = 1; other < kWarps; ++other) score = fmaxf(score, scores[other][patch]);
+  for (int other = 1; other < kDenseWarps; ++other) score = fmaxf(score, scores[other][patch]);
   responses(packed.panel.members[patch], picture) =
       expf(hmax::log_response(packed.energies[patch] - 2 * score, side));
 }
@@ -204,14 +205,14 @@ class CudaDenseMatcher final : public PatchMatcher {
     const int pictures = responses.size.height;
     const WindowList list(layout.cells);
     const Planes<HalfCell> rounded = rounded_.take(cells.size, pictures);
-    const Planes<Window> windows = windows_.take({list.starts.back(), 1}, pictures);
+    const Planes<ScoredWindow> windows = windows_.take({list.starts.back(), 1}, pictures);
     const auto blocks_for = [&](Size size) {
-      return dim3(ceil_div(static_cast<int>(size.area()), kThreads), pictures);
+      return dim3(ceil_div(static_cast<int>(size.area()), kDenseThreads), pictures);
     };
     cudaStream_t stream = activate(queue_);
-    round_cells<<<blocks_for(cells.size), kThreads, 0, stream>>>(cells, rounded);
-    list_windows<<<blocks_for(windows.size), kThreads, 0, stream>>>(list, rounded, windows);
-    match_panels<<<dim3(pictures, panels_.size().width), kThreads, 0, stream>>>(
+    round_cells<<<blocks_for(cells.size), kDenseThreads, 0, stream>>>(cells, rounded);
+    list_windows<<<blocks_for(windows.size), kDenseThreads, 0, stream>>>(list, rounded, windows);
+    match_panels<<<dim3(pictures, panels_.size().width), kDenseThreads, 0, stream>>>(
         list, panels_.data(), pairs_.data(), rounded, windows, responses);
     check_launch("match HMAX's patches");
   }
@@ -221,7 +222,7 @@ class CudaDenseMatcher final : public PatchMatcher {
   devices::PlaneBatch<PackedPanel> panels_;
   devices::PlaneBatch<PatchPair> pairs_;
   hmax::Scratch<HalfCell> rounded_;
-  hmax::Scratch<Window> windows_;
+  hmax::Scratch<ScoredWindow> windows_;
 };
 
 }  // namespace

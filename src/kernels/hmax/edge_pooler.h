@@ -10,7 +10,7 @@
 namespace pulvinar::kernels {
 
 /// HMAX from grey pictures to C1: the pyramid, S1's Gabor filters, and the maximum over nearby
-/// places and two levels. Its work space grows with the batch.
+/// places and two levels. Its workspace grows with the batch.
 class EdgePooler {
  public:
   virtual ~EdgePooler() = default;

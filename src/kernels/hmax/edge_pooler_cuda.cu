@@ -12,7 +12,7 @@ using hmax::Layout;
 using hmax::Stack;
 using hmax::Variant;
 
-constexpr int kBlockRows = 8;
+constexpr int kPoolerBlockRows = 8;
 
 template <class T>
 __device__ float resample(const hmax::CubicSpan& span, const T* samples, std::ptrdiff_t step) {
@@ -135,9 +135,9 @@ class CudaEdgePooler final : public EdgePooler {
     const Planes<float> edges = edges_.take(stack.whole, pictures.count * orientations_of(Model));
     const Planes<float> squat = edges.slice(0, pictures.count);  // Done with before S1 begins.
     cudaStream_t stream = activate(queue_);
-    const dim3 block(kWarp, kBlockRows);
-    const dim3 over_pixels = tiles(stack.whole, kWarp, kBlockRows, pictures.count);
-    const dim3 over_cells = tiles(cells.size, kWarp, kBlockRows, pictures.count);
+    const dim3 block(kWarp, kPoolerBlockRows);
+    const dim3 over_pixels = tiles(stack.whole, kWarp, kPoolerBlockRows, pictures.count);
+    const dim3 over_cells = tiles(cells.size, kWarp, kPoolerBlockRows, pictures.count);
     shrink_columns<<<over_pixels, block, 0, stream>>>(stack, pictures, squat);
     shrink_rows<<<over_pixels, block, 0, stream>>>(stack, squat, pyramids);
     filter_windows<Model><<<over_pixels, block, 0, stream>>>(stack, filters_, pyramids, edges);

@@ -6,8 +6,8 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kOrientations = orientations_of(hmax::Variant::full);
-constexpr int kWarps = 8;
+constexpr int kLocalOrientations = orientations_of(hmax::Variant::full);
+constexpr int kLocalWarps = 8;
 
 struct alignas(8) SparseValue {
   float value;
@@ -38,10 +38,10 @@ __device__ int nearby_corner(const hmax::Layout& layout, const SparsePatch& patc
 __global__ void match_nearby(const __grid_constant__ hmax::Layout layout,
                              ImageView<const SparsePatch> patches, const SparseValue* values,
                              Planes<const float> cells, ImageView<float> responses) {
-  const int index = blockIdx.x * kWarps + threadIdx.y;
+  const int index = blockIdx.x * kLocalWarps + threadIdx.y;
   if (index >= patches.size.width) return;
   const SparsePatch patch = patches.data[index];
-  const float* picture = cells[blockIdx.y * kOrientations].data;
+  const float* picture = cells[blockIdx.y * kLocalOrientations].data;
   const auto [width, height] = cells.size;
   float least = INFINITY;
   for (int window = threadIdx.x;; window += kWarp) {
@@ -83,8 +83,8 @@ class CudaLocalMatcher final : public PatchMatcher {
 
   void run(const hmax::Layout& layout, Planes<const float> cells,
            ImageView<float> responses) override {
-    const dim3 grid(ceil_div(patches_.size().width, kWarps), responses.size.height);
-    match_nearby<<<grid, dim3(kWarp, kWarps), 0, activate(queue_)>>>(
+    const dim3 grid(ceil_div(patches_.size().width, kLocalWarps), responses.size.height);
+    match_nearby<<<grid, dim3(kWarp, kLocalWarps), 0, activate(queue_)>>>(
         layout, patches_[0], values_.data(), cells, responses);
     check_launch("match HMAX's sparse patches");
   }

@@ -8,14 +8,14 @@
 
 namespace pulvinar::kernels::hmax {
 
-/// One queue's work space for batches whose pictures differ in size from each to the next. It only
+/// One queue's workspace for batches whose pictures differ in size from each to the next. It only
 /// grows, so it soon stops allocating. Keep it until the queue has finished with it.
 template <class T>
 class Scratch {
  public:
   explicit Scratch(devices::Queue& queue) : queue_(&queue) {}
 
-  /// With any contents, and in place of the last result.
+  /// Uninitialised. It invalidates the previous result.
   Planes<T> take(Size size, int count) {
     const std::size_t bytes = sizeof(T) * size.area() * count;
     if (bytes > capacity_) {

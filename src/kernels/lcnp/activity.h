@@ -108,8 +108,8 @@ constexpr float slope_at(float value) {
   return 1 - value * value;
 }
 
-constexpr float output_error(Loss loss, const Showing& showing, int output, float value) {
-  const float miss = (showing.target == output ? 1.0F : -1.0F) - value;
+constexpr float output_error(Loss loss, const BatchSample& sample, int output, float value) {
+  const float miss = (sample.target == output ? 1.0F : -1.0F) - value;
   return loss == Loss::squared ? miss * slope_at(value) : miss;
 }
 

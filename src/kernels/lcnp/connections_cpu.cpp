@@ -6,7 +6,7 @@
 
 #include "kernels/cpu/parallel.h"
 #include "kernels/lcnp/prefetch_cpu.h"
-#include "kernels/lcnp/stages_cpu.h"
+#include "kernels/lcnp/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/lcnp/connections_cpu.cpp"
@@ -213,14 +213,14 @@ void adjust_row(const Layer below, const Layer above, float* weights, int count,
   }
 }
 
-constexpr int kBlamePictures = kTilePictures / 2;
+constexpr int kBackwardPictures = kTilePictures / 2;
 
-/// What a vector of neurons above sends through each column of its fields to row `y` of a map
-/// below, for a few pictures. `out` has a row for each column of each picture.
-void blame_tile(const Layer below, const Layer above, const float* weights, int map, int picture,
-                int x, int y, float* out, std::ptrdiff_t out_pitch) {
+/// The error that a vector of neurons above propagates through each column of its fields to row `y`
+/// of a map below, for a few pictures. `out` has a row for each column of each picture.
+void backpropagate_tile(const Layer below, const Layer above, const float* weights, int map,
+                        int picture, int x, int y, float* out, std::ptrdiff_t out_pitch) {
   const lcnp::Connections connections = between(below, above);
-  Vector sums[kBlamePictures * kField];
+  Vector sums[kBackwardPictures * kField];
 #pragma GCC unroll 16
   for (Vector& sum : sums) sum = splat(0);
   for (int tap_y = (y + 1) % 2; tap_y < kField; tap_y += 2) {
@@ -233,34 +233,36 @@ void blame_tile(const Layer below, const Layer above, const float* weights, int 
       const float* row = first + source / 2 * connections.pair_weights() + source % 2 * kGroup;
       // The tiles of a mini-batch each fetch a part of what the next row needs.
       if (y_above + 1 < above.side) {
-        const int column = picture / kBlamePictures % kField;
+        const int column = picture / kBackwardPictures % kField;
         __builtin_prefetch(row + connections.first(0, 0, 1) + column * kWeightStep, 0, 2);
       }
 #pragma GCC unroll 16
-      for (int i = 0; i < kBlamePictures * kField; ++i) {
+      for (int i = 0; i < kBackwardPictures * kField; ++i) {
         sums[i] = hn::MulAdd(load(row + i % kField * kWeightStep),
                              load(errors + i / kField * above.error_pitch()), sums[i]);
       }
     }
   }
 #pragma GCC unroll 16
-  for (int i = 0; i < kBlamePictures * kField; ++i) store(sums[i], out + i * out_pitch);
+  for (int i = 0; i < kBackwardPictures * kField; ++i) store(sums[i], out + i * out_pitch);
 }
 
-void blame_row(const Layer below, const Layer above, const float* weights, int count, int y) {
-  const ImageView<float> sent = scratch_rows(above.side, kField * round_up(count, kBlamePictures));
+void backpropagate_row(const Layer below, const Layer above, const float* weights, int count,
+                       int y) {
+  const ImageView<float> sent =
+      scratch_rows(above.side, kField * round_up(count, kBackwardPictures));
   const int end = round_up(above.side, lanes());
   const auto times_slope = [](Vector sum, Vector value) {
     return hn::Mul(sum, hn::NegMulAdd(value, value, splat(1)));
   };
   for (int map = 0; map < below.hidden; ++map) {
     for (int x = 0; x < end; x += lanes()) {
-      for (int picture = 0; picture < count; picture += kBlamePictures) {
-        for (int i = picture; i < picture + kBlamePictures; ++i) {
+      for (int picture = 0; picture < count; picture += kBackwardPictures) {
+        for (int i = picture; i < picture + kBackwardPictures; ++i) {
           prefetch_neurons(below, i, map, x, y);
         }
-        blame_tile(below, above, weights, map, picture, x, y, sent.row(kField * picture) + x,
-                   sent.stride);
+        backpropagate_tile(below, above, weights, map, picture, x, y,
+                           sent.row(kField * picture) + x, sent.stride);
       }
     }
     for (int picture = 0; picture < count; ++picture) {
@@ -288,7 +290,7 @@ namespace {
 
 HWY_EXPORT(activate_row);
 HWY_EXPORT(adjust_row);
-HWY_EXPORT(blame_row);
+HWY_EXPORT(backpropagate_row);
 
 /// What a row above costs, in the pixels that the parallel loops count.
 std::ptrdiff_t row_cost(const lcnp::Layer& below, const lcnp::Layer& above, int count) {
@@ -307,7 +309,7 @@ void propagate_up(const lcnp::Layer& below, const lcnp::Layer& above, const floa
 void propagate_down(const lcnp::Layer& below, const lcnp::Layer& above, const float* weights,
                     int count) {
   for_each_index(below.side, row_cost(below, above, count) / 2, [&](int y) {
-    HWY_DYNAMIC_DISPATCH(blame_row)(below, above, weights, count, y);
+    HWY_DYNAMIC_DISPATCH(backpropagate_row)(below, above, weights, count, y);
   });
 }
 

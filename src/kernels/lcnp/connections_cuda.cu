@@ -1,7 +1,7 @@
 // Half a warp is a group of neighbouring neurons, so each of its loads is 64 contiguous bytes. A
 // step reads the weights twice and writes them once; no gradient is ever stored.
 
-#include "kernels/lcnp/stages_cuda.cuh"
+#include "kernels/lcnp/steps_cuda.cuh"
 
 namespace pulvinar::kernels::cuda {
 namespace {
@@ -15,7 +15,7 @@ using lcnp::Quad;
 
 constexpr int kSlices = 4;  // Also the pictures that a thread sums.
 constexpr int kTiles = 4;
-constexpr int kBlockRows = 8;
+constexpr int kNeuronBlockRows = 8;
 static_assert(lcnp::kPictureMultiple % kSlices == 0);
 
 /// A neuron in each of a pair of maps. Units are groups of those, in the order of their weights.
@@ -89,11 +89,11 @@ __global__ void __launch_bounds__(kGroup* kTiles* kSlices)
 
 /// A thread has the eight weights of a quad, and goes through the pictures. That of a neuron's
 /// first quad also has its bias.
-__global__ void __launch_bounds__(kGroup* kBlockRows)
+__global__ void __launch_bounds__(kGroup* kNeuronBlockRows)
     adjust_neurons(const Layer below, const Layer above, float* weights, int count, float rate,
                    float keep) {
   const int quads = below.inputs() / 4;
-  const int row = static_cast<int>(blockIdx.x * kBlockRows + threadIdx.y);
+  const int row = static_cast<int>(blockIdx.x * kNeuronBlockRows + threadIdx.y);
   const int index = row % quads;
   const Neurons at(above, row / quads);
   if (at.x >= above.side || at.y >= above.side) return;
@@ -133,8 +133,8 @@ __global__ void __launch_bounds__(kGroup* kBlockRows)
 
 /// A thread has two neighbouring neurons below, for one picture, and gathers from the fields that
 /// hold them: the one between, and one to either side, in two rows.
-__global__ void __launch_bounds__(kGroup* kBlockRows)
-    blame_neurons(const Layer below, const Layer above, const float* weights, int count) {
+__global__ void __launch_bounds__(kGroup* kNeuronBlockRows)
+    backpropagate_neurons(const Layer below, const Layer above, const float* weights, int count) {
   const int x = static_cast<int>(blockIdx.x / below.hidden * kGroup + threadIdx.x);
   const int map = static_cast<int>(blockIdx.x % below.hidden);
   const int picture = thread_row();
@@ -182,14 +182,15 @@ void propagate_up(cudaStream_t stream, const Layer& below, const Layer& above, c
 
 void propagate_down(cudaStream_t stream, const Layer& below, const Layer& above,
                     const float* weights, int count) {
-  const dim3 blocks(above.groups() * below.hidden, ceil_div(count, kBlockRows), below.side);
-  blame_neurons<<<blocks, dim3(kGroup, kBlockRows), 0, stream>>>(below, above, weights, count);
+  const dim3 blocks(above.groups() * below.hidden, ceil_div(count, kNeuronBlockRows), below.side);
+  backpropagate_neurons<<<blocks, dim3(kGroup, kNeuronBlockRows), 0, stream>>>(below, above,
+                                                                               weights, count);
 }
 
 void adjust_weights(cudaStream_t stream, const Layer& below, const Layer& above, float* weights,
                     int count, float rate, float keep) {
-  const int blocks = ceil_div(unit_count(above) * (below.inputs() / 4), kBlockRows);
-  const dim3 threads(kGroup, kBlockRows);
+  const int blocks = ceil_div(unit_count(above) * (below.inputs() / 4), kNeuronBlockRows);
+  const dim3 threads(kGroup, kNeuronBlockRows);
   adjust_neurons<<<blocks, threads, 0, stream>>>(below, above, weights, count, rate, keep);
 }
 

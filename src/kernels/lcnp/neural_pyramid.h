@@ -12,7 +12,7 @@ namespace pulvinar::kernels {
 namespace lcnp {
 
 /// One picture of a mini-batch.
-struct Showing {
+struct BatchSample {
   int picture = 0;
   int target = -1;    ///< The output that should be 1. All others should be -1.
   float shift_x = 0;  ///< As a share of the side.
@@ -40,14 +40,14 @@ class NeuralPyramid {
  public:
   virtual ~NeuralPyramid() = default;
 
-  /// Stretches the pictures to the lowest layer, and gives the outputs for each showing in turn.
+  /// Scales the pictures to the lowest layer, and gives the outputs for each sample in turn.
   /// `pictures` has a plane for each colour of each.
-  virtual void recall(const float* weights, Planes<const std::uint8_t> pictures,
-                      const lcnp::Showing* showings, int count, float* outputs) = 0;
+  virtual void forward(const float* weights, Planes<const std::uint8_t> pictures,
+                       const lcnp::BatchSample* samples, int count, float* outputs) = 0;
 
-  /// Backpropagates the error of the last `recall`, whose arguments these are.
-  virtual void learn(float* weights, const lcnp::Showing* showings, int count, const float* outputs,
-                     const lcnp::Step& step) = 0;
+  /// Backpropagates the error of the last `forward`, whose arguments these are.
+  virtual void learn(float* weights, const lcnp::BatchSample* samples, int count,
+                     const float* outputs, const lcnp::Step& step) = 0;
 };
 
 namespace cpu {

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "kernels/cpu/parallel.h"
-#include "kernels/lcnp/stages_cpu.h"
+#include "kernels/lcnp/steps_cpu.h"
 
 namespace pulvinar::kernels::cpu {
 namespace {
@@ -16,11 +16,11 @@ class CpuNeuralPyramid final : public NeuralPyramid {
         activity_(queue, shape, encoding, capacity),
         pitch_(shape.output_pitch()),
         factors_(static_cast<std::size_t>(capacity) * shape.outputs),
-        blame_(capacity * pitch_) {}
+        feature_errors_(capacity * pitch_) {}
 
-  void recall(const float* weights, Planes<const std::uint8_t> pictures,
-              const lcnp::Showing* showings, int count, float* outputs) override {
-    encode_pictures(activity_, encoding_, pictures, showings, count);
+  void forward(const float* weights, Planes<const std::uint8_t> pictures,
+               const lcnp::BatchSample* samples, int count, float* outputs) override {
+    encode_pictures(activity_, encoding_, pictures, samples, count);
     for (int index = 1; index < shape_.layers; ++index) {
       propagate_up(layer(index - 1), layer(index), weights + shape_.first_weight(index), count);
     }
@@ -41,10 +41,10 @@ class CpuNeuralPyramid final : public NeuralPyramid {
     });
   }
 
-  void learn(float* weights, const lcnp::Showing* showings, int count, const float* outputs,
+  void learn(float* weights, const lcnp::BatchSample* samples, int count, const float* outputs,
              const lcnp::Step& step) override {
     const auto error = [&](int picture, int output) {
-      return output_error(step.loss, showings[picture], output,
+      return output_error(step.loss, samples[picture], output,
                           outputs[picture * shape_.outputs + output]);
     };
     float* output_weights = weights + shape_.first_weight(shape_.layers);
@@ -53,7 +53,7 @@ class CpuNeuralPyramid final : public NeuralPyramid {
       for (int output = 0; output < shape_.outputs; ++output) {
         errors[output] = error(picture, output);
       }
-      blame_top(picture, output_weights, errors);
+      backpropagate_top(picture, output_weights, errors);
     });
     for_each_index(shape_.outputs, pitch_ * count, [&](int output) {
       float* factors = &factors_[output * count];
@@ -73,17 +73,17 @@ class CpuNeuralPyramid final : public NeuralPyramid {
  private:
   [[nodiscard]] const lcnp::Layer& layer(int index) const { return activity_.layers[index]; }
 
-  void blame_top(int picture, const float* output_weights, const float* output_errors) {
+  void backpropagate_top(int picture, const float* output_weights, const float* output_errors) {
     const lcnp::Layer top = activity_.layers.back();
-    float* blame = &blame_[picture * pitch_];
-    add_rows(blame, pitch_, 0, {output_weights, pitch_, shape_.outputs}, output_errors);
+    float* feature_errors = &feature_errors_[picture * pitch_];
+    add_rows(feature_errors, pitch_, 0, {output_weights, pitch_, shape_.outputs}, output_errors);
     const float* features = activity_.features + picture * pitch_;
     for (int map = 0; map < top.hidden; ++map) {
       for (int y = 0; y < top.side; ++y) {
         const int first = ((top.colors + map) * top.side + y) * top.side;
         float* errors = top.error_row(picture, map, y);
         for (int x = 0; x < top.side; ++x) {
-          errors[x] = blame[first + x] * lcnp::slope_at(features[first + x]);
+          errors[x] = feature_errors[first + x] * lcnp::slope_at(features[first + x]);
         }
       }
     }
@@ -94,7 +94,7 @@ class CpuNeuralPyramid final : public NeuralPyramid {
   lcnp::Activity activity_;
   std::ptrdiff_t pitch_;
   std::vector<float> factors_;
-  std::vector<float> blame_;  ///< What the outputs send to each feature of each picture.
+  std::vector<float> feature_errors_;  ///< Propagated back from the outputs, per picture.
 };
 
 }  // namespace

@@ -1,49 +1,49 @@
-#include "kernels/lcnp/stages_cuda.cuh"
+#include "kernels/lcnp/steps_cuda.cuh"
 
 namespace pulvinar::kernels::cuda {
 namespace {
 
+using lcnp::BatchSample;
 using lcnp::Layer;
-using lcnp::Showing;
 
-constexpr int kThreads = 256;
-constexpr int kTileHeight = kThreads / kWarp;
+constexpr int kPyramidThreads = 256;
+constexpr int kPyramidTileHeight = kPyramidThreads / kWarp;
 
 /// The output layer for a mini-batch.
 struct OutputLayer {
   const float* features;
   int pitch;
   int outputs;
-  const Showing* showings;
+  const BatchSample* samples;
   const float* activations;
   lcnp::Loss loss;
 
   __device__ float error(int picture, int output) const {
-    return output_error(loss, showings[picture], output, activations[picture * outputs + output]);
+    return output_error(loss, samples[picture], output, activations[picture * outputs + output]);
   }
 
   __device__ std::ptrdiff_t start_of(int row) const { return std::ptrdiff_t{row} * pitch; }
 };
 
-/// A thread a place of a picture. One more row and column repeat the last.
-__global__ void __launch_bounds__(kThreads)
+/// One thread per place of a picture. One more row and column repeat the last.
+__global__ void __launch_bounds__(kPyramidThreads)
     stretch_pictures(const Layer lowest, const __grid_constant__ lcnp::Encoding encoding,
-                     Planes<const std::uint8_t> pictures, const Showing* showings) {
+                     Planes<const std::uint8_t> pictures, const BatchSample* samples) {
   const int x = thread_column();
   const int y = thread_row();
   if (x > lowest.side || y > lowest.side) return;
   const int picture = static_cast<int>(blockIdx.z);
-  const Showing showing = showings[picture];
+  const BatchSample sample = samples[picture];
   const int last = lowest.side - 1;
   const auto [width, height] = pictures.size;
-  const Between column = lcnp::source_of(min(x, last), lowest.side, showing.shift_x, width);
-  const Between row = lcnp::source_of(min(y, last), lowest.side, showing.shift_y, height);
+  const Between column = lcnp::source_of(min(x, last), lowest.side, sample.shift_x, width);
+  const Between row = lcnp::source_of(min(y, last), lowest.side, sample.shift_y, height);
 
   float colors[3] = {};
 #pragma unroll
   for (int color = 0; color < 3; ++color) {
     if (color >= lowest.colors) break;
-    const auto pixels = pictures[showing.picture * lowest.colors + color];
+    const auto pixels = pictures[sample.picture * lowest.colors + color];
     const auto along = [&](int line) {
       return mix(pixels(column.before, line), pixels(column.after, line), column.share);
     };
@@ -57,7 +57,8 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 /// The same threads, for a higher layer.
-__global__ void __launch_bounds__(kThreads) halve_inputs(const Layer below, const Layer above) {
+__global__ void __launch_bounds__(kPyramidThreads)
+    halve_inputs(const Layer below, const Layer above) {
   const int x = thread_column();
   const int y = thread_row();
   if (x > above.side || y > above.side) return;
@@ -73,8 +74,8 @@ __global__ void __launch_bounds__(kThreads) halve_inputs(const Layer below, cons
   }
 }
 
-/// A thread a neuron, for a picture.
-__global__ void __launch_bounds__(kThreads)
+/// One thread per neuron, for a picture.
+__global__ void __launch_bounds__(kPyramidThreads)
     flatten_top(const Layer top, float* features, std::ptrdiff_t pitch) {
   const int neuron = thread_column();
   if (neuron >= top.neurons()) return;
@@ -84,17 +85,17 @@ __global__ void __launch_bounds__(kThreads)
       activation(top, picture, row / top.side, neuron % top.side, row % top.side);
 }
 
-/// A block an output of a picture.
-__global__ void __launch_bounds__(kThreads)
+/// One block per output of a picture.
+__global__ void __launch_bounds__(kPyramidThreads)
     activate_outputs(const OutputLayer layer, const float* weights, float* activations) {
-  __shared__ float parts[kThreads / kWarp];
+  __shared__ float parts[kPyramidThreads / kWarp];
   const int output = static_cast<int>(blockIdx.x);
   const int picture = static_cast<int>(blockIdx.y);
   const auto* own = reinterpret_cast<const float4*>(weights + layer.start_of(output));
   const auto* features = reinterpret_cast<const float4*>(layer.features + layer.start_of(picture));
   float sum = 0;
 #pragma unroll 4
-  for (int i = static_cast<int>(threadIdx.x); i < layer.pitch / 4; i += kThreads) {
+  for (int i = static_cast<int>(threadIdx.x); i < layer.pitch / 4; i += kPyramidThreads) {
     const float4 a = own[i];
     const float4 b = features[i];
     sum += a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
@@ -103,13 +104,13 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x % kWarp == 0) parts[threadIdx.x / kWarp] = sum;
   __syncthreads();
   if (threadIdx.x > 0) return;
-  for (int warp = 1; warp < kThreads / kWarp; ++warp) sum += parts[warp];
+  for (int warp = 1; warp < kPyramidThreads / kWarp; ++warp) sum += parts[warp];
   activations[picture * layer.outputs + output] = tanhf(sum);
 }
 
-/// A thread a hidden neuron of the top layer, for a picture.
-__global__ void __launch_bounds__(kThreads)
-    blame_top(const Layer top, const OutputLayer layer, const float* weights) {
+/// One thread per hidden neuron of the top layer, for a picture.
+__global__ void __launch_bounds__(kPyramidThreads)
+    backpropagate_top(const Layer top, const OutputLayer layer, const float* weights) {
   const int area = top.side * top.side;
   const int neuron = thread_column();
   if (neuron >= top.hidden * area) return;
@@ -124,8 +125,8 @@ __global__ void __launch_bounds__(kThreads)
       sum * lcnp::slope_at(layer.features[layer.start_of(picture) + feature]);
 }
 
-/// A thread a weight.
-__global__ void __launch_bounds__(kThreads)
+/// One thread per weight.
+__global__ void __launch_bounds__(kPyramidThreads)
     adjust_outputs(const OutputLayer layer, float* weights, int count, float rate, float keep) {
   const int feature = thread_column();
   if (feature >= layer.pitch) return;
@@ -150,40 +151,40 @@ class CudaNeuralPyramid final : public NeuralPyramid {
 
   ~CudaNeuralPyramid() override { drain(queue_); }
 
-  void recall(const float* weights, Planes<const std::uint8_t> pictures, const Showing* showings,
-              int count, float* outputs) override {
+  void forward(const float* weights, Planes<const std::uint8_t> pictures,
+               const BatchSample* samples, int count, float* outputs) override {
     cudaStream_t stream = activate(queue_);
     const std::vector<Layer>& layers = activity_.layers;
-    const dim3 tile(kWarp, kTileHeight);
+    const dim3 tile(kWarp, kPyramidTileHeight);
     const auto cover = [&](const Layer& layer) {
-      return tiles({layer.side + 1, layer.side + 1}, kWarp, kTileHeight, count);
+      return tiles({layer.side + 1, layer.side + 1}, kWarp, kPyramidTileHeight, count);
     };
     stretch_pictures<<<cover(layers[0]), tile, 0, stream>>>(layers[0], encoding_, pictures,
-                                                            showings);
+                                                            samples);
     for (int index = 1; index < shape_.layers; ++index) {
       halve_inputs<<<cover(layers[index]), tile, 0, stream>>>(layers[index - 1], layers[index]);
       propagate_up(stream, layers[index - 1], layers[index], weights + shape_.first_weight(index),
                    count);
     }
     const Layer& top = layers.back();
-    flatten_top<<<blocks_for(top.neurons(), count), kThreads, 0, stream>>>(top, activity_.features,
-                                                                           shape_.output_pitch());
-    activate_outputs<<<dim3(shape_.outputs, count), kThreads, 0, stream>>>(
-        output_layer(showings, outputs), weights + shape_.first_weight(shape_.layers), outputs);
+    flatten_top<<<blocks_for(top.neurons(), count), kPyramidThreads, 0, stream>>>(
+        top, activity_.features, shape_.output_pitch());
+    activate_outputs<<<dim3(shape_.outputs, count), kPyramidThreads, 0, stream>>>(
+        output_layer(samples, outputs), weights + shape_.first_weight(shape_.layers), outputs);
     check_launch("run the neural pyramid");
   }
 
-  void learn(float* weights, const Showing* showings, int count, const float* outputs,
+  void learn(float* weights, const BatchSample* samples, int count, const float* outputs,
              const lcnp::Step& step) override {
     cudaStream_t stream = activate(queue_);
     const std::vector<Layer>& layers = activity_.layers;
-    const OutputLayer last = output_layer(showings, outputs, step.loss);
+    const OutputLayer last = output_layer(samples, outputs, step.loss);
     float* output_weights = weights + shape_.first_weight(shape_.layers);
     if (const Layer& top = layers.back(); top.hidden > 0) {
-      blame_top<<<blocks_for(top.hidden * top.side * top.side, count), kThreads, 0, stream>>>(
-          top, last, output_weights);
+      backpropagate_top<<<blocks_for(top.hidden * top.side * top.side, count), kPyramidThreads, 0,
+                          stream>>>(top, last, output_weights);
     }
-    adjust_outputs<<<blocks_for(last.pitch, last.outputs), kThreads, 0, stream>>>(
+    adjust_outputs<<<blocks_for(last.pitch, last.outputs), kPyramidThreads, 0, stream>>>(
         last, output_weights, count, step.rates[shape_.layers], step.keep);
     for (int index = shape_.layers - 1; index > 0; --index) {
       float* into = weights + shape_.first_weight(index);
@@ -195,11 +196,13 @@ class CudaNeuralPyramid final : public NeuralPyramid {
   }
 
  private:
-  static dim3 blocks_for(int threads, int rows) { return tiles({threads, rows}, kThreads, 1, 1); }
+  static dim3 blocks_for(int threads, int rows) {
+    return tiles({threads, rows}, kPyramidThreads, 1, 1);
+  }
 
-  OutputLayer output_layer(const Showing* showings, const float* outputs,
+  OutputLayer output_layer(const BatchSample* samples, const float* outputs,
                            lcnp::Loss loss = {}) const {
-    return {activity_.features, shape_.output_pitch(), shape_.outputs, showings, outputs, loss};
+    return {activity_.features, shape_.output_pitch(), shape_.outputs, samples, outputs, loss};
   }
 
   devices::Queue& queue_;

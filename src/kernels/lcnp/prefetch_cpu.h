@@ -4,7 +4,7 @@
 
 #include "kernels/lcnp/activity.h"
 
-// A step goes through 100 MB in short runs, which a processor does not foresee.
+// A step reads 100 MB in short runs, which hardware prefetching does not predict.
 namespace pulvinar::kernels::lcnp {
 
 inline constexpr int kQuadWeights = 4 * kWeightStep;

@@ -90,7 +90,7 @@ void cast_votes(Workspace /*space*/, Planes<const std::uint8_t> directions, line
 
 void sum_slants(Workspace /*space*/, ImageView<const float> plane, lines::Slants slants,
                 Planes<float> sums) {
-  constexpr int kSlopesAtOnce = 4;  // Their sums, and a row of the plane, fit the first cache.
+  constexpr int kSlopesAtOnce = 4;  // Their sums, and a row of the plane, fit the L1 cache.
   const int groups = ceil_div(slants.slopes, kSlopesAtOnce);
   const auto add = HWY_DYNAMIC_DISPATCH(add_shifted);
   for_each_index(sums.count * groups, std::ptrdiff_t{slants.rows} * plane.size.width, [&](int job) {

@@ -27,7 +27,7 @@ __global__ void add_votes(Planes<const std::uint8_t> directions, lines::HoughPla
   }
 }
 
-/// A thread a line. A block's slopes are neighbours, and read much the same samples.
+/// One thread per line. A block's slopes are neighbours, and read much the same samples.
 __global__ void follow_slants(ImageView<const float> plane, lines::Slants slants,
                               Planes<float> sums) {
   const int column = thread_column();
@@ -46,7 +46,7 @@ __global__ void follow_slants(ImageView<const float> plane, lines::Slants slants
   sums[blockIdx.z](column, slope) = slants.magnitudes ? fabsf(sum) : sum;
 }
 
-constexpr int kBlockRows = 8;
+constexpr int kLineBlockRows = 8;
 
 }  // namespace
 
@@ -54,15 +54,15 @@ void cast_votes(Workspace space, Planes<const std::uint8_t> directions, lines::H
                 const lines::Normal* normals, Planes<float> votes) {
   cudaStream_t stream = activate(space.queue);
   check(cudaMemsetAsync(votes.data, 0, votes.bytes(), stream), "clear Hough's plane");
-  add_votes<<<tiles(directions.size, kWarp, kBlockRows, votes.count), dim3(kWarp, kBlockRows), 0,
-              stream>>>(directions, plane, normals, votes);
+  add_votes<<<tiles(directions.size, kWarp, kLineBlockRows, votes.count),
+              dim3(kWarp, kLineBlockRows), 0, stream>>>(directions, plane, normals, votes);
   check_launch("compute Hough's transform");
 }
 
 void sum_slants(Workspace space, ImageView<const float> plane, lines::Slants slants,
                 Planes<float> sums) {
-  follow_slants<<<tiles(sums.size, kWarp, kBlockRows, sums.count), dim3(kWarp, kBlockRows), 0,
-                  activate(space.queue)>>>(plane, slants, sums);
+  follow_slants<<<tiles(sums.size, kWarp, kLineBlockRows, sums.count), dim3(kWarp, kLineBlockRows),
+                  0, activate(space.queue)>>>(plane, slants, sums);
   check_launch("compute the Radon transform");
 }
 

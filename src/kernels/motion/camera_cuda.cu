@@ -5,9 +5,9 @@ namespace {
 
 using camera::kTerms;
 
-constexpr int kThreads = 256;
-constexpr int kWarps = kThreads / kWarp;
-constexpr int kEach = camera::kMostSamples / kThreads;
+constexpr int kCameraThreads = 256;
+constexpr int kCameraWarps = kCameraThreads / kWarp;
+constexpr int kSamplesPerThread = camera::kMostSamples / kCameraThreads;
 
 /// Maps floats to unsigned integers in the same order.
 __device__ unsigned order_of(float value) {
@@ -15,16 +15,16 @@ __device__ unsigned order_of(float value) {
   return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
 }
 
-__device__ float value_of(unsigned order) {
+__device__ float float_of_order(unsigned order) {
   return __uint_as_float(order >> 31 != 0 ? order & ~(1U << 31) : ~order);
 }
 
 /// The middle of the block's first `count` values, found a byte at a time from histograms. Value
-/// `i` of a thread is number `i * kThreads + threadIdx.x`. Every thread gets the result.
-__device__ float block_median(const float (&values)[kEach], int count) {
-  static_assert(kThreads == 256, "a thread a bin");
-  __shared__ int bins[kThreads];
-  __shared__ int of_warp[kWarps];
+/// `i` of a thread is number `i * kCameraThreads + threadIdx.x`. Every thread gets the result.
+__device__ float block_median(const float (&values)[kSamplesPerThread], int count) {
+  static_assert(kCameraThreads == 256, "a thread a bin");
+  __shared__ int bins[kCameraThreads];
+  __shared__ int of_warp[kCameraWarps];
   __shared__ int2 found;  // The byte, and how many values lie in lower bins.
   const int lane = threadIdx.x % kWarp;
   unsigned prefix = 0;
@@ -33,9 +33,9 @@ __device__ float block_median(const float (&values)[kEach], int count) {
     bins[threadIdx.x] = 0;
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < kEach; ++i) {
+    for (int i = 0; i < kSamplesPerThread; ++i) {
       const unsigned high = order_of(values[i]) >> shift;
-      if (i * kThreads + threadIdx.x < count && high >> 8 == prefix)
+      if (i * kCameraThreads + threadIdx.x < count && high >> 8 == prefix)
         atomicAdd(&bins[high % 256], 1);
     }
     __syncthreads();
@@ -53,12 +53,12 @@ __device__ float block_median(const float (&values)[kEach], int count) {
     prefix = prefix << 8 | found.x;
     rank -= found.y;
   }
-  return value_of(prefix);
+  return float_of_order(prefix);
 }
 
 /// Every thread gets the totals.
 __device__ camera::Sums block_sums(camera::Sums sums) {
-  __shared__ float of_warp[camera::kSums][kWarps];
+  __shared__ float of_warp[camera::kSums][kCameraWarps];
   __shared__ float totals[camera::kSums];
 #pragma unroll
   for (int i = 0; i < camera::kSums; ++i) {
@@ -77,15 +77,16 @@ __device__ camera::Sums block_sums(camera::Sums sums) {
   return sums;
 }
 
-/// A block a field. Each thread keeps a few samples in registers through all the passes.
-__global__ void __launch_bounds__(kThreads)
+/// One block per field. Each thread keeps a few samples in registers through all the passes.
+__global__ void __launch_bounds__(kCameraThreads)
     fit_camera(Planes<const float> flow, camera::Samples samples, camera::Motion* motions) {
-  camera::Terms terms[kEach] = {};  // Zero past the last sample, which then adds nothing.
-  float right[kEach] = {};
-  float down[kEach] = {};
+  camera::Terms terms[kSamplesPerThread] =
+      {};  // Zero past the last sample, which then adds nothing.
+  float right[kSamplesPerThread] = {};
+  float down[kSamplesPerThread] = {};
 #pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    if (const int sample = i * kThreads + threadIdx.x; sample < samples.count()) {
+  for (int i = 0; i < kSamplesPerThread; ++i) {
+    if (const int sample = i * kCameraThreads + threadIdx.x; sample < samples.count()) {
       const int x = samples.column(sample);
       const int y = samples.row(sample);
       terms[i] = camera::terms_at(x, y, flow.size);
@@ -97,9 +98,9 @@ __global__ void __launch_bounds__(kThreads)
   camera::Motion motion{{block_median(right, samples.count())},
                         {block_median(down, samples.count())}};
   for (int pass = 0; pass < camera::kPasses; ++pass) {
-    float squared[kEach];
+    float squared[kSamplesPerThread];
 #pragma unroll
-    for (int i = 0; i < kEach; ++i) {
+    for (int i = 0; i < kSamplesPerThread; ++i) {
       const float x = right[i] - camera::dot(terms[i], motion.right);
       const float y = down[i] - camera::dot(terms[i], motion.down);
       squared[i] = x * x + y * y;
@@ -108,7 +109,7 @@ __global__ void __launch_bounds__(kThreads)
 
     camera::Sums sums{};
 #pragma unroll
-    for (int i = 0; i < kEach; ++i) {
+    for (int i = 0; i < kSamplesPerThread; ++i) {
       const float root = fmaxf(1 - squared[i] * inverse_limit, 0);
       int next = 0;
 #pragma unroll
@@ -128,7 +129,8 @@ __global__ void __launch_bounds__(kThreads)
 }  // namespace
 
 void fit_cameras(cudaStream_t stream, Planes<const float> flow, camera::Motion* motions) {
-  fit_camera<<<flow.count / 2, kThreads, 0, stream>>>(flow, camera::Samples(flow.size), motions);
+  fit_camera<<<flow.count / 2, kCameraThreads, 0, stream>>>(flow, camera::Samples(flow.size),
+                                                            motions);
 }
 
 }  // namespace pulvinar::kernels::cuda

@@ -9,9 +9,9 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kWarps = 8;
+constexpr int kMotionWarps = 8;
 
-/// A thread a point of the grid.
+/// One thread per point of the grid.
 __global__ void measure_speeds(Planes<const float> flow, const camera::Motion* motions,
                                const std::uint8_t* cuts,
                                const __grid_constant__ PerFrame<SpeedSlot> slots) {
@@ -32,7 +32,7 @@ __global__ void measure_speeds(Planes<const float> flow, const camera::Motion* m
       slot.first || cuts[frame] != 0 ? ShotHistory::kStartOfShot : speed;
 }
 
-/// A thread a point of the grid.
+/// One thread per point of the grid.
 __global__ void take_medians(const __grid_constant__ PerFrame<SpeedSlot> slots,
                              Planes<float> medians) {
   const int x = thread_column();
@@ -98,8 +98,8 @@ class CudaMotionContrast final : public MotionContrast {
       const int count = std::min(kMostFrames, maps.count - first);
       const Planes<const float> fields = flow.slice(2 * first, 2 * count);
       const PerFrame part(slots.subspan(first, count));
-      const dim3 blocks = tiles(flow.size, kWarp, kWarps, count);
-      const dim3 threads(kWarp, kWarps);
+      const dim3 blocks = tiles(flow.size, kWarp, kMotionWarps, count);
+      const dim3 threads(kWarp, kMotionWarps);
       fit_cameras(stream, fields, motions_.data());
       measure_speeds<<<blocks, threads, 0, stream>>>(fields, motions_.data(), cuts + first, part);
       take_medians<<<blocks, threads, 0, stream>>>(part, medians_.view());
@@ -108,8 +108,8 @@ class CudaMotionContrast final : public MotionContrast {
   }
 
   void expand(Planes<const float> grid, Planes<float> full) override {
-    expand_grids<<<tiles(full.size, kWarp, kWarps * kFlowGridStep, full.count), dim3(kWarp, kWarps),
-                   0, activate(queue_)>>>(grid, full);
+    expand_grids<<<tiles(full.size, kWarp, kMotionWarps * kFlowGridStep, full.count),
+                   dim3(kWarp, kMotionWarps), 0, activate(queue_)>>>(grid, full);
     check_launch("measure motion");
   }
 

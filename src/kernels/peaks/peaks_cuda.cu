@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kSelectThreads = 1024;
 
-/// A thread a pixel.
+/// One thread per pixel.
 __global__ void list_peaks(Planes<const float> planes, PeakSearch search,
                            Planes<std::uint64_t> keys, int* counts) {
   const ImageView<const float> plane = planes[blockIdx.z];
@@ -40,7 +40,7 @@ __device__ std::uint64_t find_cutoff(const std::uint64_t* keys, int count, int w
   return cutoff;
 }
 
-/// A block a plane. A key's place in the result is the number of greater ones.
+/// One block per plane. A key's place in the result is the number of greater ones.
 __global__ void __launch_bounds__(kSelectThreads)
     select_peaks(Planes<const float> planes, Planes<const std::uint64_t> all_keys,
                  const int* counts, ImageView<Peak> peaks) {

@@ -68,7 +68,7 @@ namespace {
 
 HWY_EXPORT(multiply_block);
 
-/// Two blocks of the longest usual vectors fit a second-level cache.
+/// Two blocks of the longest usual vectors fit the L2 cache.
 constexpr int kBlock = 12;
 
 /// With `lower_half`, blocks that lie wholly above the diagonal are left out.

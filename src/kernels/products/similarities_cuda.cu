@@ -6,8 +6,8 @@ namespace pulvinar::kernels::cuda {
 namespace {
 
 constexpr int kSide = 16;  // Of a block, in threads. It is also the depth that is staged at once.
-constexpr int kEach = 4;
-constexpr int kTile = kSide * kEach;
+constexpr int kProductsPerSide = 4;
+constexpr int kTile = kSide * kProductsPerSide;
 
 /// A thread has 4 by 4 neighbouring products.
 __global__ void __launch_bounds__(kSide* kSide)
@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(kSide* kSide)
   __shared__ __align__(16) float staged[2][kSide][kTile + 4];
   const int top = blockIdx.y * kTile;
   const int left = blockIdx.x * kTile;
-  float sums[kEach][kEach] = {};
+  float sums[kProductsPerSide][kProductsPerSide] = {};
   for (int start = 0; start < first.size.width; start += kSide) {
     for (int row = threadIdx.y; row < kTile; row += kSide) {
       const int k = start + threadIdx.x;
@@ -26,19 +26,20 @@ __global__ void __launch_bounds__(kSide* kSide)
 #pragma unroll
     for (int k = 0; k < kSide; ++k) {
 #pragma unroll
-      for (int i = 0; i < kEach * kEach; ++i) {
-        sums[i / kEach][i % kEach] += staged[0][k][threadIdx.y * kEach + i / kEach] *
-                                      staged[1][k][threadIdx.x * kEach + i % kEach];
+      for (int i = 0; i < kProductsPerSide * kProductsPerSide; ++i) {
+        sums[i / kProductsPerSide][i % kProductsPerSide] +=
+            staged[0][k][threadIdx.y * kProductsPerSide + i / kProductsPerSide] *
+            staged[1][k][threadIdx.x * kProductsPerSide + i % kProductsPerSide];
       }
     }
     __syncthreads();
   }
 #pragma unroll
-  for (int i = 0; i < kEach * kEach; ++i) {
-    const int x = left + threadIdx.x * kEach + i % kEach;
-    const int y = top + threadIdx.y * kEach + i / kEach;
+  for (int i = 0; i < kProductsPerSide * kProductsPerSide; ++i) {
+    const int x = left + threadIdx.x * kProductsPerSide + i % kProductsPerSide;
+    const int y = top + threadIdx.y * kProductsPerSide + i / kProductsPerSide;
     if (x < products.size.width && y < products.size.height) {
-      products[blockIdx.z](x, y) = sums[i / kEach][i % kEach];
+      products[blockIdx.z](x, y) = sums[i / kProductsPerSide][i % kProductsPerSide];
     }
   }
 }

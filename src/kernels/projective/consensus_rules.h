@@ -63,7 +63,7 @@ struct Guess {
   int support = 0;  ///< Each inlier adds up to 16, by how well it fits.
 };
 
-/// A place is a guess. Its four pairs depend on its number alone, so every run makes the same.
+/// A place is a hypothesis. Its four pairs depend on its index alone, so runs are repeatable.
 struct TryQuads {
   static constexpr int kCost = 500;
 
@@ -79,7 +79,7 @@ struct TryQuads {
     for (int i = 0; i < 4; ++i) quad[i] = static_cast<int>(scrambled(4 * index + i) % count);
     const Basis from = basis_of(quad, Pairs::from_x);
     const Basis to = basis_of(quad, Pairs::to_x);
-    // No camera sees a triangle turned over, and a flat one fixes nothing.
+    // Rejects mirrored triangles, which no camera produces, and degenerate ones.
     for (int i = 0; i < 4; ++i) {
       if (from.areas[i] * to.areas[i] <= 1e-12) return;
     }
@@ -123,7 +123,7 @@ struct TryQuads {
   }
 };
 
-/// A place is a group of guesses. The best of the only group also becomes the fit.
+/// A place is a group of hypotheses. If there is only one group, its best also becomes the fit.
 struct ChooseGuess {
   static constexpr int kCost = 16;
   static constexpr int kGroup = 64;

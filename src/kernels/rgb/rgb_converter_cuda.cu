@@ -1,7 +1,7 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/rgb/rgb_pixel.h"
 
-// A thread a pixel. A warp is one run of a row, so its bytes share a few cache lines.
+// One thread per pixel. A warp is one run of a row, so its bytes share a few cache lines.
 namespace pulvinar::kernels::cuda {
 namespace {
 

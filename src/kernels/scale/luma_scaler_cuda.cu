@@ -8,9 +8,9 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 128;
-constexpr int kBytesPerThread = 8;
-constexpr int kStripWidth = kThreads * kBytesPerThread;
+constexpr int kScalerThreads = 128;
+constexpr int kScalerBytesPerThread = 8;
+constexpr int kStripWidth = kScalerThreads * kScalerBytesPerThread;
 constexpr int kPicturesPerLaunch = 64;
 
 /// Passed by value, so that a launch needs no upload.
@@ -21,50 +21,51 @@ struct Sources {
 
 /// Eight bytes, in one access where that is allowed. Those past the row's end read as zero.
 __device__ std::uint64_t load_bytes(const std::uint8_t* first, int left_in_row) {
-  if (left_in_row >= kBytesPerThread &&
-      reinterpret_cast<std::uintptr_t>(first) % kBytesPerThread == 0) {
+  if (left_in_row >= kScalerBytesPerThread &&
+      reinterpret_cast<std::uintptr_t>(first) % kScalerBytesPerThread == 0) {
     return *reinterpret_cast<const std::uint64_t*>(first);
   }
   std::uint64_t bytes = 0;
-  for (int i = 0; i < min(left_in_row, kBytesPerThread); ++i) {
+  for (int i = 0; i < min(left_in_row, kScalerBytesPerThread); ++i) {
     bytes |= std::uint64_t{first[i]} << (8 * i);
   }
   return bytes;
 }
 
-/// A block makes kThreads pixels of one target row, and walks over their source in strips. In a
-/// strip, each thread first averages eight source columns down into shared memory, and then adds
+/// A block makes kScalerThreads pixels of one target row, and walks over their source in strips. In
+/// a strip, each thread first averages eight source columns down into shared memory, and then adds
 /// up those that its own pixel covers. The grid is (columns, rows, pictures).
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kScalerThreads)
     scale_luma(const __grid_constant__ Sources sources, AreaAxis columns, AreaAxis rows,
                LumaRange range, Planes<float> luma) {
   __shared__ float means[kStripWidth];
   const int thread = threadIdx.x;
-  const int left = blockIdx.x * kThreads;
+  const int left = blockIdx.x * kScalerThreads;
   const int x = left + thread;
   const int y = blockIdx.y;
   const bool inside = x < columns.target;
   const int first = inside ? columns.first(x) : 0;
   const int end = inside ? columns.end(x) : 0;
-  const int block_first = columns.first(left) / kBytesPerThread * kBytesPerThread;
-  const int block_end = columns.end(min(left + kThreads, columns.target) - 1);
+  const int block_first = columns.first(left) / kScalerBytesPerThread * kScalerBytesPerThread;
+  const int block_end = columns.end(min(left + kScalerThreads, columns.target) - 1);
   const int top = rows.first(y);
   const int bottom = rows.end(y);
 
   float sum = 0;
   for (int strip = block_first; strip < block_end; strip += kStripWidth) {
-    if (const int column = strip + thread * kBytesPerThread; column < block_end) {
-      float mean[kBytesPerThread] = {};
+    if (const int column = strip + thread * kScalerBytesPerThread; column < block_end) {
+      float mean[kScalerBytesPerThread] = {};
       for (int row = top; row < bottom; ++row) {
         const std::uint64_t bytes =
             load_bytes(sources.data[blockIdx.z] + row * sources.stride[blockIdx.z] + column,
                        columns.source - column);
         const float weight = rows.weight(y, row);
-        for (int i = 0; i < kBytesPerThread; ++i) {
+        for (int i = 0; i < kScalerBytesPerThread; ++i) {
           mean[i] += weight * static_cast<std::uint8_t>(bytes >> (8 * i));
         }
       }
-      for (int i = 0; i < kBytesPerThread; ++i) means[thread * kBytesPerThread + i] = mean[i];
+      for (int i = 0; i < kScalerBytesPerThread; ++i)
+        means[thread * kScalerBytesPerThread + i] = mean[i];
     }
     __syncthreads();
     for (int from = max(first, strip); from < min(end, strip + kStripWidth); ++from) {
@@ -92,9 +93,9 @@ class CudaLumaScaler final : public LumaScaler {
         sources.data[i] = pictures[first + i].luma.data;
         sources.stride[i] = pictures[first + i].luma.stride;
       }
-      const dim3 grid(ceil_div(columns.target, kThreads), rows.target, count);
-      scale_luma<<<grid, kThreads, 0, stream>>>(sources, columns, rows, luma_range(format_),
-                                                luma.slice(first, count));
+      const dim3 grid(ceil_div(columns.target, kScalerThreads), rows.target, count);
+      scale_luma<<<grid, kScalerThreads, 0, stream>>>(sources, columns, rows, luma_range(format_),
+                                                      luma.slice(first, count));
     }
     devices::cuda::check_launch("scale pictures");
   }

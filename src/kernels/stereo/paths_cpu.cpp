@@ -196,7 +196,7 @@ HWY_EXPORT(follow_columns);
 
 void follow_paths(Workspace space, stereo::Views views, Planes<stereo::Key> keys,
                   Planes<float> disparities) {
-  constexpr int kStrip = 64;  // Columns whose paths fit the first cache.
+  constexpr int kStrip = 64;  // Columns whose paths fit the L1 cache.
   const Size size = keys.size;
   const auto room = space.take<std::uint8_t>(
       {size.width * round_up(views.most + 1, stereo::kBlock), size.height}, 2);

@@ -6,14 +6,14 @@
 /// What comes before and after the paths. A place is a pixel of the target.
 namespace pulvinar::kernels::stereo {
 
-/// The planes that the census and the median read go on this far beyond each border.
+/// The padding around the planes that the census and the median read.
 inline constexpr int kRim = 2;
 
 constexpr Size with_rim(Size size) {
   return {size.width + 2 * kRim, size.height + 2 * kRim};
 }
 
-/// To grey of full range, with a rim.
+/// Converts to full-range grey, with padding.
 struct Pad {
   static constexpr int kCost = 2;
 
@@ -50,7 +50,7 @@ struct Census {
   }
 };
 
-/// Gives each pixel of the right view the best key of those that claim to see it.
+/// Gives each pixel of the right view the best key of the left pixels that match it.
 struct Claim {
   static constexpr int kCost = 16;
 
@@ -74,7 +74,7 @@ struct Claim {
 
 inline constexpr float kUnknown = 1e9F;
 
-/// A pixel that has lost its claim is hidden from the right view, or wrongly matched.
+/// The left-right check: a pixel that is not its match's best is occluded, or wrongly matched.
 struct Confirm {
   static constexpr int kCost = 2;
 
@@ -90,12 +90,12 @@ struct Confirm {
   }
 };
 
-/// What is hidden belongs to the background: the farther of the nearest known pixels of its row.
+/// Fills occlusions with the background: the farther of the nearest known pixels in the row.
 struct Fill {
   static constexpr int kCost = 3;
 
   Planes<const float> disparities;
-  Planes<float> filled;  ///< With a rim.
+  Planes<float> filled;  ///< With padding.
 
   constexpr void operator()(int column, int line, int layer) const {
     const Size size = disparities.size;

@@ -15,12 +15,12 @@
 
 namespace pulvinar::kernels {
 
-/// A rule says what is done at one place of a grid: `rule(x, y, layer)`. Places do not depend on
-/// one another, so the CPU takes a row in vectors and a GPU gives each place a thread. Its `kCost`
-/// is the work at a place, roughly, in filtered pixels.
+/// A rule is an element-wise kernel: `rule(x, y, layer)` does the work for one place, or index, of
+/// a 3D grid. Places are independent, so the CPU vectorises along a row and a GPU gives each a
+/// thread. Its `kCost` is the work per place, roughly, in filtered pixels.
 ///
-/// A rule that does little at each place instead has `along(y, layer)`, which finds its rows once
-/// and gives a function of x. The compiler vectorises that far more surely.
+/// A rule that does little per place instead has `along(y, layer)`, which finds its rows once and
+/// returns a function of x. The compiler vectorises that more reliably.
 using Rule = std::variant<
     ToRgb<1, 1>, ToRgb<2, 1>, ToRgb<2, 2>, ToRgb<2, kAnyStep>, FromRgb<1, 1>, FromRgb<2, 1>,
     FromRgb<2, 2>, FromRgb<2, kAnyStep>, Stencil, Ramp, StretchRows, StretchColumns, Transpose,

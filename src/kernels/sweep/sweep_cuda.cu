@@ -4,7 +4,7 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-/// A thread a place, and blockIdx.z is the layer.
+/// One thread per place, and blockIdx.z is the layer.
 template <class Each>
 __global__ void apply_rule(const __grid_constant__ Each rule, Size size) {
   const int x = thread_column();

@@ -11,7 +11,7 @@ extern "C" {
 
 #include "core/error.h"
 #include "media/libav/compat.h"
-#include "media/libav/late_library.h"
+#include "media/libav/lazy_library.h"
 #include "media/libav/log_bridge.h"
 
 namespace pulvinar::media {
@@ -19,8 +19,8 @@ namespace {
 
 constexpr int kMostThreads = 4;
 
-const LateLibrary& library() {
-  static const LateLibrary kLibrary("avfilter", LIBAVFILTER_VERSION_MAJOR,
+const LazyLibrary& library() {
+  static const LazyLibrary kLibrary("avfilter", LIBAVFILTER_VERSION_MAJOR,
                                     "read interlaced video or to write a GIF");
   return kLibrary;
 }
@@ -38,31 +38,31 @@ std::string describe_source(const AVFrame& frame) {
 }  // namespace
 
 FilterChain::FilterChain(const std::string& filters, const AVFrame& example)
-    : graph_(allocated(PULVINAR_LATE(library(), avfilter_graph_alloc)()), [](AVFilterGraph* graph) {
-        PULVINAR_LATE(library(), avfilter_graph_free)(&graph);
+    : graph_(allocated(PULVINAR_LAZY(library(), avfilter_graph_alloc)()), [](AVFilterGraph* graph) {
+        PULVINAR_LAZY(library(), avfilter_graph_free)(&graph);
       }) {
   graph_->nb_threads = kMostThreads;
   const std::string text = fmt::format("{},{},buffersink@out", describe_source(example), filters);
   const LoggedErrors errors;
-  int status = PULVINAR_LATE(library(), avfilter_graph_parse_ptr)(graph_.get(), text.c_str(),
+  int status = PULVINAR_LAZY(library(), avfilter_graph_parse_ptr)(graph_.get(), text.c_str(),
                                                                   nullptr, nullptr, nullptr);
-  if (status >= 0) status = PULVINAR_LATE(library(), avfilter_graph_config)(graph_.get(), nullptr);
+  if (status >= 0) status = PULVINAR_LAZY(library(), avfilter_graph_config)(graph_.get(), nullptr);
   if (status < 0) {
     throw Error(fmt::format("cannot set up the filters {}: {}; install a complete FFmpeg", filters,
                             errors.explain(status)));
   }
-  const auto find = PULVINAR_LATE(library(), avfilter_graph_get_filter);
+  const auto find = PULVINAR_LAZY(library(), avfilter_graph_get_filter);
   source_ = allocated(find(graph_.get(), "buffer@in"));
   sink_ = allocated(find(graph_.get(), "buffersink@out"));
 }
 
 void FilterChain::push(AVFrame* frame) {
-  check(PULVINAR_LATE(library(), av_buffersrc_add_frame)(source_, frame), "filter a frame");
+  check(PULVINAR_LAZY(library(), av_buffersrc_add_frame)(source_, frame), "filter a frame");
 }
 
 FramePtr FilterChain::pull() {
   FramePtr frame = make_frame();
-  const int status = PULVINAR_LATE(library(), av_buffersink_get_frame)(sink_, frame.get());
+  const int status = PULVINAR_LAZY(library(), av_buffersink_get_frame)(sink_, frame.get());
   if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return nullptr;
   check(status, "filter a frame");
   return frame;

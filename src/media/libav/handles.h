@@ -47,7 +47,7 @@ inline PacketPtr make_packet() {
   return PacketPtr(allocated(av_packet_alloc()));
 }
 
-/// libav's words for a status code.
+/// libav's message for a status code.
 std::string describe(int status);
 
 /// Returns `status`, or throws "cannot ACTION: CAUSE" if it is negative.

@@ -22,9 +22,9 @@ thread_local LoggedErrors* watcher = nullptr;
 std::mutex listeners_mutex;
 std::set<void*> listeners;
 
-/// Decoders also log errors about healthy files, such as unknown extensions, so the level is no
-/// guide.
-bool tells_of_concealment(std::string_view format) {
+/// Matches the text, since decoders also log at error level about healthy files, for instance about
+/// unknown extensions.
+bool reports_concealment(std::string_view format) {
   constexpr std::array kOpenings{"concealing ", "Error parsing NAL unit", "Could not find ref with",
                                  "The cu_qp_delta", "CABAC_MAX_BIN"};
   return std::ranges::any_of(kOpenings, [&](const char* each) { return format.starts_with(each); });
@@ -32,7 +32,7 @@ bool tells_of_concealment(std::string_view format) {
 
 void note_concealment(const AVCodecContext& decoder) {
   const std::scoped_lock lock(listeners_mutex);
-  if (listeners.contains(decoder.opaque)) static_cast<Concealments*>(decoder.opaque)->note();
+  if (listeners.contains(decoder.opaque)) static_cast<ConcealmentDetector*>(decoder.opaque)->note();
 }
 
 /// One line, and safe for a terminal: messages quote bytes of the input.
@@ -48,7 +48,7 @@ void receive(void* source, int level, const char* format, va_list arguments) {
   level &= 0xff;  // The upper bits are a colour.
   if (level > AV_LOG_INFO) return;
   const AVClass* kind = source != nullptr ? *static_cast<const AVClass**>(source) : nullptr;
-  if (kind == avcodec_get_class() && tells_of_concealment(format)) {
+  if (kind == avcodec_get_class() && reports_concealment(format)) {
     note_concealment(*static_cast<const AVCodecContext*>(source));
   }
   const bool watched = watcher != nullptr && level <= AV_LOG_ERROR;
@@ -89,12 +89,12 @@ void LoggedErrors::note(const std::string& message, bool from_container) {
   from_container_ |= from_container;
 }
 
-Concealments::Concealments() {
+ConcealmentDetector::ConcealmentDetector() {
   const std::scoped_lock lock(listeners_mutex);
   listeners.insert(this);
 }
 
-Concealments::~Concealments() {
+ConcealmentDetector::~ConcealmentDetector() {
   const std::scoped_lock lock(listeners_mutex);
   listeners.erase(this);
 }

@@ -8,8 +8,8 @@ namespace pulvinar::media {
 /// Sends libav's messages to the debug log, without passwords. Later calls do nothing.
 void route_libav_log();
 
-/// Notes the errors that libav logs on this thread while it lives. A demuxer that skips damage says
-/// so only there, and a status code seldom tells as much as the message does.
+/// Collects the errors that libav logs on this thread while it lives. A demuxer reports skipped
+/// damage only in the log, and the message is more specific than the status code.
 class LoggedErrors {
  public:
   LoggedErrors();
@@ -19,7 +19,7 @@ class LoggedErrors {
 
   [[nodiscard]] bool any_from_container() const { return from_container_; }
 
-  /// The first message, or else the words for `status`.
+  /// The first message, or else libav's message for `status`.
   [[nodiscard]] std::string explain(int status) const;
 
   void note(const std::string& message, bool from_container);
@@ -30,22 +30,22 @@ class LoggedErrors {
   bool from_container_ = false;
 };
 
-/// Hears a decoder say, on any of its threads, that it has patched up a picture. Many say so in no
-/// other way. The decoder's `opaque` must be the address of this object.
-class Concealments {
+/// Detects error concealment from a decoder's log messages, on any of its threads. Many decoders
+/// report it in no other way. The decoder's `opaque` must be the address of this object.
+class ConcealmentDetector {
  public:
-  Concealments();
-  Concealments(const Concealments&) = delete;
-  Concealments& operator=(const Concealments&) = delete;
-  ~Concealments();
+  ConcealmentDetector();
+  ConcealmentDetector(const ConcealmentDetector&) = delete;
+  ConcealmentDetector& operator=(const ConcealmentDetector&) = delete;
+  ~ConcealmentDetector();
 
-  void note() { heard_ = true; }
+  void note() { detected_ = true; }
 
   /// Whether there were any since the last call.
-  bool take() { return heard_.exchange(false); }
+  bool take() { return detected_.exchange(false); }
 
  private:
-  std::atomic<bool> heard_ = false;
+  std::atomic<bool> detected_ = false;
 };
 
 }  // namespace pulvinar::media

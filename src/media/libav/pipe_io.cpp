@@ -11,8 +11,8 @@
 
 namespace pulvinar::media {
 
-PipeIo::PipeIo(int descriptor, Direction direction, Patience& patience)
-    : descriptor_(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)), patience_(patience) {
+PipeIo::PipeIo(int descriptor, Direction direction, IoDeadline& deadline)
+    : descriptor_(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)), deadline_(deadline) {
   constexpr int kBufferBytes = 1 << 16;
   if (descriptor_ < 0) check(AVERROR(errno), "use the pipe");
   struct stat status {};
@@ -40,7 +40,7 @@ bool PipeIo::wait_until_ready(short event) const {
   constexpr int kPollMilliseconds = 50;
   pollfd request{descriptor_, event, 0};
   while (poll(&request, 1, kPollMilliseconds) <= 0) {
-    if (patience_.exhausted()) return false;
+    if (deadline_.expired()) return false;
   }
   return true;
 }
@@ -63,7 +63,7 @@ int PipeIo::read(void* self, std::uint8_t* bytes, int size) {
     const std::int64_t left = *io.end_ - lseek(io.descriptor_, 0, SEEK_CUR);
     size = static_cast<int>(std::clamp<std::int64_t>(left, 0, size));
   }
-  while (!io.patience_.exhausted() && io.wait_until_ready(POLLIN)) {
+  while (!io.deadline_.expired() && io.wait_until_ready(POLLIN)) {
     const ssize_t count = ::read(io.descriptor_, bytes, size);
     if (count > 0) io.patch({bytes, static_cast<std::size_t>(count)});
     if (count >= 0) return count == 0 ? AVERROR_EOF : static_cast<int>(count);
@@ -82,7 +82,7 @@ int PipeIo::write(void* self, compat::WrittenBytes bytes, int size) {
     if (count < 0 && errno != EINTR && errno != EAGAIN) return AVERROR(errno);
     if (count <= 0) continue;
     done += static_cast<int>(count);
-    io.patience_.renew();
+    io.deadline_.renew();
   }
   return size;
 }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "media/libav/compat.h"
-#include "media/libav/patience.h"
+#include "media/libav/io_deadline.h"
 
 namespace pulvinar::media {
 
@@ -16,7 +16,7 @@ class PipeIo {
   enum class Direction { in, out };
 
   /// It works on a duplicate of `descriptor`. Input that is redirected from a file can seek.
-  PipeIo(int descriptor, Direction direction, Patience& patience);
+  PipeIo(int descriptor, Direction direction, IoDeadline& deadline);
   PipeIo(const PipeIo&) = delete;
   PipeIo& operator=(const PipeIo&) = delete;
   ~PipeIo();
@@ -38,7 +38,7 @@ class PipeIo {
   void patch(std::span<std::uint8_t> just_read) const;
 
   int descriptor_;
-  Patience& patience_;
+  IoDeadline& deadline_;
   bool is_file_ = false;
   std::int64_t begin_ = 0;
   std::optional<std::int64_t> end_;

@@ -9,7 +9,7 @@
 
 namespace pulvinar::media {
 
-/// All that gives a picture's bytes their meaning. Nothing is left unspecified.
+/// A picture's size, pixel format, colour matrix and range, all specified.
 struct PixelType {
   Size size;
   AVPixelFormat format = AV_PIX_FMT_NONE;  ///< Never one of the "yuvj" aliases.
@@ -33,7 +33,7 @@ struct Pixels {
   std::array<int, 4> strides{};
 };
 
-/// The nearest of ours.
+/// The closest ColorMatrix.
 ColorMatrix matrix_of(AVColorSpace space);
 AVColorSpace space_of(ColorMatrix matrix);
 
@@ -42,7 +42,7 @@ AVPixelFormat without_range(AVPixelFormat format);
 
 PixelType type_of(const PictureFormat& format);
 
-/// `untagged` stands in if the frame names no matrix. A GPU's frame has its surface's format.
+/// `untagged` is used if the frame has no matrix tag. A GPU frame has its surface's format.
 Pixels pixels_of(const AVFrame& frame, ColorMatrix untagged);
 Pixels pixels_of(const Picture& picture);
 

@@ -29,7 +29,7 @@ void Scaler::set_up(const PixelType& from, const PixelType& to) {
   set("dstw", to.size.width);
   set("dsth", to.size.height);
   set("dst_format", to.format);
-  // Unless it knows the ranges from the start, it picks a plain copy that ignores them.
+  // Without the ranges at initialisation, swscale picks a plain copy that ignores them.
   set("src_range", from.full_range ? 1 : 0);
   set("dst_range", to.full_range ? 1 : 0);
   check(sws_init_context(context.get(), nullptr, nullptr),

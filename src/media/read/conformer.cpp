@@ -19,7 +19,7 @@ using devices::PictureBuffer;
 
 constexpr std::uint8_t kNeutral = 128;
 
-/// The nearest of our formats, which loses least and costs least.
+/// The PictureFormat that needs the least conversion and loses the least.
 PictureFormat nearest_format(const PixelType& type, bool still) {
   const bool full_chroma = type.traits().log2_chroma_w == 0 && !type.is_grey();
   const ChromaLayout layout = still || full_chroma             ? ChromaLayout::planar_444
@@ -87,7 +87,7 @@ std::optional<Picture> Conformer::untouched(const AVFrame& frame) const {
   return as_picture(pixels_of(frame, untagged_matrix_), format_);
 }
 
-/// A frame of another size fills the picture, unless that would plainly distort it.
+/// A frame of another size is scaled to fill the picture, unless that would visibly distort it.
 Size Conformer::fitted_size(const AVFrame& frame) const {
   constexpr double kMostStretch = 1.25;
   const Size own = orientation(frame).turned({frame.width, frame.height});
@@ -147,7 +147,7 @@ PictureBuffer Conformer::convert(const Pixels& pixels, std::shared_ptr<void> own
     return {picture, std::make_shared<Owners>(std::move(owner), neutral_chroma_.owner)};
   }
   Pixels source = pixels;
-  if (type.has_palette()) {  // The direct way squeezes the palette into the limited range.
+  if (type.has_palette()) {  // Direct conversion would compress a palette to limited range.
     source = prepare_frame(*first_step_, {type.size, AV_PIX_FMT_RGB24, type.matrix, true});
     first_step_scaler_.convert(pixels, source);
   }

@@ -9,8 +9,8 @@
 
 namespace pulvinar::media {
 
-/// Brings decoded frames, whatever they are, to the stream's one format and place. A frame that
-/// has both already is shared, not copied.
+/// Converts decoded frames to the stream's single format, on its device. A frame that needs neither
+/// conversion nor transfer is shared, not copied.
 class Conformer {
  public:
   /// The first frame sets the format, unless `required` does. Frames stay on the GPU of `gpu` if

@@ -45,8 +45,8 @@ std::string Container::name() const {
   return kind() == LocatorKind::pipe ? "standard input" : locator_.display();
 }
 
-void Container::start_waiting() {
-  patience_.start(read_timeout_);
+void Container::start_read_timeout() {
+  deadline_.start(read_timeout_);
 }
 
 bool Container::read(AVPacket& packet) {
@@ -54,14 +54,15 @@ bool Container::read(AVPacket& packet) {
   std::int64_t failed_at = -1;
   for (int retries = 0; !stopped() && !ended_;) {
     AVIOContext* io = format_->pb;
-    // A demuxer that was interrupted first hands out what it holds, so this may be an earlier wait.
-    if (patience_.timed_out() || (io != nullptr && io->error == AVERROR_EXIT)) {
+    // An interrupted demuxer first returns its buffered packets, so the timeout may be an earlier
+    // one.
+    if (deadline_.timed_out() || (io != nullptr && io->error == AVERROR_EXIT)) {
       throw Error(fmt::format("{} sent no video for {:g} s; check the source and the connection",
-                              name(), patience_.limit_seconds()));
+                              name(), deadline_.limit_seconds()));
     }
     const LoggedErrors errors;
     const int status = av_read_frame(format_.get(), &packet);
-    if (status >= 0 && is_figment(packet) && skip_to_next_frame()) {
+    if (status >= 0 && is_phantom_packet(packet) && skip_to_next_frame()) {
       failed_at = packet.pos;
       av_packet_unref(&packet);
       continue;
@@ -73,7 +74,7 @@ bool Container::read(AVPacket& packet) {
       return true;
     }
     if (status == AVERROR(EAGAIN)) std::this_thread::sleep_for(kPollInterval);
-    if (status == AVERROR(EAGAIN) || patience_.exhausted()) continue;
+    if (status == AVERROR(EAGAIN) || deadline_.expired()) continue;
 
     const bool broken = io != nullptr ? io->error < 0 && io->error != AVERROR_EOF
                                       : status != AVERROR_EOF && status != AVERROR_INVALIDDATA;
@@ -144,12 +145,12 @@ void Container::note_end(bool with_error) {
         return bytes % 188 != 0 && bytes % 192 != 0 && bytes % 204 != 0;
       }();
   damage_.truncated |= with_error || last_was_cut_short_ || ends_within_a_packet ||
-                       index_points_past_end() || stops_short();
+                       index_points_past_end() || ends_truncated();
   damage_.changed_track = video_changed_track();
   if (!damage_.truncated) damage_.errors += packets_missed();
 }
 
-/// The AVI demuxer steps over damage without a word.
+/// The AVI demuxer skips damage without reporting it.
 std::int64_t Container::packets_missed() const {
   if (!is_format("avi") || moved_) return 0;
   std::int64_t missed = 0;
@@ -164,8 +165,8 @@ std::int64_t Container::packets_missed() const {
   return missed;
 }
 
-/// These demuxers end without a word at a frame that is not whole.
-bool Container::stops_short() const {
+/// These demuxers report a normal end at a truncated frame.
+bool Container::ends_truncated() const {
   constexpr std::int64_t kLongestGifEnding = 64;
   constexpr char kGifTrailer = ';';
   constexpr double kLongestLastFrame = 2;
@@ -186,14 +187,14 @@ bool Container::video_changed_track() const {
   bool retired = false;
   std::optional<int> first_table;
   for (const AVStream* stream : std::span(format_->streams, format_->nb_streams)) {
-    // One without a tag was never announced, and may be a figment of damage.
+    // A track without a tag was never in a program map table, and may result from damage.
     if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || stream->codecpar->codec_tag == 0) {
       continue;
     }
     const AVProgram* program = av_find_program_from_stream(format_.get(), nullptr, stream->index);
     (program != nullptr ? current : retired) = true;
     if (program == nullptr) continue;
-    // While it probes, libav adds a table's new tracks and retires none.
+    // While probing, libav adds a table's new tracks and removes none.
     if (stream->index < first_streams_) {
       first_table = program->pmt_pid;
     } else if (program->pmt_pid == first_table) {

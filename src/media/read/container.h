@@ -14,10 +14,11 @@ namespace pulvinar::media {
 
 class LoggedErrors;
 
-/// An open input of any kind, as packets of all its tracks. It tells damage from the end.
+/// Reads the packets of all tracks of an input, and distinguishes damage from the end of the file.
 class Container {
  public:
-  /// A file of unlike transport streams is opened a part at a time, from the offset `begin`.
+  /// Concatenated transport streams with different tracks are opened one part at a time, from the
+  /// offset `begin`.
   Container(std::string_view input, const ReaderOptions& options, std::int64_t begin = 0);
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
@@ -31,19 +32,19 @@ class Container {
   [[nodiscard]] std::string name() const;  ///< For messages.
   [[nodiscard]] LocatorKind kind() const { return locator_.kind; }
   [[nodiscard]] bool live() const { return locator_.live; }
-  [[nodiscard]] bool stopped() const { return patience_.stopped(); }
+  [[nodiscard]] bool stopped() const { return deadline_.stopped(); }
 
   /// Whether it is a regular file, which can be opened twice and read from anywhere.
   [[nodiscard]] bool is_plain_file() const { return locator_.kind == LocatorKind::file && !pipe_; }
 
   /// Where the next part begins, if there is one.
-  [[nodiscard]] std::optional<std::int64_t> joint() const { return joint_; }
+  [[nodiscard]] std::optional<std::int64_t> next_splice() const { return next_splice_; }
 
   /// How many numbered images it has; 0 for any other kind.
   [[nodiscard]] std::size_t image_count() const { return images_.size(); }
 
-  /// The reads from now on must be done within the time-out, all together.
-  void start_waiting();
+  /// Starts the read timeout, which covers all reads until the next call.
+  void start_read_timeout();
 
   /// False at the end, or once stopped.
   bool read(AVPacket& packet);
@@ -61,29 +62,29 @@ class Container {
   void open_pipe();
   void spool_gif();
   void open_descriptor(std::optional<PipeIo>& io);
-  void mend_file();
+  void patch_file();
   void find_tracks();
   void find_late_sound();
   [[noreturn]] void fail_to_open(int status, const LoggedErrors& errors) const;
   bool read_image(AVPacket& packet);
-  [[nodiscard]] bool is_figment(const AVPacket& packet) const;
+  [[nodiscard]] bool is_phantom_packet(const AVPacket& packet) const;
   bool cut_overlong_frame(AVPacket& packet);
   bool skip_to_next_frame();
   void time_by_index(AVPacket& packet);
   void note_packet(const AVPacket& packet, bool after_error);
   void note_end(bool with_error);
   [[nodiscard]] bool index_points_past_end() const;
-  [[nodiscard]] bool stops_short() const;
+  [[nodiscard]] bool ends_truncated() const;
   [[nodiscard]] bool video_changed_track() const;
   [[nodiscard]] std::int64_t packets_missed() const;
 
   Locator locator_;
   std::int64_t begin_;
-  std::optional<std::int64_t> joint_;
-  Patience patience_;
-  Patience::Clock::duration read_timeout_{};
+  std::optional<std::int64_t> next_splice_;
+  IoDeadline deadline_;
+  IoDeadline::Clock::duration read_timeout_{};
   std::optional<PipeIo> pipe_;
-  std::optional<PipeIo> mended_file_;
+  std::optional<PipeIo> patched_file_;
   Handle<AVFormatContext, avformat_close_input> format_;
   std::vector<std::filesystem::path> images_;
   std::size_t next_image_ = 0;

@@ -17,11 +17,11 @@ extern "C" {
 
 #include "core/error.h"
 #include "core/limits.h"
-#include "media/libav/late_library.h"
+#include "media/libav/lazy_library.h"
 #include "media/libav/log_bridge.h"
 #include "media/read/container.h"
 #include "media/read/fragments.h"
-#include "media/read/joints.h"
+#include "media/read/splices.h"
 #include "media/text.h"
 
 namespace pulvinar::media {
@@ -32,14 +32,14 @@ namespace fs = std::filesystem;
 /// A playlist in a file may name other files, but no address on a network.
 constexpr const char* kLocalProtocols = "file,crypto,data";
 
-/// These take any text or stray bytes for a picture.
-constexpr std::string_view kFalseFormats = "tty bin xbin adf idf";
+/// These demuxers accept any text or random bytes as video.
+constexpr std::string_view kCatchAllFormats = "tty bin xbin adf idf";
 
 const AVInputFormat* camera_format() {
   static std::once_flag once;
   std::call_once(once, [] {
-    const LateLibrary library("avdevice", LIBAVDEVICE_VERSION_MAJOR, "read a camera");
-    PULVINAR_LATE(library, avdevice_register_all)();
+    const LazyLibrary library("avdevice", LIBAVDEVICE_VERSION_MAJOR, "read a camera");
+    PULVINAR_LAZY(library, avdevice_register_all)();
   });
   const AVInputFormat* format = av_find_input_format("v4l2");
   if (format == nullptr) throw Error("this FFmpeg cannot read cameras; install one with V4L2");
@@ -74,7 +74,7 @@ std::string_view remedy(LocatorKind kind, int status) {
   return "check that it is a complete video or image";
 }
 
-/// An image states its size only to the decoder, which refuses a vast one in a message.
+/// Only the decoder sees an image's size, and it reports an oversized one only in the log.
 Size refused_size(const LoggedErrors& errors) {
   Size size;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): widths bound the numbers.
@@ -102,13 +102,13 @@ void check_frame_size(Size size, std::string_view input) {
 }
 
 Container::Container(std::string_view input, const ReaderOptions& options, std::int64_t begin)
-    : locator_(locate_input(input)), begin_(begin), patience_(options.stop, {}) {
+    : locator_(locate_input(input)), begin_(begin), deadline_(options.stop, {}) {
   if (kind() == LocatorKind::url || kind() == LocatorKind::camera) {
-    patience_.start(options.open_timeout);
+    deadline_.start(options.open_timeout);
     read_timeout_ = options.read_timeout;
   }
   open();
-  if (is_format(kFalseFormats)) {
+  if (is_format(kCatchAllFormats)) {
     throw Error(fmt::format("{} holds no video; give a video or an image", name()));
   }
   find_tracks();
@@ -119,7 +119,7 @@ Container::Container(std::string_view input, const ReaderOptions& options, std::
 }
 
 Container::~Container() {
-  patience_.allow_farewell();
+  deadline_.allow_close();
 }
 
 void Container::open() {
@@ -145,15 +145,15 @@ void Container::open() {
     url = "pipe:";
     open_pipe();
   } else {
-    mend_file();
+    patch_file();
   }
 
   AVFormatContext* context = allocated(avformat_alloc_context());
-  context->interrupt_callback = patience_.callback();
+  context->interrupt_callback = deadline_.callback();
   // A camera's blocking read cannot be interrupted, so it is polled.
   if (kind() == LocatorKind::camera) context->flags |= AVFMT_FLAG_NONBLOCK;
   if (pipe_) context->pb = pipe_->context();
-  if (mended_file_) context->pb = mended_file_->context();
+  if (patched_file_) context->pb = patched_file_->context();
   const int status = avformat_open_input(&context, url.c_str(), known_format, settings.address());
   if (status < 0) fail_to_open(status, errors);
   format_.reset(context);
@@ -162,7 +162,7 @@ void Container::open() {
 
 void Container::open_pipe() {
   if (kind() == LocatorKind::pipe) {
-    pipe_.emplace(STDIN_FILENO, PipeIo::Direction::in, patience_);
+    pipe_.emplace(STDIN_FILENO, PipeIo::Direction::in, deadline_);
   } else {
     open_descriptor(pipe_);
   }
@@ -184,26 +184,26 @@ void Container::spool_gif() {
     throw Error(fmt::format("cannot keep a copy of the GIF from {}: {}; give it by name", name(),
                             describe(AVERROR(errno))));
   }
-  pipe_.emplace(fileno(copy.get()), PipeIo::Direction::in, patience_);
+  pipe_.emplace(fileno(copy.get()), PipeIo::Direction::in, deadline_);
 }
 
 void Container::open_descriptor(std::optional<PipeIo>& io) {
   const int descriptor = ::open(locator_.text.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) fail_to_open(AVERROR(errno), LoggedErrors());
-  io.emplace(descriptor, PipeIo::Direction::in, patience_);
+  io.emplace(descriptor, PipeIo::Direction::in, deadline_);
   close(descriptor);
 }
 
-/// Shows libav no more than one part of a transport stream, and an MP4 without broken links.
-void Container::mend_file() {
+/// Limits libav to one part of a transport stream, and patches an MP4's broken box chain.
+void Container::patch_file() {
   std::ifstream file(locator_.text, std::ios::binary);
   FragmentDamage found = find_fragment_damage(file);
   damage_.errors += found.places;
-  joint_ = find_joint(file, begin_);
-  if (found.bridges.empty() && begin_ == 0 && !joint_) return;
-  open_descriptor(mended_file_);
-  mended_file_->set_window(begin_, joint_);
-  mended_file_->set_patches(std::move(found.bridges));
+  next_splice_ = find_splice(file, begin_);
+  if (found.patches.empty() && begin_ == 0 && !next_splice_) return;
+  open_descriptor(patched_file_);
+  patched_file_->set_window(begin_, next_splice_);
+  patched_file_->set_patches(std::move(found.patches));
 }
 
 void Container::find_tracks() {
@@ -213,7 +213,7 @@ void Container::find_tracks() {
     if ((stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) continue;
     check_frame_size({stream->codecpar->width, stream->codecpar->height}, name());
   }
-  if (kind() == LocatorKind::camera) return;  // The driver has told us all.
+  if (kind() == LocatorKind::camera) return;  // The driver has supplied all parameters.
   settings.resize(format_->nb_streams);
   for (AVDictionary*& entry : settings) {
     av_dict_set_int(&entry, "max_pixels", limits::kFramePixels, 0);
@@ -224,7 +224,7 @@ void Container::find_tracks() {
   if (format_->nb_streams == 1 && format_->streams[0]->codecpar->width == 0) {
     check_frame_size(refused_size(errors), name());
   }
-  if (status < 0 || patience_.exhausted()) fail_to_open(status, errors);
+  if (status < 0 || deadline_.expired()) fail_to_open(status, errors);
   // The packets that it read are handed out later, but any damage among them shows only now.
   if (errors.any_from_container() && is_format("matroska")) {
     if (avio_feof(format_->pb) != 0)
@@ -257,8 +257,8 @@ void Container::find_late_sound() {
 void Container::fail_to_open(int status, const LoggedErrors& errors) const {
   if (stopped()) throw Error(fmt::format("stopped while opening {}", name()));
   const bool vague = status == AVERROR_INVALIDDATA || status == AVERROR(EINVAL);
-  const std::string cause = patience_.timed_out()
-                                ? fmt::format("no video came in {:g} s", patience_.limit_seconds())
+  const std::string cause = deadline_.timed_out()
+                                ? fmt::format("no video came in {:g} s", deadline_.limit_seconds())
                             : vague ? errors.explain(status)
                                     : describe(status);
   throw Error(fmt::format("cannot open {}: {}; {}", name(), cause, remedy(kind(), status)));

@@ -40,8 +40,8 @@ bool Container::cut_overlong_frame(AVPacket& packet) {
   return skip_to_next_frame();
 }
 
-/// libav believes any IVF header, and so takes the frames after a damaged one for its data.
-bool Container::is_figment(const AVPacket& packet) const {
+/// libav trusts any IVF frame header, so after a damaged one it returns later frames as one packet.
+bool Container::is_phantom_packet(const AVPacket& packet) const {
   constexpr double kLongestStep = 10;
   if (!is_plain_file() || !is_format("ivf")) return false;
   const double step = to_seconds(packet.pts, format_->streams[0]->time_base) - latest_time_;
@@ -61,7 +61,7 @@ bool Container::skip_to_next_frame() {
   const std::optional<std::int64_t> frame = find(file, search_from_);
   if (!frame) return false;
   search_from_ = *frame + 1;
-  avformat_flush(format_.get());  // Probing may have queued more figments.
+  avformat_flush(format_.get());  // Probing may have queued more phantom packets.
   return avio_seek(format_->pb, *frame, SEEK_SET) >= 0;
 }
 
@@ -72,7 +72,7 @@ void Container::time_by_index(AVPacket& packet) {
   AVStream* stream = format_->streams[packet.stream_index];
   const auto entry = [&](int index) { return avformat_index_get_entry(stream, index); };
   ticks_lost_.resize(format_->nb_streams);
-  // Writers index sound in many ways, so that is believed only once pictures have gone missing.
+  // Muxers index audio in many ways, so its index is used only after video packets were lost.
   if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO && std::ranges::max(ticks_lost_) == 0) {
     return;
   }

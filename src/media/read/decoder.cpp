@@ -22,9 +22,9 @@ namespace {
 /// of in the driver can still be stopped.
 std::mutex session_start_mutex;
 
-/// libav waits for each frame as it hands it out. Unless it holds some back, as it must for
-/// B-frames anyway, NVDEC then stands idle for a quarter of the time.
-void work_ahead(AVCodecContext& context) {
+/// libav synchronises on each frame that it returns. Without an output delay, such as B-frames
+/// cause, NVDEC is then idle a quarter of the time.
+void add_output_delay(AVCodecContext& context) {
   constexpr int kFramesAhead = 2;
   if (context.codec_id != AV_CODEC_ID_H264 || context.has_b_frames >= kFramesAhead) return;
   context.has_b_frames = kFramesAhead;
@@ -79,7 +79,7 @@ void Decoder::open(const AVCodec& codec, BufferPtr gpu) {
   CodecPtr context(allocated(avcodec_alloc_context3(&codec)));
   check(avcodec_parameters_to_context(context.get(), video.codecpar), "set up the decoder");
   context->pkt_timebase = video.time_base;
-  context->opaque = &notes_;
+  context->opaque = &callback_state_;
   context->max_pixels = limits::kFramePixels;
   context->flags |= AV_CODEC_FLAG_UNALIGNED;  // Crop exactly.
   context->thread_count =
@@ -95,7 +95,7 @@ void Decoder::open(const AVCodec& codec, BufferPtr gpu) {
     context->get_format = choose_format;
     // Where frames carry only decoding times, as in AVI, a delay would change their times.
     if (!low_latency_ && demuxer_.container().is_format("mov matroska mpegts"))
-      work_ahead(*context);
+      add_output_delay(*context);
   }
   if (const int status = avcodec_open2(context.get(), &codec, settings.address()); status < 0) {
     throw Error(fmt::format("cannot decode the {} video of {}: {}; check that it plays", codec.name,
@@ -104,15 +104,15 @@ void Decoder::open(const AVCodec& codec, BufferPtr gpu) {
   context_ = std::move(context);
 }
 
-/// libav asks whenever the stream's parameters change, and again, without CUDA, if NVDEC refuses.
+/// libav calls this when the stream's parameters change, and again without CUDA if NVDEC fails.
 AVPixelFormat Decoder::choose_format(AVCodecContext* context, const AVPixelFormat* offered) {
   const auto formats = compat::up_to(offered, AV_PIX_FMT_NONE);
   if (without_range(context->sw_pix_fmt) == AV_PIX_FMT_YUV420P &&
       std::ranges::find(formats, AV_PIX_FMT_CUDA) != formats.end()) {
-    static_cast<Notes*>(context->opaque)->nvdec_started = true;
+    static_cast<CallbackState*>(context->opaque)->nvdec_started = true;
     return AV_PIX_FMT_CUDA;
   }
-  static_cast<Notes*>(context->opaque)->nvdec_refused = true;
+  static_cast<CallbackState*>(context->opaque)->nvdec_refused = true;
   const auto software = std::ranges::find_if(formats, [](AVPixelFormat format) {
     return (av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0;
   });
@@ -124,7 +124,7 @@ FramePtr Decoder::next() {
   while (frame && is_stale(*frame)) frame = receive();
   if (!frame) return nullptr;
   has_output_ = true;
-  if (notes_.take() || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) ++errors_;
+  if (callback_state_.take() || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) ++errors_;
   return frame;
 }
 
@@ -153,7 +153,7 @@ bool Decoder::start_next_part() {
 void Decoder::feed() {
   if (!packet_ && (packet_ = demuxer_.next_video())) note_packet(*packet_);
   std::unique_lock<std::mutex> turn;
-  if (context_->hw_device_ctx != nullptr && !notes_.nvdec_started) {
+  if (context_->hw_device_ctx != nullptr && !callback_state_.nvdec_started) {
     turn = std::unique_lock(session_start_mutex);
     if (demuxer_.container().stopped()) packet_ = nullptr;
   }
@@ -161,7 +161,7 @@ void Decoder::feed() {
   const int status = avcodec_send_packet(context_.get(), packet_.get());
   if (status == AVERROR(EAGAIN)) return;
   // Later on, most decoders carry on in software by themselves, and keep the frames that they hold.
-  if (std::exchange(notes_.nvdec_refused, false) && (!has_output_ || status < 0)) {
+  if (std::exchange(callback_state_.nvdec_refused, false) && (!has_output_ || status < 0)) {
     fallback_reason_ = "NVDEC refused the video: " + errors.explain(AVERROR(ENOTSUP));
     open_software();
     return;
@@ -204,7 +204,7 @@ void Decoder::restart() {
     stale_.clear();
   }
   undelivered_.clear();
-  notes_.take();
+  callback_state_.take();
   draining_ = has_output_ = expects_frames_ = false;
   first_key_pts_.reset();
   if (packet_) note_packet(*packet_);

@@ -24,7 +24,7 @@ class Decoder {
   /// Null at the end. A frame in NVDEC's memory must be dropped before the next call.
   FramePtr next();
 
-  /// Forgets all pictures, after the demuxer has moved to a key frame.
+  /// Resets the decoder, after the demuxer has moved to a key frame.
   void restart();
 
   /// When the packet of a recent frame was read.
@@ -38,7 +38,7 @@ class Decoder {
 
  private:
   /// What libav's callbacks reach through the context's `opaque`.
-  struct Notes : Concealments {
+  struct CallbackState : ConcealmentDetector {
     bool nvdec_started = false;
     bool nvdec_refused = false;
   };
@@ -60,7 +60,7 @@ class Decoder {
   int threads_;
   bool low_latency_;
   std::unique_ptr<devices::Queue> queue_;
-  Notes notes_;
+  CallbackState callback_state_;
   CodecPtr context_;
   std::string fallback_reason_;
   bool has_output_ = false;

@@ -8,7 +8,7 @@
 
 namespace pulvinar::media {
 
-/// A decoded picture, and the Frame that is still waiting for it.
+/// A decoded picture, with the Frame that it will be attached to.
 struct DecodedFrame {
   FramePtr pixels;
   Frame frame;

@@ -53,7 +53,7 @@ Demuxer::Demuxer(std::string_view input, const ReaderOptions& options)
       window_(options),
       splicer_(make_splicer(*container_)),
       video_reached_(-kForever),
-      joined_(container_->joint()) {
+      joined_(container_->next_splice()) {
   start_part(0);
   for (const auto& track : track_of_stream_) {
     if (track) passthrough_tracks_.push_back(track);
@@ -93,11 +93,11 @@ void Demuxer::list_passthrough() {
 }
 
 bool Demuxer::open_next_part() {
-  const std::optional<std::int64_t> joint = container_->joint();
-  if (!joint || container_->stopped()) return false;
+  const std::optional<std::int64_t> next_splice = container_->next_splice();
+  if (!next_splice || container_->stopped()) return false;
   std::unique_ptr<Container> next;
   try {
-    next = std::make_unique<Container>(input_, options_, *joint);
+    next = std::make_unique<Container>(input_, options_, *next_splice);
     video_ = &choose_video(*next, options_.video_track);
   } catch (const Error& error) {  // What has been read so far is still worth keeping.
     log::debug("{}", error.what());
@@ -115,8 +115,8 @@ bool Demuxer::open_next_part() {
 }
 
 Damage Demuxer::damage() const {
-  // At a joint each track's packet counter jumps, which the container takes for a loss.
-  const std::int64_t jumps = splicer_.joints() * (1 + std::ssize(passthrough_tracks_));
+  // Continuity counters jump at a splice, which the demuxer reports as packet loss.
+  const std::int64_t jumps = splicer_.splices() * (1 + std::ssize(passthrough_tracks_));
   Damage damage = container_->damage();
   damage.errors -= std::min(jumps, container_->broken_packets());
   damage.errors += earlier_damage_.errors;
@@ -132,7 +132,7 @@ PacketPtr Demuxer::next_video() {
 }
 
 PacketPtr Demuxer::read_video() {
-  container_->start_waiting();
+  container_->start_read_timeout();
   for (PacketPtr packet = make_packet(); container_->read(*packet); packet = make_packet()) {
     const auto index = static_cast<std::size_t>(packet->stream_index);
     if (packet->stream_index == video_->index) {
@@ -220,7 +220,7 @@ void Demuxer::skip_to(double time) {
 }
 
 void Demuxer::seek(const Segment::KeyFrame& key) {
-  // Containers index by either timestamp, and may land late. So aim ever earlier.
+  // Containers index by either timestamp, and a seek may overshoot, so retry from earlier times.
   for (const double margin : {0.0, kInterleaveSeconds, 30.0, seconds(key.pts) + 30}) {
     held_.clear();
     splicer_ = make_splicer(*container_);

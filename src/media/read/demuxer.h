@@ -41,7 +41,7 @@ class Demuxer {
   [[nodiscard]] double seconds(std::int64_t ticks) const {
     return to_seconds(ticks, video_->time_base);
   }
-  [[nodiscard]] bool was_spliced() const { return joined_ || splicer_.joints() > 0; }
+  [[nodiscard]] bool was_spliced() const { return joined_ || splicer_.splices() > 0; }
 
   [[nodiscard]] const auto& passthrough_tracks() const { return passthrough_tracks_; }
 
@@ -50,7 +50,7 @@ class Demuxer {
   /// Null at the end of a part, or once stopped.
   PacketPtr next_video();
 
-  /// Goes on to the next of several unlike transport streams, with another `container` and `video`.
+  /// Opens the next part of concatenated transport streams, which replaces `container` and `video`.
   /// False if there is none.
   bool open_next_part();
 

@@ -7,7 +7,7 @@ namespace pulvinar::media {
 
 bool is_still(const Demuxer& demuxer);
 
-/// All but the decoder's part.
+/// Fills in every field except those about the decoder.
 VideoInfo describe_video(const Demuxer& demuxer, const Conformer& conformer,
                          const ReaderOptions& options);
 

@@ -97,7 +97,7 @@ FragmentDamage find_fragment_damage(std::istream& file) {
     const std::int64_t from = std::exchange(open_fragment, std::nullopt).value_or(offset);
     offset = next.value_or(end);
     if (offset - from > UINT32_MAX) break;
-    damage.bridges[from] = padding_header(offset - from);
+    damage.patches[from] = padding_header(offset - from);
   }
   return damage;
 }

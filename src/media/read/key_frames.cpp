@@ -14,7 +14,7 @@ KeyFrameCheck::KeyFrameCheck(const AVCodecParameters& video) {
   parser_->flags |= PARSER_FLAG_COMPLETE_FRAMES;
 }
 
-bool KeyFrameCheck::stands_alone(const AVPacket& packet) {
+bool KeyFrameCheck::is_random_access_point(const AVPacket& packet) {
   if ((packet.flags & AV_PKT_FLAG_KEY) == 0) return false;
   if (!parser_) return true;
   std::uint8_t* data = nullptr;

@@ -6,20 +6,20 @@
 
 namespace pulvinar::media {
 
-/// Tells the key frames from which every later frame decodes exactly. H.264 with intra refresh
-/// also marks frames as key that only begin to rebuild the picture.
+/// Identifies the key frames from which every later frame decodes exactly. H.264 with intra refresh
+/// also marks recovery points as key frames, though their pictures are incomplete.
 class KeyFrameCheck {
  public:
   explicit KeyFrameCheck(const AVCodecParameters& video);
 
-  bool stands_alone(const AVPacket& packet);
+  bool is_random_access_point(const AVPacket& packet);
 
  private:
   CodecPtr context_;
   std::shared_ptr<AVCodecParserContext> parser_;
 };
 
-/// Whether it is an IDR picture of H.264, which makes a decoder forget all before it.
+/// Whether it is an H.264 IDR picture, which clears the decoder's reference frames.
 bool is_idr(const AVPacket& packet, const AVCodecParameters& video);
 
 }  // namespace pulvinar::media

@@ -24,7 +24,7 @@ struct Orientation {
 /// The nearest right angle to libav's display matrix, which may be null.
 Orientation orientation_of(const std::int32_t* matrix);
 
-/// The reverse.
+/// The inverse of `orientation_of`.
 std::array<std::int32_t, 9> display_matrix_of(Orientation orientation);
 
 /// The pictures differ only in that `upright` has the turned size.

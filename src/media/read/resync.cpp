@@ -9,18 +9,19 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t kHeaderBytes = 12;  // All of IVF's, and enough of the others'.
+constexpr std::size_t kFrameHeaderBytes = 12;  // All of IVF's, and enough of the others'.
 
 /// The first offset for which `begins_frame(header, offset)` holds.
 template <class Test>
 std::optional<std::int64_t> search(std::istream& file, std::int64_t from, Test begins_frame) {
   constexpr std::int64_t kBlockBytes = 1 << 16;
   for (;; from += kBlockBytes) {
-    const std::string block = read_at(file, from, kBlockBytes + kHeaderBytes - 1);
-    if (block.size() < kHeaderBytes) return std::nullopt;
-    for (std::size_t at = 0; at + kHeaderBytes <= block.size(); ++at) {
+    const std::string block = read_at(file, from, kBlockBytes + kFrameHeaderBytes - 1);
+    if (block.size() < kFrameHeaderBytes) return std::nullopt;
+    for (std::size_t at = 0; at + kFrameHeaderBytes <= block.size(); ++at) {
       const std::int64_t offset = from + static_cast<std::int64_t>(at);
-      if (begins_frame(std::string_view(block).substr(at, kHeaderBytes), offset)) return offset;
+      if (begins_frame(std::string_view(block).substr(at, kFrameHeaderBytes), offset))
+        return offset;
     }
   }
 }
@@ -33,10 +34,10 @@ bool leads_to_ivf_frames(std::istream& file, std::int64_t file_bytes, std::strin
   for (int i = 0; i < kWitnesses; ++i) {
     const std::uint64_t bytes = little_endian(header, 0, 4);
     const std::uint64_t time = little_endian(header, 4, 8);
-    offset += static_cast<std::int64_t>(kHeaderBytes + bytes);
+    offset += static_cast<std::int64_t>(kFrameHeaderBytes + bytes);
     if (bytes == 0 || time > kLatestTime || offset > file_bytes) return false;
     if (offset == file_bytes) return true;
-    header = read_at(file, offset, kHeaderBytes);
+    header = read_at(file, offset, kFrameHeaderBytes);
     if (little_endian(header, 4, 8) - time > kLongestStep) return false;
   }
   return true;

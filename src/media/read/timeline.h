@@ -5,8 +5,8 @@
 
 namespace pulvinar::media {
 
-/// Joins up timestamps that start again, as where two transport streams were put end to end, and
-/// keeps the tracks in step across the joint. All times are seconds.
+/// Makes timestamps continuous where they restart, as in concatenated transport streams, and keeps
+/// the tracks in sync across the splice. All times are in seconds.
 class Splicer {
  public:
   struct Packet {
@@ -18,8 +18,8 @@ class Splicer {
     double duration = 0;
   };
 
-  /// A step forward of over `longest_gap` is a joint too. Unless `joins_anywhere`, timestamps start
-  /// again only at key frames.
+  /// A step forward of over `longest_gap` is also a splice. Unless `joins_anywhere`, timestamps
+  /// restart only at key frames.
   Splicer(double longest_gap, bool joins_anywhere)
       : longest_gap_(longest_gap), joins_anywhere_(joins_anywhere) {}
 
@@ -28,7 +28,7 @@ class Splicer {
 
   /// The latest offset, for packets that are too sparse to judge or carry no time.
   [[nodiscard]] double offset() const { return offset_; }
-  [[nodiscard]] int joints() const { return joints_; }
+  [[nodiscard]] int splices() const { return splices_; }
 
   /// When the last of the packets so far is over, offset included.
   [[nodiscard]] double end() const;
@@ -38,16 +38,16 @@ class Splicer {
     std::optional<double> last_decode_time;
     double end = 0;
     double offset = 0;
-    int joints = 0;
+    int splices = 0;
   };
 
-  [[nodiscard]] bool is_joint(const Track& track, const Packet& packet) const;
+  [[nodiscard]] bool is_splice(const Track& track, const Packet& packet) const;
 
   double longest_gap_;
   bool joins_anywhere_;
   std::vector<Track> tracks_;
   double offset_ = 0;
-  int joints_ = 0;
+  int splices_ = 0;
 };
 
 /// Gives decoded frames strictly rising times. Timestamps that rise are kept as they are.

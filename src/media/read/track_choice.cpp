@@ -17,7 +17,7 @@ bool is_video(const AVStream& stream) {
   return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && (stream.disposition & kArtwork) == 0;
 }
 
-auto merit(const AVStream* stream) {
+auto track_rank(const AVStream* stream) {
   const Size size{stream->codecpar->width, stream->codecpar->height};
   return std::tuple(size.area() > 0, stream->nb_frames != 1,
                     (stream->disposition & AV_DISPOSITION_DEFAULT) != 0, size.area());
@@ -38,7 +38,7 @@ AVStream& choose_video(const Container& container, std::optional<int> number) {
   if (videos.empty()) {
     throw Error(fmt::format("{} has no video track; give a video or an image", container.name()));
   }
-  if (!number) return **std::ranges::max_element(videos, {}, merit);
+  if (!number) return **std::ranges::max_element(videos, {}, track_rank);
   if (*number < 0 || *number >= std::ssize(videos)) {
     throw Error(fmt::format("{} has no video track {}; choose one from 0 to {}", container.name(),
                             *number, videos.size() - 1));

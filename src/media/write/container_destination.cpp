@@ -44,15 +44,15 @@ class ContainerDestination final : public Destination {
 
   void write_video(AVPacket& packet) override { muxer_.write(packet, video_time_base_, video_); }
 
-  void write_passthrough(const PassthroughPackets& passthrough) override {
-    for (const auto& passthrough : passthrough) {
-      const std::size_t ordinal = passthrough->track->ordinal;
+  void write_passthrough(const PassthroughPackets& packets) override {
+    for (const auto& packet : packets) {
+      const std::size_t ordinal = packet->track->ordinal;
       if (ordinal >= passthrough_.size() || !passthrough_[ordinal].writer) continue;
-      Carried& carried = passthrough_[ordinal];
-      if (is_same_kind(*passthrough->track, *carried.source) ||
-          carried.writer->change_to(*passthrough->track)) {
-        carried.source = passthrough->track;
-        write_passthrough(*passthrough, *tracks_->passthrough[ordinal], carried);
+      OutputTrack& output = passthrough_[ordinal];
+      if (is_same_kind(*packet->track, *output.source) ||
+          output.writer->change_to(*packet->track)) {
+        output.source = packet->track;
+        write_passthrough(*packet, *tracks_->passthrough[ordinal], output);
       } else if (!std::exchange(warned_, true)) {
         log::warning("the input's sound has changed format, so {} goes on without it",
                      muxer_.name());
@@ -61,8 +61,8 @@ class ContainerDestination final : public Destination {
   }
 
   void finish() override {
-    for (const Carried& carried : passthrough_) {
-      if (carried.writer) carried.writer->finish();
+    for (const OutputTrack& output : passthrough_) {
+      if (output.writer) output.writer->finish();
     }
     muxer_.finish();
   }
@@ -70,34 +70,34 @@ class ContainerDestination final : public Destination {
   void commit() override { muxer_.commit(); }
 
  private:
-  struct Carried {
+  struct OutputTrack {
     std::unique_ptr<PassthroughWriter> writer;
     std::shared_ptr<const PassthroughTrack> source;  ///< Of the last packet.
     std::int64_t end = 0;  ///< Of the last packet, for one that has no timestamp.
   };
 
   void write_passthrough(const PassthroughPacket& passthrough, const PassthroughTrack& track,
-                         Carried& carried) const {
+                         OutputTrack& output) const {
     const PacketPtr packet(allocated(av_packet_clone(passthrough.packet.get())));
     av_packet_rescale_ts(packet.get(), passthrough.track->time_base, track.time_base);
     const std::int64_t shift = to_ticks(passthrough.shift - tracks_->start, track.time_base);
-    packet->pts = packet->pts == AV_NOPTS_VALUE ? carried.end : av_sat_add64(packet->pts, shift);
-    carried.end = av_sat_add64(packet->pts, packet->duration);
-    if (to_seconds(carried.end, track.time_base) < -kPrerollSeconds) return;
+    packet->pts = packet->pts == AV_NOPTS_VALUE ? output.end : av_sat_add64(packet->pts, shift);
+    output.end = av_sat_add64(packet->pts, packet->duration);
+    if (to_seconds(output.end, track.time_base) < -kPrerollSeconds) return;
     if (!track.is_sound() && packet->pts < 0) {  // A cue that is on screen at the start.
-      if (carried.end <= 0) return;
+      if (output.end <= 0) return;
       packet->pts = 0;
-      packet->duration = carried.end;
+      packet->duration = output.end;
     }
     packet->dts = packet->pts;
-    carried.writer->write(*packet);
+    output.writer->write(*packet);
   }
 
   std::shared_ptr<const Tracks> tracks_;
   Muxer muxer_;
   AVStream& video_;
   AVRational video_time_base_{};
-  std::vector<Carried> passthrough_;
+  std::vector<OutputTrack> passthrough_;
   bool warned_ = false;
 };
 

@@ -20,7 +20,7 @@ bool is_codec(const AVCodec& encoder, std::string_view names) {
 }
 
 AVPixelFormat choose_pixel_format(const AVCodec& encoder, const PictureFormat& format) {
-  if (encoder.id == AV_CODEC_ID_GIF) return AV_PIX_FMT_RGB32;  // On its way to a palette.
+  if (encoder.id == AV_CODEC_ID_GIF) return AV_PIX_FMT_RGB32;  // Quantised to a palette later.
   std::vector<AVPixelFormat> offered;
   for (const AVPixelFormat each : compat::pixel_formats(encoder)) {
     offered.push_back(without_range(each));

@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "media/libav/log_bridge.h"
 #include "media/text.h"
-#include "media/write/steering.h"
+#include "media/write/roi.h"
 #include "media/write/tuning.h"
 
 namespace pulvinar::media {
@@ -124,8 +124,9 @@ Encoding choose_encoding(const Locator& target, const EncoderOptions& options) {
   }
   encoding.container = container;
   check_tuning(*encoding.encoder, options);
-  if (options.steered) check_steerable(*encoding.encoder, options);
-  // A preset is one encoder's word. NVENC has no lossless quality, and cannot be steered.
+  if (options.steered) check_roi_support(*encoding.encoder, options);
+  // Presets are specific to an encoder. NVENC has no lossless quality, and ignores quantiser
+  // offsets.
   if (!options.preset.empty() || options.quality == 0 || options.steered) encoding.nvenc.clear();
   return encoding;
 }

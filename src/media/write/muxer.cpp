@@ -19,7 +19,7 @@ constexpr int kMicrosecondsPerMillisecond = 1000;
 }  // namespace
 
 Muxer::Muxer(Locator target, const AVOutputFormat& container, const EncoderOptions& options)
-    : target_(std::move(target)), live_(options.live), patience_(options.stop, kGraceAfterStop) {
+    : target_(std::move(target)), live_(options.live), deadline_(options.stop, kGraceAfterStop) {
   if (target_.kind == LocatorKind::file) file_.emplace(target_.text, options.overwrite);
   if (target_.kind == LocatorKind::url) timeout_ = options.timeout;
   if (target_.kind == LocatorKind::pipe && isatty(STDOUT_FILENO) != 0) {
@@ -31,11 +31,11 @@ Muxer::Muxer(Locator target, const AVOutputFormat& container, const EncoderOptio
   check(avformat_alloc_output_context2(&context, &container, nullptr, url.c_str()),
         "set up the output");
   format_.reset(context, avformat_free_context);
-  if (target_.kind == LocatorKind::url) format_->interrupt_callback = patience_.callback();
+  if (target_.kind == LocatorKind::url) format_->interrupt_callback = deadline_.callback();
 }
 
 Muxer::~Muxer() {
-  patience_.allow_farewell();
+  deadline_.allow_close();
 }
 
 std::string Muxer::name() const {
@@ -49,7 +49,7 @@ AVStream& Muxer::add_stream() {
 
 void Muxer::open_output() {
   if (target_.kind == LocatorKind::pipe || (file_ && file_->is_stream())) {
-    pipe_.emplace(file_ ? file_->descriptor() : STDOUT_FILENO, PipeIo::Direction::out, patience_);
+    pipe_.emplace(file_ ? file_->descriptor() : STDOUT_FILENO, PipeIo::Direction::out, deadline_);
     format_->pb = pipe_->context();
     return;
   }
@@ -78,7 +78,7 @@ void Muxer::set_container_options(Dictionary& settings) const {
 }
 
 void Muxer::start() {
-  patience_.start(timeout_);
+  deadline_.start(timeout_);
   open_output();
   Dictionary settings;
   set_container_options(settings);
@@ -91,7 +91,7 @@ void Muxer::start() {
   check_written(status);
 }
 
-/// Timestamps that were distinct may meet in the container's coarser ticks.
+/// Keeps timestamps strictly rising, as rounding to the container's time base can make two equal.
 bool Muxer::order(AVPacket& packet, const AVStream& stream) {
   std::int64_t& last = last_dts_[stream.index];
   if (packet.dts == AV_NOPTS_VALUE) packet.dts = packet.pts;
@@ -109,7 +109,7 @@ void Muxer::write(AVPacket& packet, AVRational time_base, const AVStream& stream
   packet.stream_index = stream.index;
   packet.pos = -1;
   if (!order(packet, stream)) return;
-  patience_.renew();
+  deadline_.renew();
   const int status = av_interleaved_write_frame(format_.get(), &packet);
   const bool is_video = stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
   const bool refused =
@@ -119,7 +119,7 @@ void Muxer::write(AVPacket& packet, AVRational time_base, const AVStream& stream
 }
 
 void Muxer::finish() {
-  patience_.renew();
+  deadline_.renew();
   check_written(av_write_trailer(format_.get()));
   format_->pb = nullptr;
   AVIOContext* io = io_.release();

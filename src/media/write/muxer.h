@@ -14,7 +14,7 @@ namespace pulvinar::media {
 /// Packets into a container, in a file, a pipe or a connection.
 class Muxer {
  public:
-  /// A file is claimed here, so that a name that is taken fails before any work.
+  /// A file is opened here, so that an existing name fails before any work.
   Muxer(Locator target, const AVOutputFormat& container, const EncoderOptions& options);
   Muxer(const Muxer&) = delete;
   Muxer& operator=(const Muxer&) = delete;
@@ -46,8 +46,8 @@ class Muxer {
 
   Locator target_;
   bool live_;
-  Patience patience_;
-  Patience::Clock::duration timeout_{};
+  IoDeadline deadline_;
+  IoDeadline::Clock::duration timeout_{};
   std::optional<AtomicFile> file_;
   std::optional<PipeIo> pipe_;
   Handle<AVIOContext, avio_closep> io_;

@@ -81,7 +81,7 @@ std::unique_ptr<PassthroughWriter> copy_or_convert(const PassthroughTrack& track
 
 std::unique_ptr<PassthroughWriter> make_passthrough_writer(const PassthroughTrack& track,
                                                            Muxer& muxer) {
-  // Nobody expects sound in a GIF.
+  // A GIF has no audio, so dropping it needs no warning.
   if (muxer.container().audio_codec == AV_CODEC_ID_NONE) return nullptr;
   try {
     return copy_or_convert(track, muxer);

@@ -32,7 +32,8 @@ int choose_channels(const AVCodec& encoder, int wanted) {
   return surround && wanted >= 5 && wanted <= 8 ? 6 : std::min(wanted, 2);
 }
 
-CodecPtr open_encoder(const AVCodec& codec, const AVCodecParameters& source, const Muxer& muxer) {
+CodecPtr open_sound_encoder(const AVCodec& codec, const AVCodecParameters& source,
+                            const Muxer& muxer) {
   CodecPtr encoder(allocated(avcodec_alloc_context3(&codec)));
   av_channel_layout_default(&encoder->ch_layout,
                             choose_channels(codec, source.ch_layout.nb_channels));
@@ -53,7 +54,7 @@ class SoundConverter final : public PassthroughWriter {
   SoundConverter(const PassthroughTrack& track, const AVCodec& encoder, Muxer& muxer)
       : muxer_(muxer),
         decoder_(open_passthrough_decoder(track)),
-        encoder_(open_encoder(encoder, *track.parameters, muxer)),
+        encoder_(open_sound_encoder(encoder, *track.parameters, muxer)),
         resampler_(allocated(swr_alloc())),
         queue_(allocated(av_audio_fifo_alloc(encoder_->sample_fmt, channels(), 1)),
                av_audio_fifo_free),

@@ -5,7 +5,7 @@
 namespace pulvinar::media {
 namespace {
 
-CodecPtr open_encoder(const AVCodec& codec, const AVCodecContext& decoder) {
+CodecPtr open_subtitle_encoder(const AVCodec& codec, const AVCodecContext& decoder) {
   CodecPtr encoder(allocated(avcodec_alloc_context3(&codec)));
   encoder->time_base = {1, 1000};
   if (const int size = decoder.subtitle_header_size; size > 0) {
@@ -23,7 +23,7 @@ class SubtitleConverter final : public PassthroughWriter {
   SubtitleConverter(const PassthroughTrack& track, const AVCodec& encoder, Muxer& muxer)
       : muxer_(muxer),
         decoder_(open_passthrough_decoder(track)),
-        encoder_(open_encoder(encoder, *decoder_)),
+        encoder_(open_subtitle_encoder(encoder, *decoder_)),
         stream_(add_passthrough_stream(track, muxer)) {
     check(avcodec_parameters_from_context(stream_.codecpar, encoder_.get()), "convert subtitles");
     stream_.time_base = encoder_->time_base;

@@ -8,8 +8,8 @@ namespace pulvinar::media {
 /// Throws UsageError if the encoder has no such quality or preset.
 void check_tuning(const AVCodec& encoder, const EncoderOptions& options);
 
-/// Puts quality, preset, threads and latency into the encoder's own terms. The context has its
-/// size and rate, and is not open yet.
+/// Sets the encoder's options for quality, preset, threads and latency. The context has its size
+/// and rate, and is not open yet.
 void tune(AVCodecContext& context, const EncoderOptions& options, Dictionary& settings);
 
 }  // namespace pulvinar::media

@@ -11,13 +11,13 @@
 #include "media/libav/cuda_context.h"
 #include "media/libav/log_bridge.h"
 #include "media/write/encoder_input.h"
-#include "media/write/steering.h"
+#include "media/write/roi.h"
 #include "media/write/tuning.h"
 
 namespace pulvinar::media {
 namespace {
 
-/// A frame of the picture's own pixels, which keeps them alive.
+/// Wraps the picture's pixels in an AVFrame that keeps them alive.
 FramePtr share(const devices::PictureBuffer& picture) {
   using Owner = std::shared_ptr<void>;
   const Pixels pixels = pixels_of(picture.picture);
@@ -62,7 +62,7 @@ VideoEncoder::VideoEncoder(const AVCodec& encoder, const AVOutputFormat* contain
 
   Dictionary settings;
   tune(*context_, options, settings);
-  if (options.steered) allow_steering(encoder, options, settings);
+  if (options.steered) enable_roi(encoder, options, settings);
   const LoggedErrors errors;
   if (const int status = avcodec_open2(context_.get(), &encoder, settings.address()); status < 0) {
     throw Error(fmt::format("{} cannot encode this {}x{} video: {}; choose another --codec", name,

@@ -42,7 +42,7 @@ class VideoEncoder {
   std::map<std::int64_t, std::int64_t> durations_;  ///< By timestamp, of frames in the encoder.
 };
 
-/// The cause alone, for a failure that a fall back has dealt with.
+/// The message without its advice, for a failure that a fallback has handled.
 inline std::string without_remedy(const std::exception& error) {
   const std::string message = error.what();
   return message.substr(0, message.rfind("; "));

@@ -39,16 +39,16 @@ bool fits_in_memory(const Program& program, Size size) {
 }
 
 /// One device's dimensions.
-class Cortex::Share {
+class Cortex::Shard {
  public:
-  Share(devices::Queue& queue, devices::Queue& source, std::vector<int> dimensions, Size size,
+  Shard(devices::Queue& queue, devices::Queue& source, std::vector<int> dimensions, Size size,
         int cells)
       : queue_(queue),
         source_(source),
         route_(devices::find_route(source.device(), queue.device())),
         dimensions_(std::move(dimensions)),
         size_(size),
-        stages_(kernels::kernels_for(queue.device()).make_cortex_stages(queue, size, cells)),
+        kernels_(kernels::kernels_for(queue.device()).make_cortex_kernels(queue, size, cells)),
         evaluator_(kernels::kernels_for(queue.device()).make_expression_evaluator(queue)) {}
 
   void load(const Program& program, const Plan& mental) {
@@ -68,8 +68,8 @@ class Cortex::Share {
   void enqueue() {
     const int images = rgb_.count / 3;
     const Planes<float> highest = grown(highest_, {kDescriptorLength, 1}, images);
-    for (int first = 0; first < images; first += stages_->images_at_once()) {
-      const int count = std::min(stages_->images_at_once(), images - first);
+    for (int first = 0; first < images; first += kernels_->images_at_once()) {
+      const int count = std::min(kernels_->images_at_once(), images - first);
       enqueue(rgb_.slice(3 * first, 3 * count), highest[first].data);
     }
   }
@@ -96,18 +96,18 @@ class Cortex::Share {
       channels[channel] = grown(channels_[channel], size_, images);
       wanted[channel] = channels_[channel].data();
     }
-    stages_->split(rgb, wanted);
+    kernels_->split(rgb, wanted);
 
     const Planes<float> maps = grown(maps_, size_, visual_.outputs * images);
     std::array<Planes<float>, kDimensions> visual_maps{};
     for (int i = 0; i < visual_.outputs; ++i) visual_maps[i] = maps.slice(i * images, images);
     evaluator_->run(visual_, channels, std::span(visual_maps).first(visual_.outputs));
-    stages_->make_conspicuous(maps);
+    kernels_->make_conspicuous(maps);
 
     const Planes<const float> conspicuity_maps = maps;
     const Planes<float> mental_maps = grown(mental_maps_, size_, maps.count);
     evaluator_->run(mental_, {&conspicuity_maps, 1}, {&mental_maps, 1});
-    stages_->find_highest(mental_maps, images, highest);
+    kernels_->find_highest(mental_maps, images, highest);
   }
 
   devices::Queue& queue_;
@@ -125,7 +125,7 @@ class Cortex::Share {
   devices::PlaneBatch<float> highest_;
 
   // Last, as their destructors wait for the work on the buffers.
-  std::unique_ptr<kernels::CortexStages> stages_;
+  std::unique_ptr<kernels::CortexKernels> kernels_;
   std::unique_ptr<kernels::ExpressionEvaluator> evaluator_;
 };
 
@@ -134,7 +134,7 @@ Cortex::Cortex(Queues queues, Size size, int cells) : size_(size) {
   for (int i = 0; i < used; ++i) {
     std::vector<int> dimensions;
     for (int next = i; next < kDimensions; next += used) dimensions.push_back(next);
-    shares_.push_back(std::make_unique<Share>(*queues[i], *queues[0], dimensions, size, cells));
+    shards_.push_back(std::make_unique<Shard>(*queues[i], *queues[0], dimensions, size, cells));
   }
 }
 
@@ -142,7 +142,7 @@ Cortex::~Cortex() = default;
 
 void Cortex::load(const Program& program) {
   const Plan mental = compile_mental(program);
-  for (const auto& share : shares_) share->load(program, mental);
+  for (const auto& shard : shards_) shard->load(program, mental);
 }
 
 void Cortex::describe(const ImageBatch& images, std::span<float> descriptors) {
@@ -152,14 +152,14 @@ void Cortex::describe(const ImageBatch& images, std::span<float> descriptors) {
                             size_.width, size_.height));
   }
   // All copies go first, or they would wait behind the first device's work.
-  for (const auto& share : shares_) share->receive(images.planes);
-  for (const auto& share : shares_) share->enqueue();
-  shares_.front()->collect(descriptors);
+  for (const auto& shard : shards_) shard->receive(images.planes);
+  for (const auto& shard : shards_) shard->enqueue();
+  shards_.front()->collect(descriptors);
 
   // The highest of all are among the highest of each share.
-  std::vector<float> others(shares_.size() > 1 ? descriptors.size() : 0);
-  for (const auto& share : std::span(shares_).subspan(1)) {
-    share->collect(others);
+  std::vector<float> others(shards_.size() > 1 ? descriptors.size() : 0);
+  for (const auto& shard : std::span(shards_).subspan(1)) {
+    shard->collect(others);
     for (std::size_t first = 0; first < others.size(); first += kDescriptorLength) {
       std::array<float, std::size_t{2} * kDescriptorLength> both{};
       const std::span<float> own = descriptors.subspan(first, kDescriptorLength);

@@ -12,11 +12,11 @@ namespace pulvinar::models::avc {
 /// Whether the planes that `program` keeps at once are few enough for pictures of `size`.
 bool fits_in_memory(const Program& program, Size size);
 
-/// The artificial visual cortex on devices, to which its four dimensions are dealt in turn. The
+/// Runs the artificial visual cortex, with its four dimensions assigned to devices round-robin. The
 /// descriptors are the same on any devices. One thread at a time may use it.
 class Cortex {
  public:
-  /// The queues must outlive it. `size` and `cells` are as for kernels::CortexStages.
+  /// The queues must outlive it. `size` and `cells` are as for kernels::CortexKernels.
   Cortex(Queues queues, Size size, int cells);
   ~Cortex();
 
@@ -27,10 +27,10 @@ class Cortex {
   void describe(const ImageBatch& images, std::span<float> descriptors);
 
  private:
-  class Share;
+  class Shard;
 
   Size size_;
-  std::vector<std::unique_ptr<Share>> shares_;
+  std::vector<std::unique_ptr<Shard>> shards_;
 };
 
 }  // namespace pulvinar::models::avc

@@ -15,7 +15,7 @@ using kernels::kDescriptorLength;
 constexpr int kFolds = 2;
 
 /// The SVM's time grows with the square of the classes.
-constexpr std::size_t kMostJudgedClasses = 24;
+constexpr std::size_t kMostScoredClasses = 24;
 
 using ClassMembers = std::vector<const Example*>;
 
@@ -28,7 +28,7 @@ std::vector<ClassMembers> sample_classes(const Examples& examples, int pictures,
         "a search needs two classes with two training pictures each; add some, or give --program");
   }
   random.shuffle(classes);
-  classes.resize(std::min(classes.size(), kMostJudgedClasses));
+  classes.resize(std::min(classes.size(), kMostScoredClasses));
   const std::size_t each = std::max<std::size_t>(kFolds, pictures / classes.size());
   for (ClassMembers& members : classes) {
     random.shuffle(members);

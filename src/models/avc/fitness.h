@@ -14,7 +14,7 @@ namespace pulvinar::models::avc {
 /// A descriptor's values are sorted, and so nearly alike: a low cost keeps the solver quick.
 inline constexpr double kSvmCost = 0.1;
 
-/// Judges programs on a sample of the training examples, which stays on the first device.
+/// Scores programs on a sample of the training examples, which stays on the first device.
 class Fitness {
  public:
   /// Takes about `pictures` examples, as many of each class. Throws UsageError unless two classes

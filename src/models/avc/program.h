@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/avc/cortex_stages.h"
+#include "kernels/avc/cortex_kernels.h"
 #include "models/expression/expression.h"
 
 namespace pulvinar::models::avc {

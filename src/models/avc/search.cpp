@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/avc/breeding.h"
+#include "models/avc/genetic_operators.h"
 
 namespace pulvinar::models::avc {
 namespace {
 
-/// Children join the population in broods of this many, and the least fit make room.
-constexpr int kBrood = 10;
+/// This many offspring join the population at a time, and replace the least fit.
+constexpr int kOffspringPerRound = 10;
 constexpr int kTournament = 3;
 
 class Population {
@@ -25,17 +25,17 @@ class Population {
     return members_.empty() ? "" : fmt::format("best AUC {:.3f}", members_.front().fitness);
   }
 
-  void add_brood(const Judge& judge, std::uint64_t seed) {
-    std::vector<Program> brood(std::min(kBrood, settings_.programs - tried_));
-    for (Program& child : brood) {
+  void add_offspring(const FitnessFunction& fitness_of, std::uint64_t seed) {
+    std::vector<Program> offspring(std::min(kOffspringPerRound, settings_.programs - tried_));
+    for (Program& child : offspring) {
       Random random(seed, ++tried_);
       // The first quarter is drawn at random, so that breeding starts from a broad choice.
       const bool bred = settings_.genetic && !members_.empty() &&
                         tried_ > std::max(settings_.population, settings_.programs / 4);
       child = bred ? new_child(random) : random_program(random);
     }
-    const std::vector<float> fitness = judge(brood);
-    for (std::size_t i = 0; i < brood.size(); ++i) admit({std::move(brood[i]), fitness[i]});
+    const std::vector<float> fitness = fitness_of(offspring);
+    for (std::size_t i = 0; i < offspring.size(); ++i) admit({std::move(offspring[i]), fitness[i]});
   }
 
   [[nodiscard]] TensorFile store() const {
@@ -100,7 +100,7 @@ class Population {
 
 }  // namespace
 
-std::optional<Program> search(const SearchSettings& settings, const Judge& judge,
+std::optional<Program> search(const SearchSettings& settings, const FitnessFunction& fitness_of,
                               const Training& training) {
   Population population(settings);
   if (training.resumed) population.resume(*training.resumed);
@@ -110,7 +110,7 @@ std::optional<Program> search(const SearchSettings& settings, const Judge& judge
     const bool stopped = training.stop.stop_requested();  // First, so that a checkpoint follows.
     training.checkpoint([&] { return population.store(); });
     if (stopped) return std::nullopt;
-    population.add_brood(judge, training.seed);
+    population.add_offspring(fitness_of, training.seed);
   }
 }
 

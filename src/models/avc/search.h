@@ -17,10 +17,10 @@ struct SearchSettings {
 };
 
 /// A value for each program: the higher, the better.
-using Judge = std::function<std::vector<float>(std::span<const Program>)>;
+using FitnessFunction = std::function<std::vector<float>(std::span<const Program>)>;
 
 /// The best program that was tried, or none if `training` was stopped.
-std::optional<Program> search(const SearchSettings& settings, const Judge& judge,
+std::optional<Program> search(const SearchSettings& settings, const FitnessFunction& fitness_of,
                               const Training& training);
 
 }  // namespace pulvinar::models::avc

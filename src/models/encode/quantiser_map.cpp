@@ -14,10 +14,11 @@ namespace {
 /// The squared error doubles every three steps.
 constexpr float kStepsPerDoubling = 3;
 
-/// The attention that any place gets, whatever the model says. It bounds the damage of a miss.
+/// A floor on the attention of every cell, which bounds the loss of quality where the model is
+/// wrong.
 constexpr float kStrayAttention = 0.3F;
 
-/// The eye follows a change after a moment, and quality that flutters would draw it.
+/// The time constant of smoothing: gaze lags a change, and flickering quality attracts it.
 constexpr double kSteadyingSeconds = 0.3;
 
 /// With a mean of 1. A map that shows nothing is even.

@@ -8,7 +8,7 @@
 
 namespace pulvinar::models {
 
-/// What people look at for what it is: faces, people, text, colour.
+/// Semantic saliency from a small convolutional network: faces, people, text, colour.
 class AppearancePathway {
  public:
   /// `model` must outlive it.

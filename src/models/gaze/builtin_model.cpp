@@ -1,6 +1,6 @@
 #include "models/gaze/gaze_model.h"
 
-// The assembler takes a megabyte in at once, where the compiler would take seconds over an array.
+// .incbin embeds a megabyte at once, whereas an array initialiser takes seconds to compile.
 asm(".pushsection .rodata\n"
     "pulvinar_gaze_begin: .incbin \"" PULVINAR_GAZE_WEIGHTS
     "\"\n"

@@ -8,7 +8,7 @@
 
 namespace pulvinar::models {
 
-// A frame reads its forerunners' appearance, and their cuts, which look back one frame further.
+// A frame reads the appearance of earlier frames, and their cuts, which need one more frame.
 static_assert(kernels::kSteadyFrames <= kFramesOfMemory);
 
 GazeFusion::GazeFusion(devices::Queue& queue, Size size, const GazeModel& model)

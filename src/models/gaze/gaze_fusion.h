@@ -11,11 +11,10 @@
 
 namespace pulvinar::models {
 
-/// What one GazeFusion remembers of one stream, the latest frame first. An empty one starts afresh.
+/// One stream's state for one GazeFusion, the latest frame first. Empty at the start of a stream.
 using GazeHistory = std::array<devices::Buffer, kernels::kSteadyFrames - 1>;
 
-/// Joins the three pathways and the centre prior into how much likelier than chance each pixel is
-/// to be looked at.
+/// Combines the three pathways and the centre prior into a gaze density, relative to uniform.
 class GazeFusion {
  public:
   GazeFusion(devices::Queue& queue, Size size, const GazeModel& model);
@@ -30,7 +29,7 @@ class GazeFusion {
   devices::BufferPool pool_;
   std::unique_ptr<kernels::GazeFuser> fuser_;
   std::vector<kernels::GazeSlot> slots_;
-  std::vector<devices::Buffer> retired_;  ///< Out of the histories, but still read by this batch.
+  std::vector<devices::Buffer> retired_;  ///< Dropped from the histories; this batch reads them.
 };
 
 }  // namespace pulvinar::models

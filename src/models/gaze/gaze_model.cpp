@@ -19,7 +19,7 @@ using kernels::NetworkLayer;
 
 constexpr std::string_view kGazeFormat = "pulvinar-gaze";
 constexpr std::string_view kGazeVersion = "1";
-constexpr std::size_t kMostLayers = 64;
+constexpr std::size_t kMostNetworkLayers = 64;
 constexpr std::uintmax_t kLargestModelBytes = 64 << 20;
 
 std::string metadata_of(const TensorFile& file, std::string_view key) {
@@ -33,7 +33,7 @@ const Tensor& tensor_of(const TensorFile& file, const std::string& name) {
   return found->second;
 }
 
-struct Shape {
+struct ResultShape {
   int channels;  ///< As in the file, before padding.
   int halvings;
 };
@@ -56,7 +56,7 @@ std::vector<float> padded_matrix(const TensorFile& file, const std::string& name
 
 /// Reads the next layer, and adds its result's shape to those before it.
 NetworkLayer parse_layer(const TensorFile& file, const nlohmann::json& entry,
-                         std::vector<Shape>& shapes) {
+                         std::vector<ResultShape>& shapes) {
   const int number = static_cast<int>(shapes.size());
   const std::string name = fmt::format("layer{}", number);
   const auto require = [&](bool holds) {
@@ -70,9 +70,9 @@ NetworkLayer parse_layer(const TensorFile& file, const nlohmann::json& entry,
   NetworkLayer layer;
   layer.input = integer("input", first ? 0 : 1, number - 1);
   layer.stride = integer("stride", 1, first ? 1 : 2);
-  const Shape input = shapes[layer.input];
-  const Shape shape{integer("channels", 1, NetworkLayer::kMostChannels),
-                    input.halvings + layer.stride - 1};
+  const ResultShape input = shapes[layer.input];
+  const ResultShape shape{integer("channels", 1, NetworkLayer::kMostChannels),
+                          input.halvings + layer.stride - 1};
   if (!entry.at("skip").is_null()) {
     layer.skip = integer("skip", 1, number - 1);
     const int further = shapes[*layer.skip].halvings - shape.halvings;
@@ -94,11 +94,11 @@ NetworkLayer parse_layer(const TensorFile& file, const nlohmann::json& entry,
 
 std::vector<NetworkLayer> parse_layers(const TensorFile& file) {
   std::vector<NetworkLayer> layers;
-  std::vector<Shape> shapes{{kernels::gaze::kCellChannels, 0}};
+  std::vector<ResultShape> shapes{{kernels::gaze::kCellChannels, 0}};
   try {
     const auto entries = nlohmann::json::parse(metadata_of(file, "layers"));
-    if (entries.size() > kMostLayers)
-      throw Error(fmt::format("it has over {} layers", kMostLayers));
+    if (entries.size() > kMostNetworkLayers)
+      throw Error(fmt::format("it has over {} layers", kMostNetworkLayers));
     for (const auto& entry : entries) layers.push_back(parse_layer(file, entry, shapes));
   } catch (const nlohmann::json::exception&) {
     throw Error("its list of layers is damaged");

@@ -14,7 +14,7 @@ struct GazeModel {
   std::vector<kernels::NetworkLayer> layers;
   kernels::GazeWeights fusion{};
 
-  /// For cameras that nobody aimed at their subject.
+  /// For fixed cameras, whose subjects are not centred.
   void drop_centre_prior() { fusion.pull_across = fusion.pull_down = 0; }
 };
 

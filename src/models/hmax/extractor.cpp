@@ -16,7 +16,7 @@ namespace {
 using kernels::hmax::Layout;
 using kernels::hmax::Scratch;
 
-/// Enough to fill a large GPU, in little enough work space for a small one.
+/// Enough to fill a large GPU, in little enough workspace for a small one.
 int pictures_at_once(const Layout& layout, Variant variant) {
   constexpr std::ptrdiff_t kS1Values = 30'000'000;
   constexpr std::ptrdiff_t kMostPictures = 48;
@@ -24,7 +24,7 @@ int pictures_at_once(const Layout& layout, Variant variant) {
   return static_cast<int>(std::clamp<std::ptrdiff_t>(kS1Values / each, 1, kMostPictures));
 }
 
-/// One device's run of the dictionary. Sides are drawn at random, so equal runs are equal work.
+/// One device's slice of the dictionary. Patch sizes are random, so equal slices are equal work.
 struct Shard {
   Shard(devices::Queue& queue, Variant variant, std::span<const Patch> patches)
       : cells(queue), own(queue), gathered(queue) {
@@ -36,7 +36,7 @@ struct Shard {
   Scratch<float> cells;
   Scratch<float> own;
   Scratch<float> gathered;
-  std::unique_ptr<kernels::PatchMatcher> matcher;  ///< Last, as its end waits for the queue.
+  std::unique_ptr<kernels::PatchMatcher> matcher;  ///< Last: its destructor waits for the queue.
 };
 
 class ShardedExtractor final : public FeatureExtractor {
@@ -125,7 +125,7 @@ class ShardedExtractor final : public FeatureExtractor {
   int length_;
   int share_;
   std::vector<devices::Queue*> queues_;  ///< Those that have patches.
-  devices::PlaneBatch<float> staged_;    ///< Outlasts the shards, whose end waits for the queues.
+  devices::PlaneBatch<float> staged_;    ///< Before the shards, which wait for the queues.
   std::unique_ptr<kernels::EdgePooler> pooler_;
   std::vector<Shard> shards_;
   std::unique_ptr<devices::Collective> collective_;  ///< Null for one shard.

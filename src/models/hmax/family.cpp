@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/error.h"
-#include "models/hmax/drawing.h"
 #include "models/hmax/extractor.h"
+#include "models/hmax/patch_sampling.h"
 #include "models/recognition/model_file.h"
 #include "models/recognition/svm_recogniser.h"
 
@@ -62,7 +62,7 @@ struct Settings {
   std::string lender;  ///< The model whose dictionary is used, if any.
 };
 
-Dictionary borrow_dictionary(const Settings& settings) {
+Dictionary load_dictionary(const Settings& settings) {
   const auto lender = read_recogniser(settings.lender);
   if (lender->family() != kName) {
     throw UsageError(fmt::format("--dictionary: '{}' is a model of {}; give one of hmax",
@@ -79,15 +79,15 @@ Dictionary borrow_dictionary(const Settings& settings) {
 
 InputShape input_for(const Choices& choices, bool /*in_color*/, Size /*usual*/) {
   const Settings settings(choices);
-  if (!settings.lender.empty()) borrow_dictionary(settings);  // To refuse it before a long wait.
+  if (!settings.lender.empty()) load_dictionary(settings);  // To refuse it before a long wait.
   return {InputShape::Fit::shorter_side, settings.side, 1};
 }
 
 std::optional<Dictionary> dictionary_for(const Examples& examples, const Settings& settings,
                                          const Training& training) {
   if (resumes_svm(training)) return open_dictionary(*training.resumed);
-  if (!settings.lender.empty()) return borrow_dictionary(settings);
-  return draw_dictionary(settings.variant, settings.patches, examples.each, training);
+  if (!settings.lender.empty()) return load_dictionary(settings);
+  return sample_dictionary(settings.variant, settings.patches, examples.each, training);
 }
 
 std::shared_ptr<const Recogniser> train_model(const Examples& examples, const Choices& choices,

@@ -5,35 +5,35 @@
 namespace pulvinar::models {
 namespace {
 
-// Together these let a label outlast two stray looks in a row, and give way to the third.
+// With these, a label survives two contrary classifications in a row, and changes at the third.
 constexpr float kVoteDecay = 0.7F;
 constexpr float kShareToWin = 0.6F;
 constexpr float kShareToStay = 0.4F;
 
 constexpr float kForgottenVotes = 0.01F;
-constexpr int kLooksToSettle = 3;
+constexpr int kVotesToSettle = 3;
 
 }  // namespace
 
-LabelVote::LabelVote(bool wary) : doubt_(wary ? 1 : 0) {}
+LabelVote::LabelVote(bool wary) : no_label_votes_(wary ? 1 : 0) {}
 
 void LabelVote::add(const std::string& name, float confidence) {
   for (auto& [other, tally] : tallies_) {
     tally = {tally.votes * kVoteDecay, tally.confidence * kVoteDecay};
   }
   std::erase_if(tallies_, [](const auto& entry) { return entry.second.votes < kForgottenVotes; });
-  doubt_ *= kVoteDecay;
+  no_label_votes_ *= kVoteDecay;
   votes_ = votes_ * kVoteDecay + 1;
   Tally& tally = tallies_[name];
   tally = {tally.votes + 1, tally.confidence + confidence};
 
   const auto share_of = [&](const std::string& which) {
-    return tallies_[which].votes / (votes_ + doubt_);
+    return tallies_[which].votes / (votes_ + no_label_votes_);
   };
   if (share_of(name) >= kShareToWin) label_ = name;
   if (share_of(label_) < kShareToStay) label_.clear();
   agreed_ = name == label_;
-  looks_ = std::min(looks_ + 1, kLooksToSettle);
+  classifications_ = std::min(classifications_ + 1, kVotesToSettle);
 }
 
 float LabelVote::confidence() const {
@@ -41,7 +41,7 @@ float LabelVote::confidence() const {
 }
 
 bool LabelVote::is_settled() const {
-  return agreed_ && looks_ == kLooksToSettle;
+  return agreed_ && classifications_ == kVotesToSettle;
 }
 
 }  // namespace pulvinar::models

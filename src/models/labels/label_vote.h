@@ -5,22 +5,22 @@
 
 namespace pulvinar::models {
 
-/// Steadies one region's label. Each look at the region is a vote, and older votes count for less.
+/// Smooths one region's label over time. Each classification is a vote, and older votes decay.
 class LabelVote {
  public:
-  /// A `wary` one takes no label from a single look.
+  /// With `wary`, a single classification is not enough to set a label.
   explicit LabelVote(bool wary);
 
-  /// `name` is empty if the look showed nothing known.
+  /// `name` is empty if the crop was of no known class.
   void add(const std::string& name, float confidence);
 
   /// Empty if there is none.
   [[nodiscard]] const std::string& label() const { return label_; }
 
-  /// The mean confidence of the looks, in which one that saw something else counts as 0.
+  /// The mean confidence of the votes, with those for another label counted as 0.
   [[nodiscard]] float confidence() const;
 
-  /// Whether there have been a few looks, and the latest agreed with the label.
+  /// Whether there have been a few votes, and the latest agreed with the label.
   [[nodiscard]] bool is_settled() const;
 
  private:
@@ -31,8 +31,8 @@ class LabelVote {
 
   std::map<std::string, Tally> tallies_;
   float votes_ = 0;
-  float doubt_;  ///< A vote against any label, which fades like the others.
-  int looks_ = 0;
+  float no_label_votes_;  ///< A vote against any label, which decays like the others.
+  int classifications_ = 0;
   bool agreed_ = false;
   std::string label_;
 };

@@ -10,7 +10,7 @@
 
 namespace pulvinar::models {
 
-/// A recogniser that can be taught more while streams use it. Thread safe.
+/// A recogniser that can learn new classes while streams use it. Thread safe.
 class UpdatableRecogniser {
  public:
   explicit UpdatableRecogniser(std::shared_ptr<const Recogniser> first)

@@ -6,7 +6,7 @@
 namespace pulvinar::models {
 namespace {
 
-// Heat gathers in the middle of a thing, and trails one that moves.
+// Saliency concentrates in the middle of an object, and lags one that moves.
 constexpr double kWindowOverBox = 1.3;
 constexpr double kLeadSeconds = 0.15;
 

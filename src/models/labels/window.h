@@ -4,8 +4,8 @@
 
 namespace pulvinar::models {
 
-/// What a recogniser is shown of a region: a part of the picture around it that is square as it is
-/// displayed. So nothing is stretched, and all crops have one size, and share batches.
+/// The crop to classify for a region: a window around it that is square as displayed. So nothing is
+/// stretched, and all crops can be scaled to one size and batched.
 Rect window_around(const Region& region, Size picture, Ratio pixel_aspect);
 
 }  // namespace pulvinar::models

@@ -29,13 +29,13 @@ Shape chosen_shape(const Choices& choices, int colors, int outputs) {
   const Shape shape{choices.integer("side", kLeastSide, kMostSide),
                     choices.integer("layers", 1, kernels::lcnp::kMostLayers),
                     choices.integer("maps", 2, kMostMaps), colors, outputs};
-  if (const std::string flaw = flaw_of(shape); !flaw.empty()) {
-    throw UsageError(flaw + "; change --side, --layers or --maps");
+  if (const std::string problem = shape_error(shape); !problem.empty()) {
+    throw UsageError(problem + "; change --side, --layers or --maps");
   }
   return shape;
 }
 
-Regime chosen_regime(const Choices& choices) {
+TrainingSchedule chosen_schedule(const Choices& choices) {
   return {choices.integer("epochs", 1, 100'000), choices.integer("batch", 1, 1024),
           choices.number("rate", 0.001, 100), choices.is_on("plain"),
           choices.number("shift", 0, 0.5)};
@@ -43,7 +43,7 @@ Regime chosen_regime(const Choices& choices) {
 
 /// Small pictures stay small, and are stretched on the device.
 InputShape pyramid_input(const Choices& choices, bool in_color, Size usual) {
-  chosen_regime(choices);
+  chosen_schedule(choices);
   const Shape shape = chosen_shape(choices, in_color ? 3 : 1, 1);
   const int side = std::clamp(std::max(usual.width, usual.height), kLeastSide, shape.side);
   return {InputShape::Fit::square, side, shape.colors};
@@ -53,12 +53,12 @@ std::shared_ptr<const Recogniser> train_pyramid(const Examples& examples, const 
                                                 const Training& training) {
   const std::vector<std::string>& classes = examples.classes;
   Network network;
-  const auto clutter = std::ranges::find_if(classes, sounds_like_background);
+  const auto clutter = std::ranges::find_if(classes, is_background_name);
   if (clutter != classes.end()) network.clutter = static_cast<int>(clutter - classes.begin());
   const int outputs = static_cast<int>(classes.size()) - (network.clutter ? 1 : 0);
   network.shape = chosen_shape(choices, examples.shape.channels, outputs);
   network.encoding = fit_encoding(examples, network.shape);
-  if (!train_network(network, examples, chosen_regime(choices), training)) return nullptr;
+  if (!train_network(network, examples, chosen_schedule(choices), training)) return nullptr;
   return make_recogniser(std::move(network), classes, examples.shape);
 }
 

@@ -62,7 +62,7 @@ int mix_rows(const Shape& shape) {
 
 }  // namespace
 
-std::string flaw_of(const Shape& shape) {
+std::string shape_error(const Shape& shape) {
   const int halvings = shape.layers - 1;
   if (shape.side % (1 << halvings) != 0 || shape.top().side < kLeastSide) {
     return fmt::format("{} layers need a side that is a multiple of {}, and at least {}",
@@ -101,7 +101,7 @@ void store_weights(const Shape& shape, const std::vector<float>& weights, Tensor
 }
 
 std::vector<float> open_weights(const Shape& shape, const TensorFile& file) {
-  std::vector<const Tensor*> tensors;  // All are found before memory is taken on the file's word.
+  std::vector<const Tensor*> tensors;  // Check all tensors before allocating for the shape.
   for (int layer = 1; layer <= shape.layers; ++layer) {
     tensors.push_back(&file.tensor(tensor_name(shape, layer), tensor_shape(shape, layer)));
   }
@@ -139,7 +139,7 @@ Network open_network(const TensorFile& file, int classes, int colors) {
   if (file.metadata.contains("clutter")) network.clutter = number("clutter", 0, classes - 1);
   const Shape shape{number("side", kLeastSide, kMostSide), number("layers", 1, kMostLayers),
                     number("maps", 2, kMostMaps), colors, network.clutter ? classes - 1 : classes};
-  if (const std::string flaw = flaw_of(shape); !flaw.empty()) throw Error(flaw);
+  if (const std::string problem = shape_error(shape); !problem.empty()) throw Error(problem);
   network.shape = shape;
   const Tensor& mix = file.tensor("mix", {mix_rows(shape), 4});
   for (int i = 0; i < 4 * mix_rows(shape); ++i) network.encoding.mix[i / 4][i % 4] = mix.values[i];

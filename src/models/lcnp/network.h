@@ -35,12 +35,12 @@ struct Network {
 };
 
 /// Why a shape, each of whose numbers is within its limits, cannot be built; or nothing.
-std::string flaw_of(const Shape& shape);
+std::string shape_error(const Shape& shape);
 
 /// Uniform within one over the root of a neuron's number of inputs.
 std::vector<float> initial_weights(const Shape& shape, Random random);
 
-/// Weights as the tensors of a file, whose order is plain and owes nothing to the kernels.
+/// Stores weights as tensors, in a layout that is independent of the kernels'.
 void store_weights(const Shape& shape, const std::vector<float>& weights, TensorFile& file);
 TensorFile store_network(const Network& network);
 

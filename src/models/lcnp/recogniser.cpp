@@ -20,12 +20,12 @@ class PyramidClassifier final : public Classifier {
       : network_(network),
         queue_(queue),
         weights_(queue.device().memory(), {static_cast<int>(network.weights.size()), 1}, 1),
-        showings_(queue.device().memory(), {kPassPictures, 1}, 1),
+        samples_(queue.device().memory(), {kPassPictures, 1}, 1),
         pyramid_(kernels::kernels_for(queue.device())
                      .make_neural_pyramid(queue, network.shape, network.encoding, kPassPictures)) {
-    std::array<kernels::lcnp::Showing, kPassPictures> in_order;
+    std::array<kernels::lcnp::BatchSample, kPassPictures> in_order;
     for (int i = 0; i < kPassPictures; ++i) in_order[i].picture = i;
-    queue.copy(showings_.data(), in_order.data(), showings_.bytes());
+    queue.copy(samples_.data(), in_order.data(), samples_.bytes());
     queue.copy(weights_.data(), network.weights.data(), weights_.bytes());
     queue.finish();
   }
@@ -42,9 +42,9 @@ class PyramidClassifier final : public Classifier {
     }
     for (int first = 0; first < count; first += kPassPictures) {
       const int length = std::min(kPassPictures, count - first);
-      pyramid_->recall(weights_.data(),
-                       images.planes.slice(first * shape.colors, length * shape.colors),
-                       showings_.data(), length, outputs_[0].row(first));
+      pyramid_->forward(weights_.data(),
+                        images.planes.slice(first * shape.colors, length * shape.colors),
+                        samples_.data(), length, outputs_[0].row(first));
     }
     const std::size_t each = shape.outputs;
     std::vector<float> outputs(count * each);
@@ -66,9 +66,9 @@ class PyramidClassifier final : public Classifier {
   const Network& network_;
   devices::Queue& queue_;
   devices::PlaneBatch<float> weights_;
-  devices::PlaneBatch<kernels::lcnp::Showing> showings_;
+  devices::PlaneBatch<kernels::lcnp::BatchSample> samples_;
   devices::PlaneBatch<float> outputs_;
-  std::unique_ptr<kernels::NeuralPyramid> pyramid_;  ///< Last, as its end waits for the queue.
+  std::unique_ptr<kernels::NeuralPyramid> pyramid_;  ///< Last: its destructor waits for the queue.
 };
 
 class PyramidRecogniser final : public Recogniser {

@@ -29,7 +29,7 @@ devices::PlaneBatch<std::uint8_t> upload_examples(devices::Queue& queue, const E
 }  // namespace
 
 Replicas::Replicas(Queues queues, const Network& network, const Examples& examples, int batch,
-                   int most_showings)
+                   int most_samples)
     : batch_(batch), outputs_(network.shape.outputs) {
   const int count = std::min(static_cast<int>(queues.size()), batch);
   for (devices::Queue* queue : queues.first(count)) {
@@ -37,8 +37,8 @@ Replicas::Replicas(Queues queues, const Network& network, const Examples& exampl
     replicas_.push_back({queue,
                          upload_examples(*queue, examples),
                          {memory, {static_cast<int>(network.weights.size()), 1}, 1},
-                         {memory, {most_showings, 1}, 1},
-                         {memory, {outputs_, most_showings}, 1},
+                         {memory, {most_samples, 1}, 1},
+                         {memory, {outputs_, most_samples}, 1},
                          kernels::kernels_for(queue->device())
                              .make_neural_pyramid(*queue, network.shape, network.encoding,
                                                   ceil_div(batch, count))});
@@ -61,29 +61,29 @@ std::pair<int, int> Replicas::share_of(int rank, int start, int total) const {
 void Replicas::take_step(int start, int total, const Step& step) {
   for (int rank = 0; const Replica& replica : replicas_) {
     const auto [first, share] = share_of(rank, start, total);
-    Step own = share > 0 ? step : Step{};  // With no picture of its own, it learns nothing of one.
+    Step own = share > 0 ? step : Step{};  // A replica without samples contributes no update.
     own.keep = rank++ == 0 ? 1 : 0;
     const int count = std::max(share, 1);
-    const Showing* showings = replica.showings.data() + first;
+    const BatchSample* samples = replica.samples.data() + first;
     float* outputs = replica.outputs[0].row(first);
-    replica.pyramid->recall(replica.weights.data(), replica.pictures.view(), showings, count,
-                            outputs);
-    replica.pyramid->learn(replica.weights.data(), showings, count, outputs, own);
+    replica.pyramid->forward(replica.weights.data(), replica.pictures.view(), samples, count,
+                             outputs);
+    replica.pyramid->learn(replica.weights.data(), samples, count, outputs, own);
   }
   if (collective_) collective_->all_reduce(all_weights_, replicas_[0].weights.size().area());
 }
 
-std::vector<float> Replicas::learn(std::span<const Showing> showings,
+std::vector<float> Replicas::learn(std::span<const BatchSample> samples,
                                    const std::function<Step(int)>& step_for) {
-  const int total = static_cast<int>(showings.size());
+  const int total = static_cast<int>(samples.size());
   for (const Replica& replica : replicas_) {
-    replica.queue->copy(replica.showings.data(), showings.data(), showings.size_bytes());
+    replica.queue->copy(replica.samples.data(), samples.data(), samples.size_bytes());
   }
   for (int start = 0; start < total; start += batch_) {
     take_step(start, total, step_for(start / batch_));
   }
 
-  std::vector<float> outputs(showings.size() * outputs_);
+  std::vector<float> outputs(samples.size() * outputs_);
   std::vector<float> own(outputs.size());
   for (int rank = 0; const Replica& replica : replicas_) {
     replica.queue->copy(own.data(), replica.outputs.data(), sizeof(float) * own.size());

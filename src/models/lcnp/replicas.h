@@ -13,21 +13,20 @@
 
 namespace pulvinar::models::lcnp {
 
-using kernels::lcnp::Showing;
+using kernels::lcnp::BatchSample;
 using kernels::lcnp::Step;
 
-/// A network in training: a copy of it, and of the examples, on each device. Each takes a share of
-/// every mini-batch, and after each step they all have the same weights.
+/// Data-parallel training: each device has a copy of the network and of the examples. Each takes
+/// part of every mini-batch, and after each step all have the same weights.
 class Replicas {
  public:
-  /// `most_showings` is the most that one call of `learn` will get.
+  /// `most_samples` is the most that one call of `learn` will get.
   Replicas(Queues queues, const Network& network, const Examples& examples, int batch,
-           int most_showings);
+           int most_samples);
 
-  /// Takes a step for each mini-batch of `showings` in turn, at the rates that `step_for` gives for
-  /// its number. Only then does it wait. Returns the outputs for each showing, from before its
-  /// step.
-  std::vector<float> learn(std::span<const Showing> showings,
+  /// Takes a step for each mini-batch of `samples` in turn, at the rates that `step_for` gives for
+  /// its number, and then waits. Returns the outputs for each sample, from before its step.
+  std::vector<float> learn(std::span<const BatchSample> samples,
                            const std::function<Step(int)>& step_for);
 
   [[nodiscard]] std::vector<float> weights() const;
@@ -37,12 +36,12 @@ class Replicas {
     devices::Queue* queue;
     devices::PlaneBatch<std::uint8_t> pictures;
     devices::PlaneBatch<float> weights;
-    devices::PlaneBatch<Showing> showings;
+    devices::PlaneBatch<BatchSample> samples;
     devices::PlaneBatch<float> outputs;
-    std::unique_ptr<kernels::NeuralPyramid> pyramid;  ///< Last, as its end waits for the queue.
+    std::unique_ptr<kernels::NeuralPyramid> pyramid;  ///< Last: its destructor waits for the queue.
   };
 
-  /// The first showing and the count that fall to `rank`, of the mini-batch that starts at `start`.
+  /// The first sample and the count for `rank`, in the mini-batch that begins at `start`.
   [[nodiscard]] std::pair<int, int> share_of(int rank, int start, int total) const;
 
   void take_step(int start, int total, const Step& step);

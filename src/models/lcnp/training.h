@@ -5,7 +5,7 @@
 
 namespace pulvinar::models::lcnp {
 
-struct Regime {
+struct TrainingSchedule {
   int epochs = 0;
   int batch = 0;
   double rate = 0;     ///< What the learning rates are multiplied by.
@@ -14,7 +14,7 @@ struct Regime {
 };
 
 /// Gives `network` its weights. Returns false if it was stopped.
-bool train_network(Network& network, const Examples& examples, const Regime& regime,
+bool train_network(Network& network, const Examples& examples, const TrainingSchedule& schedule,
                    const Training& training);
 
 }  // namespace pulvinar::models::lcnp

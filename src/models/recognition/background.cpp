@@ -53,7 +53,7 @@ class BackgroundRecogniser final : public Recogniser {
                                                              std::span<const Example> examples,
                                                              Queues queues) const override {
     std::vector<std::string> names = names_;
-    if (!is_among(classes(), name) && sounds_like_background(name)) names.push_back(name);
+    if (!is_among(classes(), name) && is_background_name(name)) names.push_back(name);
     return with_background(inner_->with_class(name, examples, queues), std::move(names));
   }
 

@@ -8,8 +8,8 @@
 
 namespace pulvinar::models {
 
-/// The same recogniser, but what it takes for one of the classes `names` is not `known`. Nor is a
-/// class that it learns later, if its name sounds like a background.
+/// Wraps a recogniser so that the classes `names` are reported as not `known`. So are classes that
+/// it learns later, if `is_background_name` holds for them.
 std::shared_ptr<const Recogniser> with_background(std::shared_ptr<const Recogniser> recogniser,
                                                   std::vector<std::string> names);
 

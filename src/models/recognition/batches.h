@@ -9,13 +9,13 @@
 
 namespace pulvinar::models {
 
-/// Places among some examples, whose pictures have one size.
+/// Indices of examples whose pictures have one size.
 using ExampleBatch = std::vector<int>;
 
 /// Each example is in one batch. The same sizes always give the same batches.
 std::vector<ExampleBatch> batches_by_size(std::span<const Example> examples);
 
-/// Brings examples to a device, batch by batch, through memory that it keeps.
+/// Uploads examples to a device, batch by batch, through buffers that it reuses.
 class BatchUploader {
  public:
   explicit BatchUploader(devices::Queue& queue) : queue_(queue) {}

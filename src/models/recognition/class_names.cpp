@@ -10,7 +10,7 @@ bool is_class_name(std::string_view name) {
   return !name.empty() && name.size() <= kLongestClassName && printable(name) == name;
 }
 
-bool sounds_like_background(std::string_view name) {
+bool is_background_name(std::string_view name) {
   constexpr std::string_view kSeparators = " _-.0123456789";
   const std::string lower = lower_case(name);
   const std::size_t first = lower.find_first_not_of(kSeparators);

@@ -14,6 +14,6 @@ inline constexpr std::size_t kLongestClassName = 1024;
 bool is_class_name(std::string_view name);
 
 /// Whether it is such as "background", "Clutter" or "BACKGROUND_Google".
-bool sounds_like_background(std::string_view name);
+bool is_background_name(std::string_view name);
 
 }  // namespace pulvinar::models

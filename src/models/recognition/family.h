@@ -15,7 +15,7 @@
 
 namespace pulvinar::models {
 
-/// What a family is lent while it trains.
+/// The devices, seed and callbacks of a training run.
 struct Training {
   Queues queues;
   std::uint64_t seed = 1;
@@ -24,7 +24,7 @@ struct Training {
   std::stop_token stop{};
 
   /// Cheap enough to call for every picture. `note` is a few words, such as the error so far.
-  std::function<void(std::string_view stage, std::int64_t done, std::int64_t total,
+  std::function<void(std::string_view phase, std::int64_t done, std::int64_t total,
                      std::string_view note)>
       progress = [](std::string_view, std::int64_t, std::int64_t, std::string_view) {};
 
@@ -38,7 +38,7 @@ struct Training {
   std::optional<TensorFile> resumed{};
 };
 
-/// One paper's kind of recogniser.
+/// A kind of recogniser, such as HMAX.
 struct Family {
   std::string_view name;
   std::string_view summary;

@@ -8,7 +8,7 @@
 
 namespace pulvinar::models {
 
-/// What a recogniser wants its pictures made into. Whoever supplies them scales them.
+/// The size and channels of a recogniser's input. The caller scales pictures to it.
 struct InputShape {
   enum class Fit {
     square,        ///< Stretched to `side` x `side`.
@@ -38,7 +38,7 @@ struct ImageBatch {
 struct Example {
   Size size;
   std::vector<std::uint8_t> pixels;  ///< Its channels as planes.
-  int label = -1;                    ///< Its place among the classes, or -1 if that is unknown.
+  int label = -1;                    ///< Its index among the classes, or -1 if that is unknown.
 };
 
 struct Examples {

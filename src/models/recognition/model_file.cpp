@@ -24,7 +24,7 @@ constexpr int kLongestInputSide = 4096;
 /// In the order of InputShape::Fit.
 constexpr std::array<std::string_view, 3> kFitNames{"square", "shorter_side", "longer_side"};
 
-/// The file may well be sound, so the remedy is another.
+/// A file of a later format version. It is not damaged, so the message gives different advice.
 class NewerFile : public Error {
  public:
   using Error::Error;

@@ -15,7 +15,7 @@ namespace pulvinar::models {
 /// The queues that share some work. There is at least one, and no other thread uses them meanwhile.
 using Queues = std::span<devices::Queue* const>;
 
-/// What one picture is taken for.
+/// The result of classifying one picture.
 struct Classification {
   int label = 0;         ///< The likeliest class.
   float confidence = 0;  ///< In that class against the others, from 0 to 1.

@@ -14,15 +14,15 @@ using Plane = ImageView<std::uint8_t>;
 /// Six bits keep the sums within 16, which makes the loop below cheap to vectorise.
 constexpr int kTapBits = 6;
 constexpr int kTapSum = 1 << kTapBits;
-constexpr int kTaps = 4;
+constexpr int kCubicTaps = 4;
 
 /// Catmull-Rom, over the samples from `first` on.
-struct Filter {
+struct CubicFilter {
   int first;
-  std::array<std::int16_t, kTaps> taps;
+  std::array<std::int16_t, kCubicTaps> taps;
 };
 
-Filter filter_at(double place) {
+CubicFilter filter_at(double place) {
   const double t = place - std::floor(place);
   const auto fixed = [](double tap) {
     return static_cast<std::int16_t>(std::lround(tap * kTapSum));
@@ -34,8 +34,8 @@ Filter filter_at(double place) {
           {before, static_cast<std::int16_t>(kTapSum - before - after - last), after, last}};
 }
 
-void blend(std::array<const std::uint8_t*, kTaps> lines, std::array<std::int16_t, kTaps> taps,
-           std::uint8_t* __restrict target, int count) {
+void blend(std::array<const std::uint8_t*, kCubicTaps> lines,
+           std::array<std::int16_t, kCubicTaps> taps, std::uint8_t* __restrict target, int count) {
   for (int i = 0; i < count; ++i) {
     const auto sum =
         static_cast<std::int16_t>(kTapSum / 2 + taps[0] * lines[0][i] + taps[1] * lines[1][i] +
@@ -46,7 +46,7 @@ void blend(std::array<const std::uint8_t*, kTaps> lines, std::array<std::int16_t
 
 /// Here and below, `step` is the bytes of a sample: 2 where it is a pair of chroma values.
 void slide_down(Plane source, double y, Plane target, int step) {
-  const Filter filter = filter_at(y);
+  const CubicFilter filter = filter_at(y);
   for (int row = 0; row < target.size.height; ++row) {
     const auto line = [&](int tap) {
       return source.row(std::clamp(filter.first + row + tap, 0, source.size.height - 1));
@@ -57,8 +57,8 @@ void slide_down(Plane source, double y, Plane target, int step) {
 }
 
 void slide_right(Plane source, double x, Plane target, int step) {
-  constexpr int kMargin = kTaps / 2;
-  const Filter filter = filter_at(x);
+  constexpr int kMargin = kCubicTaps / 2;
+  const CubicFilter filter = filter_at(x);
   const int bytes = source.size.width * step;
   std::vector<std::uint8_t> padded(bytes + 2 * kMargin * step);
   std::uint8_t* inside = padded.data() + kMargin * step;

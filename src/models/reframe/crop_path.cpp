@@ -6,11 +6,11 @@
 namespace pulvinar::models {
 namespace {
 
-/// The crop waits while no frames come, as in a screen recording, or its move would be a jump.
+/// Longer gaps between frames, as in a screen recording, count as this, so the crop does not jump.
 constexpr double kLongestPauseSeconds = 1. / 8;
 
-/// How long what was last seen is expected to stay where it is.
-constexpr int kExpectedBeats = 3;
+/// For how many ticks the latest frame's gains are extrapolated.
+constexpr int kExtrapolatedTicks = 3;
 
 /// A cubic B-spline: its acceleration is continuous, it never overshoots, and among equal waypoints
 /// it is exactly still.
@@ -32,7 +32,7 @@ void CropPath::observe(const Grid& map, double time, bool cut) {
     shots_.emplace_back();
   } else {
     const double pause = std::clamp(time - last_time_, 0.0, kLongestPauseSeconds);
-    shots_.back().last_frame += pause / kBeatSeconds;
+    shots_.back().last_frame += pause / kTickSeconds;
   }
   last_time_ = time;
   Shot& shot = shots_.back();
@@ -42,10 +42,10 @@ void CropPath::observe(const Grid& map, double time, bool cut) {
 }
 
 void CropPath::add_gains(Shot& shot, const Gains& gains) {
-  const std::int64_t beat = std::llround(shot.last_frame) - shot.planned;
-  if (beat < 0) return;
-  if (beat >= std::ssize(shot.unplanned)) {
-    shot.unplanned.resize(beat + 1, gains);
+  const std::int64_t tick = std::llround(shot.last_frame) - shot.planned;
+  if (tick < 0) return;
+  if (tick >= std::ssize(shot.unplanned)) {
+    shot.unplanned.resize(tick + 1, gains);
     shot.frames_in_last = 0;
   }
   const float weight = 1.0F / static_cast<float>(++shot.frames_in_last);
@@ -57,19 +57,19 @@ void CropPath::add_gains(Shot& shot, const Gains& gains) {
 Point CropPath::next_corner() {
   if (shots_.front().frames.empty()) shots_.pop_front();
   Shot& shot = shots_.front();
-  const double beats = shot.frames.front();
+  const double ticks = shot.frames.front();
   shot.frames.pop_front();
-  const auto beat = static_cast<std::int64_t>(beats);
-  while (shot.planned < beat + 3) plan_beat(shot, ended_ || shots_.size() > 1);
+  const auto tick = static_cast<std::int64_t>(ticks);
+  while (shot.planned < tick + 3) plan_tick(shot, ended_ || shots_.size() > 1);
   last_stop_ = shot.pose.stop;
-  return track_.corner_at(between(shot.waypoints, beats - static_cast<double>(beat)));
+  return track_.corner_at(between(shot.waypoints, ticks - static_cast<double>(tick)));
 }
 
-void CropPath::plan_beat(Shot& shot, bool ended) const {
-  std::vector<Gains> beats = shot.unplanned;
-  beats.insert(beats.end(), kExpectedBeats, ended ? Gains(shot.latest.size()) : shot.latest);
+void CropPath::plan_tick(Shot& shot, bool ended) const {
+  std::vector<Gains> ticks = shot.unplanned;
+  ticks.insert(ticks.end(), kExtrapolatedTicks, ended ? Gains(shot.latest.size()) : shot.latest);
   const bool opening = shot.planned++ == 0;
-  shot.pose = opening ? opening_pose(last_stop_, beats) : next_pose(shot.pose, beats);
+  shot.pose = opening ? opening_pose(last_stop_, ticks) : next_pose(shot.pose, ticks);
   if (!shot.unplanned.empty()) shot.unplanned.erase(shot.unplanned.begin());
 
   const int offset = track_.offset_of(shot.pose.stop);

@@ -19,28 +19,29 @@ class CropPath {
   /// Frames must come in order. `time` is in seconds.
   void observe(const Grid& map, double time, bool cut);
 
-  /// No frame will follow, so no move is worth starting for one.
+  /// Marks the end of the stream, so that no move is started for later frames.
   void end() { ended_ = true; }
 
-  /// The crop's top left corner in the oldest frame that has been observed, and has had none.
+  /// The crop's top left corner in the next frame, which must have been observed.
   Point next_corner();
 
  private:
   struct Shot {
-    std::deque<double> frames;  ///< Those without a corner, as beats from the shot's start.
+    /// The times of those awaiting a corner, in ticks from the shot's start.
+    std::deque<double> frames;
     double last_frame = 0;
 
     std::vector<Gains> unplanned;  ///< The last is a mean over the frames that it has so far.
     int frames_in_last = 0;
-    Gains latest;  ///< Stands for the future, as long as the shot goes on.
+    Gains latest;  ///< Extrapolated into the future, until the shot ends.
 
-    std::int64_t planned = 0;  ///< Beats.
+    std::int64_t planned = 0;  ///< Ticks.
     Pose pose;
-    std::array<int, 4> waypoints{};  ///< The offsets of the latest planned beats.
+    std::array<int, 4> waypoints{};  ///< The offsets of the latest planned ticks.
   };
 
   static void add_gains(Shot& shot, const Gains& gains);
-  void plan_beat(Shot& shot, bool ended) const;
+  void plan_tick(Shot& shot, bool ended) const;
 
   Track track_;
   std::deque<Shot> shots_;

@@ -9,23 +9,23 @@
 namespace pulvinar::models {
 namespace {
 
-// Prices are in seconds of all the attention. Lengths are in pictures.
-constexpr float kStartPrice = 0.06F;
-constexpr float kJumpPrice = 0.03F;
-constexpr float kTravelPrice = 0.4F;
-constexpr float kSpeedChangePrice = 0.25F;  // For each picture a second.
+// Costs are in seconds of full attention. Lengths are in picture widths or heights.
+constexpr float kStartCost = 0.06F;
+constexpr float kJumpCost = 0.03F;
+constexpr float kTravelCost = 0.4F;
+constexpr float kSpeedChangeCost = 0.25F;  // For each picture a second.
 constexpr float kTopSpeed = 0.6F;
 
-constexpr auto kBeat = static_cast<float>(kBeatSeconds);
-constexpr int kTopSteps = static_cast<int>(kTopSpeed * kBeat * kStopsPerPicture);
+constexpr auto kTick = static_cast<float>(kTickSeconds);
+constexpr int kTopSteps = static_cast<int>(kTopSpeed * kTick * kStopsPerPicture);
 constexpr int kSpeeds = 2 * kTopSteps + 1;
-constexpr float kStepPrice = kTravelPrice / kStopsPerPicture;
-constexpr float kStepChangePrice = kSpeedChangePrice / kStopsPerPicture / kBeat;
+constexpr float kStepCost = kTravelCost / kStopsPerPicture;
+constexpr float kStepChangeCost = kSpeedChangeCost / kStopsPerPicture / kTick;
 
-/// What the rest of the best plan is worth from each pose.
-class Worth {
+/// The value of the best remaining plan from each pose: the table of the dynamic programme.
+class ValueToGo {
  public:
-  explicit Worth(int stops) : table_({kSpeeds, stops}) {}
+  explicit ValueToGo(int stops) : table_({kSpeeds, stops}) {}
 
   [[nodiscard]] int stops() const { return table_.size.height; }
   float& at(Pose pose) { return table_.view()(pose.speed + kTopSteps, pose.stop); }
@@ -37,70 +37,70 @@ class Worth {
   Grid table_;
 };
 
-float price_of_change(int from, int to) {
-  return kStepChangePrice * static_cast<float>(std::abs(to - from)) +
-         (from == 0 && to != 0 ? kStartPrice : 0);
+float speed_change_cost(int from, int to) {
+  return kStepChangeCost * static_cast<float>(std::abs(to - from)) +
+         (from == 0 && to != 0 ? kStartCost : 0);
 }
 
-float worth_of_arrival(Pose pose, const Gains& gains, const Worth& later) {
+float value_of_arrival(Pose pose, const Gains& gains, const ValueToGo& later) {
   if (pose.stop < 0 || pose.stop >= later.stops()) return -std::numeric_limits<float>::infinity();
-  return kBeat * gains[pose.stop] - kStepPrice * static_cast<float>(std::abs(pose.speed)) +
+  return kTick * gains[pose.stop] - kStepCost * static_cast<float>(std::abs(pose.speed)) +
          later.at(pose);
 }
 
-/// A change of speed has a linear price, so a sweep each way finds the best one for every speed.
-Worth worth_before(const Gains& gains, const Worth& later) {
-  Worth worth(later.stops());
-  for (int stop = 0; stop < worth.stops(); ++stop) {
+/// A change of speed has a linear cost, so one pass each way finds the best one for every speed.
+ValueToGo values_before(const Gains& gains, const ValueToGo& later) {
+  ValueToGo value(later.stops());
+  for (int stop = 0; stop < value.stops(); ++stop) {
     for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
-      worth.at({stop, speed}) = worth_of_arrival({stop + speed, speed}, gains, later);
+      value.at({stop, speed}) = value_of_arrival({stop + speed, speed}, gains, later);
     }
-    const float holding = worth.at({stop, 0});
+    const float holding = value.at({stop, 0});
     for (const int way : {1, -1}) {
       for (int speed = way - way * kTopSteps; std::abs(speed) <= kTopSteps; speed += way) {
-        float& best = worth.at({stop, speed});
-        best = std::max(best, worth.at({stop, speed - way}) - kStepChangePrice);
+        float& best = value.at({stop, speed});
+        best = std::max(best, value.at({stop, speed - way}) - kStepChangeCost);
       }
     }
-    worth.at({stop, 0}) = std::max(holding, worth.at({stop, 0}) - kStartPrice);
+    value.at({stop, 0}) = std::max(holding, value.at({stop, 0}) - kStartCost);
   }
-  return worth;
+  return value;
 }
 
-Worth worth_after_first(std::span<const Gains> beats) {
-  Worth worth(static_cast<int>(beats.front().size()));
-  for (std::size_t beat = beats.size() - 1; beat > 0; --beat) {
-    worth = worth_before(beats[beat], worth);
+ValueToGo values_after_first(std::span<const Gains> ticks) {
+  ValueToGo value(static_cast<int>(ticks.front().size()));
+  for (std::size_t tick = ticks.size() - 1; tick > 0; --tick) {
+    value = values_before(ticks[tick], value);
   }
-  return worth;
+  return value;
 }
 
 }  // namespace
 
-Pose opening_pose(int last_stop, std::span<const Gains> beats) {
-  const Worth later = worth_after_first(beats);
+Pose opening_pose(int last_stop, std::span<const Gains> ticks) {
+  const ValueToGo later = values_after_first(ticks);
   Pose best{last_stop, 0};
-  float most = worth_of_arrival(best, beats.front(), later) + kJumpPrice;
+  float most = value_of_arrival(best, ticks.front(), later) + kJumpCost;
   for (int stop = 0; stop < later.stops(); ++stop) {
-    const float worth = worth_of_arrival({stop, 0}, beats.front(), later);
-    if (worth <= most) continue;
+    const float value = value_of_arrival({stop, 0}, ticks.front(), later);
+    if (value <= most) continue;
     best = {stop, 0};
-    most = worth;
+    most = value;
   }
   return best;
 }
 
-Pose next_pose(Pose now, std::span<const Gains> beats) {
-  const Worth later = worth_after_first(beats);
+Pose next_pose(Pose now, std::span<const Gains> ticks) {
+  const ValueToGo later = values_after_first(ticks);
   Pose best{now.stop, 0};
   float most = -std::numeric_limits<float>::infinity();
   for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
     const Pose pose{now.stop + speed, speed};
-    const float worth =
-        worth_of_arrival(pose, beats.front(), later) - price_of_change(now.speed, speed);
-    if (worth <= most) continue;
+    const float value =
+        value_of_arrival(pose, ticks.front(), later) - speed_change_cost(now.speed, speed);
+    if (value <= most) continue;
     best = pose;
-    most = worth;
+    most = value;
   }
   return best;
 }

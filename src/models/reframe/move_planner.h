@@ -3,27 +3,28 @@
 #include <span>
 #include <vector>
 
-/// Plans the crop's moves along its track. Time goes in beats, and the track has evenly spaced
-/// stops. A plan is worth the attention that it keeps in the crop, less a price for starting, for
-/// travel and for changing speed, so the best is made of holds and even pans.
+/// Plans the crop's moves by dynamic programming. Time is divided into ticks, and the crop's range
+/// into evenly spaced positions, called stops. A plan's value is the attention kept inside the
+/// crop, minus costs for starting, travelling and changing speed, so the best plan consists of
+/// holds and constant-speed pans.
 namespace pulvinar::models {
 
-inline constexpr double kBeatSeconds = 1. / 3;
+inline constexpr double kTickSeconds = 1. / 3;
 inline constexpr int kStopsPerPicture = 128;
 
-/// For each stop, what the crop is worth there for one beat. All of the attention is worth 1.
+/// For each stop, the fraction of attention that the crop keeps there during one tick.
 using Gains = std::vector<float>;
 
 struct Pose {
   int stop = 0;
-  int speed = 0;  ///< Stops since the beat before.
+  int speed = 0;  ///< Stops moved since the previous tick.
 };
 
-/// Where to stand in the first of `beats`, which open a shot. It stays at `last_stop` unless
-/// another is clearly better, so a flash that is taken for a cut does not jolt the crop.
-Pose opening_pose(int last_stop, std::span<const Gains> beats);
+/// The pose for the first of `ticks`, at the start of a shot. It stays at `last_stop` unless
+/// another is clearly better, so a flash that is mistaken for a cut does not move the crop.
+Pose opening_pose(int last_stop, std::span<const Gains> ticks);
 
-/// The first step from `now` of the best plan for `beats`.
-Pose next_pose(Pose now, std::span<const Gains> beats);
+/// The first step from `now` of the best plan for `ticks`.
+Pose next_pose(Pose now, std::span<const Gains> ticks);
 
 }  // namespace pulvinar::models

@@ -22,7 +22,8 @@ std::vector<double> shares_along(const Grid& map, bool sideways) {
   return shares;
 }
 
-/// How far each share stands above those around it: much for a subject, nothing in a crowd.
+/// How far each share exceeds its neighbourhood's mean: high for a lone subject, 0 where all is
+/// even.
 std::vector<double> prominences(const std::vector<double>& shares) {
   constexpr int kReach = 6;
   const auto count = static_cast<int>(shares.size());
@@ -35,21 +36,22 @@ std::vector<double> prominences(const std::vector<double>& shares) {
   return above;
 }
 
-/// What attention is worth at `place`, which is -1 and 1 at the crop's edges.
+/// The weight of attention at `place`, which is -1 and 1 at the crop's edges.
 double framing(double place) {
   return std::max(0.0, 1 - place * place * place * place);
 }
 
-/// How surely an edge cuts a subject whose peak is there, as a head is wider than its eyes.
-double slicing(double place) {
+/// How likely the crop's edge cuts a subject whose peak is at `place`. A head is wider than its
+/// peak.
+double edge_cut(double place) {
   constexpr double kMargin = 0.4;
   return std::max(0.0, 1 - std::abs(place - 1) / kMargin);
 }
 
-/// To cut a subject at each edge is to be stranded between them, which is worse than losing one.
-double price_of_slicing(double before, double after) {
-  constexpr double kStrandedPrice = 6;
-  return before + after + kStrandedPrice * std::min(before, after);
+/// Cutting a subject at both edges costs more than leaving one out.
+double edge_cut_cost(double before, double after) {
+  constexpr double kBothEdgesCost = 6;
+  return before + after + kBothEdgesCost * std::min(before, after);
 }
 
 }  // namespace
@@ -79,15 +81,15 @@ Gains Track::gains(const Grid& map) const {
   Gains gains;
   for (const int offset : offsets_) {
     double framed = 0;
-    double sliced_before = 0;
-    double sliced_after = 0;
+    double cut_before = 0;
+    double cut_after = 0;
     for (int i = 0; i < std::ssize(shares); ++i) {
       const double place = ((i + 0.5) * cell - offset - half) / reach;
       framed += shares[i] * framing(place);
-      sliced_before += subjects[i] * slicing(-place);
-      sliced_after += subjects[i] * slicing(place);
+      cut_before += subjects[i] * edge_cut(-place);
+      cut_after += subjects[i] * edge_cut(place);
     }
-    gains.push_back(static_cast<float>(framed - price_of_slicing(sliced_before, sliced_after)));
+    gains.push_back(static_cast<float>(framed - edge_cut_cost(cut_before, cut_after)));
   }
   return gains;
 }

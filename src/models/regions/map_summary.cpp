@@ -88,8 +88,8 @@ float refine(const float* greatest, int cell, int cells, int step) {
   return (static_cast<float>(cell) + 0.5F + offset) / static_cast<float>(cells);
 }
 
-/// Noise lifts the median, but so does a scene full of real motion. That is smooth, though, so the
-/// median only counts as far as the grain, which the blur removed, can account for it.
+/// Estimates the noise level. Real motion also raises the median, but is smooth, so the median is
+/// capped by what the high frequencies that the blur removed can explain.
 float noise(const Grid& sharp, const Grid& smooth) {
   constexpr std::size_t kSampleStep = 7;
   constexpr float kMediansPerGrain = 4;

@@ -20,7 +20,7 @@ struct Region {
   std::string label{};   ///< The name of its class; empty if it has none.
   float confidence = 0;  ///< In the label, 0 to 1.
 
-  /// The latest few crops that a recogniser was shown of it, for one to learn from.
+  /// Its latest few classified crops, from which a new class can be learned.
   std::vector<std::shared_ptr<const Example>> views{};
 
   Point velocity{};  ///< Pixels a second.

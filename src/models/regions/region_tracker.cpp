@@ -10,7 +10,7 @@
 namespace pulvinar::models {
 namespace {
 
-// An area must be much hotter to start a region than to keep one, or regions would blink.
+// Hysteresis: starting a region needs much more heat than keeping one, so regions do not flicker.
 constexpr float kEdgeHeat = 0.4F;
 constexpr float kKeepHeat = 0.48F;
 constexpr float kStartHeat = 0.7F;
@@ -85,11 +85,11 @@ std::vector<WarmArea> RegionTracker::match(const std::vector<WarmArea>& areas, d
   };
   std::vector<Pairing> pairings;
   for (Track& track : tracks_) {
-    // A region that is on show should not lose its area to a newcomer, or to one that was lost.
-    const float seniority = (track.id != 0 ? 2.0F : 1.0F) * (track.visible ? 2.0F : 1.0F);
+    // Reported, visible tracks get priority over new and lost ones.
+    const float priority = (track.id != 0 ? 2.0F : 1.0F) * (track.visible ? 2.0F : 1.0F);
     for (std::size_t i = 0; i < areas.size(); ++i) {
       const float fit = overlap(track.expected_at(time), areas[i].box);
-      if (fit >= kLeastOverlap) pairings.push_back({fit * seniority, &track, i});
+      if (fit >= kLeastOverlap) pairings.push_back({fit * priority, &track, i});
     }
     track.visible = false;
   }
@@ -113,7 +113,7 @@ std::vector<Region> RegionTracker::report(Size grid, double time) {
   std::vector<Region> regions;
   for (Track& track : tracks_) {
     if (!track.visible || regions.size() == kMostRegions) continue;
-    // A shot's first frame, which may be its only one, has no past to confirm anything.
+    // A shot's first frame may be its only one, so its regions are reported without confirmation.
     const bool confirmed = !in_shot_ || time - track.born >= kSecondsToConfirm;
     if (track.id == 0 && confirmed && track.score >= kStartHeat) track.id = ++last_id_;
     if (track.id == 0) continue;

@@ -44,7 +44,8 @@ class AreaFinder {
     pending_.push_back(cell);
   }
 
-  /// Takes the neighbour at `step` if it is warm. Returns how far the warmth reaches towards it.
+  /// Adds the neighbour at `step` if it is above the threshold. Returns how far the area extends
+  /// towards it.
   float spread(int cell, int step, bool has_neighbour) {
     if (!has_neighbour) return 0.5F;
     if (is_free_and_warm(cell + step)) take(cell + step);

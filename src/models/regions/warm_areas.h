@@ -19,7 +19,7 @@ struct WarmArea {
   float peak = 0;
 };
 
-/// The groups of cells above `threshold` that share sides, the hottest first.
+/// The 4-connected components of the cells above `threshold`, the highest peak first.
 std::vector<WarmArea> find_warm_areas(const Grid& heat, float threshold);
 
 }  // namespace pulvinar::models

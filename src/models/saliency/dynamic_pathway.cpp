@@ -19,8 +19,8 @@ float* floats(const devices::Buffer& buffer) {
 
 }  // namespace
 
-struct DynamicPathway::Stages {
-  Stages(devices::Queue& queue, Size size)
+struct DynamicPathway::Impl {
+  Impl(devices::Queue& queue, Size size)
       : device(queue.device()),
         pool(device.make_private_pool()),
         estimator(kernels::kernels_for(device).make_flow_estimator(queue, size)),
@@ -59,26 +59,26 @@ struct DynamicPathway::Stages {
   std::vector<float*> prepared;
   std::vector<kernels::FramePair> pairs;
   std::vector<kernels::SpeedSlot> slots;
-  std::vector<devices::Buffer> retired;  ///< Out of the histories, but still read by this batch.
+  std::vector<devices::Buffer> retired;  ///< Dropped from the histories; this batch reads them.
 };
 
 DynamicPathway::DynamicPathway(devices::Queue& queue, Size size)
-    : stages_(std::make_unique<Stages>(queue, size)) {}
+    : impl_(std::make_unique<Impl>(queue, size)) {}
 
 DynamicPathway::~DynamicPathway() = default;
 
 DynamicMaps DynamicPathway::run(Planes<const float> luma, std::span<const MotionStep> steps) {
-  Stages& stages = *stages_;
-  DynamicMaps result{{stages.device.memory(), luma.size, luma.count},
-                     {stages.device.memory(), {1, 1}, luma.count}};
-  const devices::PlaneBatch<float> flow(stages.pool, luma.size.decimated(kernels::kFlowGridStep),
+  Impl& impl = *impl_;
+  DynamicMaps result{{impl.device.memory(), luma.size, luma.count},
+                     {impl.device.memory(), {1, 1}, luma.count}};
+  const devices::PlaneBatch<float> flow(impl.pool, luma.size.decimated(kernels::kFlowGridStep),
                                         2 * luma.count);
-  stages.clear();
-  for (const MotionStep& step : steps) stages.add(step);
+  impl.clear();
+  for (const MotionStep& step : steps) impl.add(step);
 
-  stages.estimator->prepare(luma, stages.prepared);
-  stages.estimator->estimate(stages.pairs, flow.view(), result.cuts.data());
-  stages.contrast->run(flow.view(), result.cuts.data(), stages.slots, result.maps.view());
+  impl.estimator->prepare(luma, impl.prepared);
+  impl.estimator->estimate(impl.pairs, flow.view(), result.cuts.data());
+  impl.contrast->run(flow.view(), result.cuts.data(), impl.slots, result.maps.view());
   return result;
 }
 

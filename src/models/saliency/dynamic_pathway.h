@@ -13,7 +13,7 @@ namespace pulvinar::models {
 /// A frame's maps depend on this many frames before it, and on none after it.
 inline constexpr int kFramesOfMemory = 5;
 
-/// What one DynamicPathway remembers of one stream. An empty one starts the stream afresh.
+/// One stream's state for one DynamicPathway. Empty at the start of a stream.
 struct MotionHistory {
   devices::Buffer previous_frame;
   std::array<devices::Buffer, kFramesOfMemory - 1> speeds;  ///< The latest first.
@@ -22,7 +22,7 @@ struct MotionHistory {
 /// A frame's place in its stream.
 struct MotionStep {
   MotionHistory* history = nullptr;
-  /// Multiplies speeds: 1/3 where two frames were dropped, so that a drop is no burst of motion.
+  /// Scales speeds: 1/3 after two dropped frames, so that a drop does not look like fast motion.
   float speed_scale = 1;
 };
 
@@ -32,7 +32,7 @@ struct DynamicMaps {
   devices::PlaneBatch<std::uint8_t> cuts;
 };
 
-/// What moves against the background, once the camera's own motion is taken out.
+/// Motion saliency: speed relative to the background, after compensating for camera motion.
 class DynamicPathway {
  public:
   DynamicPathway(devices::Queue& queue, Size size);
@@ -43,8 +43,8 @@ class DynamicPathway {
   DynamicMaps run(Planes<const float> luma, std::span<const MotionStep> steps);
 
  private:
-  struct Stages;
-  std::unique_ptr<Stages> stages_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace pulvinar::models

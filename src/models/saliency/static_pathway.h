@@ -11,7 +11,7 @@ class GaborBank;
 
 namespace pulvinar::models {
 
-/// What stands out in a single frame: contrast that is rare in its orientation and scale.
+/// Static saliency of a single frame: contrast that is rare in its orientation and scale.
 class StaticPathway {
  public:
   StaticPathway(devices::Queue& queue, Size size);

@@ -14,7 +14,7 @@ std::vector<const float*> rows_of(std::span<const float> values, int length) {
 
 void make_finite(std::span<float> values) {
   constexpr float kLargestFloat = std::numeric_limits<float>::max();
-  int faults = 0;  // Counting is vectorised, and mending is not.
+  int faults = 0;  // Counting vectorises, and replacing does not.
   for (const float value : values) faults |= static_cast<int>(!(std::abs(value) <= kLargestFloat));
   if (faults == 0) return;
   for (float& value : values) {

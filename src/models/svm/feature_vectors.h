@@ -14,7 +14,7 @@ struct FeatureVectors {
 /// Where each vector of `values` starts.
 std::vector<const float*> rows_of(std::span<const float> values, int length);
 
-/// Turns infinities into the largest floats, and what is no number into zero.
+/// Replaces infinities with the largest floats, and NaN with zero.
 void make_finite(std::span<float> values);
 
 /// Gives each feature a mean of 0 and a variance of 1.

@@ -30,13 +30,15 @@ struct SvmSettings {
 /// classes, and is what lets it learn another class later.
 class LinearSvm {
  public:
-  /// Is told how many pairs are solved, on the caller's thread. False stops the training.
-  using Watcher = std::function<bool(std::int64_t done, std::int64_t total)>;
+  /// A progress callback, with the number of solved pairs, on the caller's thread. Returning false
+  /// stops the training.
+  using ProgressCallback = std::function<bool(std::int64_t done, std::int64_t total)>;
 
   /// There are at least two classes, and each has a vector.
   static LinearSvm train(FeatureVectors vectors, int classes, const SvmSettings& settings = {});
   static std::optional<LinearSvm> train(FeatureVectors vectors, int classes,
-                                        const SvmSettings& settings, const Watcher& watcher);
+                                        const SvmSettings& settings,
+                                        const ProgressCallback& progress);
 
   /// Throws Error with the cause alone, whatever `file` holds.
   static LinearSvm open(const TensorFile& file, int classes, int length);
@@ -75,13 +77,13 @@ class LinearSvm {
 
   // In svm_training.cpp.
   [[nodiscard]] std::vector<Pair> all_pairs() const;
-  bool solve(std::span<const Pair> pairs, const Watcher& watcher);
+  bool solve(std::span<const Pair> pairs, const ProgressCallback& progress);
   void whiten();
-  bool calibrate(bool whitened, const Watcher& watcher);
+  bool calibrate(bool whitened, const ProgressCallback& progress);
   void thin_out(Class& members) const;
   void measure_reach(int label);
 
-  /// Makes what follows from the classes.
+  /// Computes the members that are derived from `classes_`.
   void prepare();
 
   /// For each z-scored vector, a matrix of the margin of each class against each.

@@ -22,7 +22,7 @@ bool is_sampled(std::size_t index, std::size_t count) {
   return index * kSampleSize % count < kSampleSize;
 }
 
-bool go_on_regardless(std::int64_t /*done*/, std::int64_t /*total*/) {
+bool never_stop(std::int64_t /*done*/, std::int64_t /*total*/) {
   return true;
 }
 
@@ -30,11 +30,12 @@ bool go_on_regardless(std::int64_t /*done*/, std::int64_t /*total*/) {
 
 LinearSvm LinearSvm::train(FeatureVectors vectors, int classes, const SvmSettings& settings) {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): nothing stops it.
-  return *train(std::move(vectors), classes, settings, go_on_regardless);
+  return *train(std::move(vectors), classes, settings, never_stop);
 }
 
 std::optional<LinearSvm> LinearSvm::train(FeatureVectors vectors, int classes,
-                                          const SvmSettings& settings, const Watcher& watcher) {
+                                          const SvmSettings& settings,
+                                          const ProgressCallback& progress) {
   LinearSvm svm;
   svm.cost_ = static_cast<float>(settings.cost);
   make_finite(vectors.values);
@@ -49,8 +50,8 @@ std::optional<LinearSvm> LinearSvm::train(FeatureVectors vectors, int classes,
 
   const std::int64_t rounds = settings.calibrated ? 2 : 1;
   const auto in_round = [&](std::int64_t round) {
-    return [&watcher, round, rounds](std::int64_t done, std::int64_t total) {
-      return watcher(round * total + done, rounds * total);
+    return [&progress, round, rounds](std::int64_t done, std::int64_t total) {
+      return progress(round * total + done, rounds * total);
     };
   };
   if (settings.calibrated && !svm.calibrate(settings.whitened, in_round(0))) return std::nullopt;
@@ -72,7 +73,7 @@ LinearSvm LinearSvm::with_class(int label, std::span<const float> vectors) const
 
   std::vector<Pair> pairs = svm.all_pairs();
   std::erase_if(pairs, [&](Pair pair) { return pair.first != label && pair.second != label; });
-  svm.solve(pairs, go_on_regardless);
+  svm.solve(pairs, never_stop);
   svm.measure_reach(label);
   svm.thin_out(svm.classes_[label]);
   svm.prepare();
@@ -94,7 +95,7 @@ void LinearSvm::whiten() {
   for (Class& members : classes_) whitening_.apply(members.exemplars);
 }
 
-bool LinearSvm::solve(std::span<const Pair> pairs, const Watcher& watcher) {
+bool LinearSvm::solve(std::span<const Pair> pairs, const ProgressCallback& progress) {
   std::vector<std::vector<const float*>> rows;
   std::size_t examples = 0;
   for (Class& members : classes_) {
@@ -107,7 +108,7 @@ bool LinearSvm::solve(std::span<const Pair> pairs, const Watcher& watcher) {
   // Large pairs go a few at a time, which bounds both the memory and the wait for a stop.
   const std::size_t at_once = examples / classes_.size() > 2 * kSampleSize ? 8 : 128;
   for (std::size_t done = 0; done < pairs.size(); done += at_once) {
-    if (!watcher(static_cast<std::int64_t>(done), std::ssize(pairs))) return false;
+    if (!progress(static_cast<std::int64_t>(done), std::ssize(pairs))) return false;
     const auto count = static_cast<int>(std::min(at_once, pairs.size() - done));
     kernels::cpu::for_each_index(count, kHeavyWork, [&](int index) {
       const auto [a, b] = pairs[done + index];
@@ -119,18 +120,17 @@ bool LinearSvm::solve(std::span<const Pair> pairs, const Watcher& watcher) {
       classes_[b].biases[a] = 0;
     });
   }
-  return watcher(std::ssize(pairs), std::ssize(pairs));
+  return progress(std::ssize(pairs), std::ssize(pairs));
 }
 
-/// Takes the sharpness whose confidences best tell how often a rehearsal is right about the
-/// quarter of its examples that it has not seen.
-bool LinearSvm::calibrate(bool whitened, const Watcher& watcher) {
-  LinearSvm rehearsal;
-  rehearsal.z_scores_ = z_scores_;
-  rehearsal.cost_ = cost_;
+/// Fits the sharpness of the confidences on a quarter of the examples, held out from a second SVM.
+bool LinearSvm::calibrate(bool whitened, const ProgressCallback& progress) {
+  LinearSvm calibration_svm;
+  calibration_svm.z_scores_ = z_scores_;
+  calibration_svm.cost_ = cost_;
   FeatureVectors unseen{length(), {}, {}};
   for (int label = 0; label < classes(); ++label) {
-    std::vector<float>& seen = rehearsal.classes_.emplace_back().exemplars;
+    std::vector<float>& seen = calibration_svm.classes_.emplace_back().exemplars;
     const std::vector<const float*> rows = rows_of(classes_[label].exemplars, length());
     for (std::size_t index = 0, taken = 0; index < rows.size(); ++index) {
       if (!is_sampled(index, rows.size())) continue;
@@ -142,13 +142,13 @@ bool LinearSvm::calibrate(bool whitened, const Watcher& watcher) {
   }
   constexpr std::size_t kFewestToFit = 8;
   if (unseen.labels.size() < kFewestToFit) return true;
-  if (whitened) rehearsal.whiten();
-  rehearsal.whitening_.apply(unseen.values);
-  if (!rehearsal.solve(all_pairs(), watcher)) return false;
+  if (whitened) calibration_svm.whiten();
+  calibration_svm.whitening_.apply(unseen.values);
+  if (!calibration_svm.solve(all_pairs(), progress)) return false;
 
   std::vector<int> winners(unseen.labels.size());
   std::vector<std::vector<float>> margins_of_winners(winners.size());
-  rehearsal.for_each_margins(unseen.values, [&](int index, std::span<const float> margins) {
+  calibration_svm.for_each_margins(unseen.values, [&](int index, std::span<const float> margins) {
     winners[index] = winner_of(margins).label;
     const auto row = margins.subspan(winners[index] * classes(), classes());
     margins_of_winners[index].assign(row.begin(), row.end());

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "models/regions/smoothing.h"
-#include "models/view/crowd.h"
+#include "models/view/secondary_peaks.h"
 
 namespace pulvinar::models {
 namespace {
@@ -32,16 +32,16 @@ constexpr double kStandoutSeconds = 0.15;
 constexpr float kDeepestFall = 0.4F;
 constexpr double kLevelSeconds = 0.5;
 
-// Heat that wavers is followed slowly. Heat that comes or goes outright is followed quickly, or
-// a fast thing would drag a trail.
-constexpr double kWaveringSeconds = 0.15;
-constexpr double kOutrightSeconds = 0.03;
-constexpr float kFaintShare = 0.3F;  // Below this, coming and going is only wavering.
+// Small fluctuations are smoothed slowly. Heat that appears or vanishes is followed quickly, or a
+// fast object would leave a trail.
+constexpr double kSlowSeconds = 0.15;
+constexpr double kFastSeconds = 0.03;
+constexpr float kFaintShare = 0.3F;  // Below this, a change counts as a small fluctuation.
 
 /// Keeps a fading cell from becoming a denormal, which is slow.
 constexpr float kLeastShare = 1e-6F;
 
-/// Maps are energies with a long tail. The root shows lesser things too, and the toe hides haze.
+/// Tone curve. Maps are long-tailed energies: the root lifts weak peaks, and the toe hides haze.
 float tone(float share) {
   constexpr float kToe = 0.25F;
   return std::clamp((std::sqrt(share) - kToe) / (1 - kToe), 0.0F, 1.0F);
@@ -49,19 +49,21 @@ float tone(float share) {
 
 }  // namespace
 
-/// A field of like things is as even as noise, but an odd one out in it must show.
+/// A repeated pattern gives a map as even as noise does, but an outlier in it must stay visible.
 DisplayGain::Range DisplayGain::range_over_noise(const MapSummary& map, double seconds) {
   const Range usual{kBackgroundInNoises * map.noise, kFullScaleInNoises * map.noise};
-  const Crowd crowd = map.level < usual.full_scale ? find_crowd(map) : Crowd{usual.background, 0};
-  standout_ = std::lerp(standout_, crowd.standout, catch_up(seconds, kStandoutSeconds));
+  const SecondaryPeaks secondary = map.level < usual.full_scale
+                                       ? find_secondary_peaks(map)
+                                       : SecondaryPeaks{usual.background, 0};
+  standout_ = std::lerp(standout_, secondary.standout, catch_up(seconds, kStandoutSeconds));
   if (standout_ < kLeastShare) standout_ = 0;
   const auto lowered = [&](float from, float to) {
     return std::lerp(from, std::min(from, to), standout_);
   };
-  return {lowered(usual.background, crowd.top), lowered(usual.full_scale, map.level)};
+  return {lowered(usual.background, secondary.top), lowered(usual.full_scale, map.level)};
 }
 
-void DisplayGain::take_in(const MapSummary& map, double seconds) {
+void DisplayGain::update_shares(const MapSummary& map, double seconds) {
   const Floors floors = floors_of(pathway_);
   const Range over_noise = range_over_noise(map, seconds);
   const float level = std::max({map.level, floors.full_scale, over_noise.full_scale});
@@ -70,8 +72,8 @@ void DisplayGain::take_in(const MapSummary& map, double seconds) {
   const float full_scale = std::max(level, kDeepestFall * std::exp(recent_log_level_));
   const float background = std::max(floors.noise, over_noise.background);
 
-  const float slow = catch_up(seconds, kWaveringSeconds);
-  const float quick = catch_up(seconds, kOutrightSeconds);
+  const float slow = catch_up(seconds, kSlowSeconds);
+  const float quick = catch_up(seconds, kFastSeconds);
   const float gain = map.visibility / (full_scale - background);
   const auto follow = [=](float before, float value) {
     const float now = std::max((value - background) * gain, kLeastShare);
@@ -86,7 +88,7 @@ void DisplayGain::take_in(const MapSummary& map, double seconds) {
 Grid DisplayGain::update(const MapSummary& map, double time, bool cut) {
   const bool afresh = cut || shares_.size != map.smooth.size;
   if (afresh) shares_ = Grid(map.smooth.size);
-  take_in(map, afresh ? std::numeric_limits<double>::infinity() : time - time_);
+  update_shares(map, afresh ? std::numeric_limits<double>::infinity() : time - time_);
   time_ = time;
 
   // Smoothing over time spreads a moving thing out, and so dims it. Make up for that, by at most

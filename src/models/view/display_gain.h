@@ -12,7 +12,7 @@ class DisplayGain {
  public:
   explicit DisplayGain(Pathway pathway) : pathway_(pathway) {}
 
-  /// The heat of the next frame. `time` is the frame's, in seconds. A `cut` forgets the past.
+  /// The heat of the next frame. `time` is the frame's, in seconds. A `cut` resets the smoothing.
   Grid update(const MapSummary& map, double time, bool cut);
 
  private:
@@ -24,13 +24,13 @@ class DisplayGain {
   /// The least that the map's noise allows for each.
   Range range_over_noise(const MapSummary& map, double seconds);
 
-  /// Follows a map with `shares_`, and with `peak_share_`.
-  void take_in(const MapSummary& map, double seconds);
+  /// Updates `shares_` and `peak_share_` from a map.
+  void update_shares(const MapSummary& map, double seconds);
 
   Pathway pathway_;
   double time_ = 0;
   float recent_log_level_ = 0;
-  float standout_ = 0;    ///< Crowd::standout, smoothed over time.
+  float standout_ = 0;    ///< SecondaryPeaks::standout, smoothed over time.
   Grid shares_;           ///< Of full scale, smoothed over time.
   float peak_share_ = 0;  ///< The greatest share of each frame, smoothed likewise.
 };

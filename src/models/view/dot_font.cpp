@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "models/view/lettering.h"
+#include "models/view/text_bitmap.h"
 
 namespace pulvinar::models {
 namespace {
@@ -58,19 +58,19 @@ std::vector<int> glyphs_of(std::string_view text) {
 
 }  // namespace
 
-Lettering letter_in_dots(std::string_view text, int dot, int most_width) {
+TextBitmap rasterise_builtin_font(std::string_view text, int dot, int most_width) {
   const std::vector<int> glyphs = glyphs_of(text);
   const int count = std::min<std::ptrdiff_t>(std::ssize(glyphs), (most_width / dot + 1) / kAdvance);
-  Lettering lettering{{std::max(count * kAdvance - 1, 0) * dot, kGlyphHeight * dot}, {}};
-  for (int y = 0; y < lettering.size.height; ++y) {
-    for (int x = 0; x < lettering.size.width; ++x) {
+  TextBitmap bitmap{{std::max(count * kAdvance - 1, 0) * dot, kGlyphHeight * dot}, {}};
+  for (int y = 0; y < bitmap.size.height; ++y) {
+    for (int x = 0; x < bitmap.size.width; ++x) {
       const int glyph = glyphs[x / dot / kAdvance];
       const std::string_view row = kFont[glyph / kGlyphsPerBand * kGlyphHeight + y / dot];
       const bool inked = row[glyph % kGlyphsPerBand * kAdvance + x / dot % kAdvance] == '#';
-      lettering.coverage.push_back(inked ? 255 : 0);
+      bitmap.coverage.push_back(inked ? 255 : 0);
     }
   }
-  return lettering;
+  return bitmap;
 }
 
 }  // namespace pulvinar::models

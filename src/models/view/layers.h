@@ -13,7 +13,7 @@ namespace pulvinar::models {
 /// have the frame's size and format.
 struct Layers {
   struct Mask {
-    devices::PlaneBatch<std::uint8_t> pixels;  ///< Those that are not 0 are inked.
+    devices::PlaneBatch<std::uint8_t> pixels;  ///< Non-zero pixels are painted with `ink`.
     kernels::Ink ink;
   };
 

@@ -53,15 +53,15 @@ void add_outline(std::vector<kernels::Mark>& marks, Rect box, const PictureForma
   add_corners(marks, box, arm, line, to_ink(kWhite, std::min(1.3 * opacity, 1.0), format));
 }
 
-// Few shades make long runs, and a run joins its like in the row above: a stem is one mark.
-void add_lettering(std::vector<kernels::Mark>& marks, const Lettering& lettering, int left, int top,
-                   kernels::Ink ink) {
+// Few shades give long runs, and equal runs in successive rows merge into one rectangle.
+void add_text_bitmap(std::vector<kernels::Mark>& marks, const TextBitmap& bitmap, int left, int top,
+                     kernels::Ink ink) {
   constexpr int kShades = 6;
-  const auto [width, height] = lettering.size;
+  const auto [width, height] = bitmap.size;
   std::vector<std::size_t> latest(width, marks.max_size());  // The mark that starts in a column.
   for (int y = 0; y < height; ++y) {
     const auto alpha_at = [&](int x) {
-      return (lettering.coverage[y * width + x] * kShades + 127) / 255 * ink.alpha / kShades;
+      return (bitmap.coverage[y * width + x] * kShades + 127) / 255 * ink.alpha / kShades;
     };
     for (int x = 0, end = 0; x < width; x = end) {
       kernels::Ink shade = ink;
@@ -84,12 +84,11 @@ void add_caption(std::vector<kernels::Mark>& marks, std::string_view text,
                  const PictureFormat& format, double opacity) {
   const int dot = line_width({2 * format.size.width, 2 * format.size.height});
   const int margin = 3 * dot;
-  const Lettering lettering = letter_in_dots(text, dot, format.size.width);
-  const Rect plate{margin, margin, lettering.size.width + 2 * margin,
-                   lettering.size.height + 2 * margin};
+  const TextBitmap bitmap = rasterise_builtin_font(text, dot, format.size.width);
+  const Rect plate{margin, margin, bitmap.size.width + 2 * margin, bitmap.size.height + 2 * margin};
   if (2 * plate.width > format.size.width || 3 * plate.height > format.size.height) return;
   marks.push_back({plate, to_ink(kBlack, 0.6 * opacity, format)});
-  add_lettering(marks, lettering, 2 * margin, 2 * margin, to_ink(kWhite, opacity, format));
+  add_text_bitmap(marks, bitmap, 2 * margin, 2 * margin, to_ink(kWhite, opacity, format));
 }
 
 }  // namespace pulvinar::models

@@ -5,7 +5,7 @@
 
 #include "core/picture.h"
 #include "kernels/draw/painter.h"
-#include "models/view/lettering.h"
+#include "models/view/text_bitmap.h"
 
 /// Line work, whose weight follows the size of the picture. `opacity` is 0 to 1.
 namespace pulvinar::models {
@@ -15,9 +15,9 @@ namespace pulvinar::models {
 void add_outline(std::vector<kernels::Mark>& marks, Rect box, const PictureFormat& format,
                  double opacity);
 
-/// Adds `lettering` with its top left corner at (`left`, `top`).
-void add_lettering(std::vector<kernels::Mark>& marks, const Lettering& lettering, int left, int top,
-                   kernels::Ink ink);
+/// Adds `bitmap` with its top left corner at (`left`, `top`).
+void add_text_bitmap(std::vector<kernels::Mark>& marks, const TextBitmap& bitmap, int left, int top,
+                     kernels::Ink ink);
 
 /// Adds a caption in the built-in font at the top left, if the picture has room.
 void add_caption(std::vector<kernels::Mark>& marks, std::string_view text,

@@ -48,7 +48,7 @@ Renderer::Renderer(devices::Queue& queue, const PictureFormat& format, const Vie
       format_(format),
       settings_(settings),
       palette_(palette_for(format, settings)),
-      name_tags_(format, settings.view == View::panel ? 2 : 1, settings.opacity),
+      labels_(format, settings.view == View::panel ? 2 : 1, settings.opacity),
       painter_(kernels::kernels_for(queue.device()).make_painter(queue)) {
   if (settings.view != View::panel) return;
   const kernels::Ink divider = to_ink(kDividerColor, 1, format);
@@ -86,7 +86,7 @@ void Renderer::add_overlay(const Drawing& drawing, std::vector<kernels::Mark>& m
   for (const Region& region : drawing.regions) {
     add_outline(marks, region.box, format_, settings_.opacity);
   }
-  name_tags_.add(marks, drawing.regions);
+  labels_.add(marks, drawing.regions);
   paintings_.push_back(
       {drawing.target, Backdrop::copy, drawing.source, drawing.heat[0].view(), palette_, marks});
 }
@@ -99,7 +99,7 @@ void Renderer::add_panel(const Drawing& drawing, std::vector<kernels::Mark>& mar
                 format_, settings_.opacity);
   }
   marks.insert(marks.end(), tiles_[0].marks.begin(), tiles_[0].marks.end());
-  name_tags_.add(marks, drawing.regions);
+  labels_.add(marks, drawing.regions);
   paintings_.push_back({input, Backdrop::halved, drawing.source, {}, {}, marks});
   for (std::size_t i = 1; i < tiles_.size(); ++i) {
     paintings_.push_back({part_of(drawing.target, tiles_[i].area),

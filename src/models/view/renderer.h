@@ -8,8 +8,8 @@
 #include "kernels/draw/painter.h"
 #include "models/regions/grid.h"
 #include "models/regions/region.h"
+#include "models/view/label_overlay.h"
 #include "models/view/layers.h"
-#include "models/view/name_tags.h"
 #include "models/view/view.h"
 
 namespace pulvinar::models {
@@ -53,7 +53,7 @@ class Renderer {
   PictureFormat format_;
   ViewSettings settings_;
   kernels::Palette palette_;
-  NameTags name_tags_;
+  LabelOverlay labels_;
   std::vector<Tile> tiles_;
   std::vector<std::vector<kernels::Mark>> marks_;
   std::vector<kernels::Painting> paintings_;

@@ -8,8 +8,8 @@ const RATE_SAMPLES = 4;
 
 // A browser opens six connections to a host, so the streams cannot have one each. Those in view
 // take turns on a few, which leaves room for the figures.
-const PICTURE_LANES = 3;
-const LANE_PAUSE_MS = 25;
+const PICTURE_LOADERS = 3;
+const LOADER_PAUSE_MS = 25;
 
 const MESSAGES = {
   opening: "Opening…",
@@ -207,9 +207,9 @@ async function followPictures() {
   for (;;) {
     const waiting = [...cards.values()].filter((card) => card.wantsPicture && !document.hidden);
     const [longest] = waiting.sort((a, b) => a.askedAt - b.askedAt);
-    await Promise.all([longest?.loadPicture(), sleep(LANE_PAUSE_MS)]);
+    await Promise.all([longest?.loadPicture(), sleep(LOADER_PAUSE_MS)]);
   }
 }
 
 followStatus();
-for (let lane = 0; lane < PICTURE_LANES; ++lane) followPictures();
+for (let i = 0; i < PICTURE_LOADERS; ++i) followPictures();

@@ -1,4 +1,4 @@
-#include "kernels/avc/cortex_stages.h"
+#include "kernels/avc/cortex_kernels.h"
 
 #include "kernels/kernel_table.h"
 #include "reference/avc.h"
@@ -10,10 +10,10 @@ namespace {
 
 using reference::Grid;
 
-class CortexStagesTest : public test::GridTest {
+class CortexKernelsTest : public test::GridTest {
  protected:
-  std::unique_ptr<CortexStages> stages(Size size, int cells = 2) {
-    return kernels_for(device()).make_cortex_stages(queue(), size, cells);
+  std::unique_ptr<CortexKernels> cortex_kernels(Size size, int cells = 2) {
+    return kernels_for(device()).make_cortex_kernels(queue(), size, cells);
   }
 
   /// `maps` has one map of every image, then another.
@@ -21,7 +21,7 @@ class CortexStagesTest : public test::GridTest {
     const auto uploaded = upload_grids(maps);
     maps = download_grids(uploaded);  // As floats.
     const auto highest = poisoned({kDescriptorLength, 1}, images);
-    stages(uploaded.size())->find_highest(uploaded.view(), images, highest.data());
+    cortex_kernels(uploaded.size())->find_highest(uploaded.view(), images, highest.data());
     for (int image = 0; const Grid& found : download_grids(highest)) {
       std::vector<Grid> own;
       for (int map = image++; map < std::ssize(maps); map += images) own.push_back(maps[map]);
@@ -29,9 +29,9 @@ class CortexStagesTest : public test::GridTest {
     }
   }
 };
-ON_EVERY_BACKEND(CortexStagesTest);
+ON_EVERY_BACKEND(CortexKernelsTest);
 
-TEST_P(CortexStagesTest, SplitsColoursAsItsTwinDoes) {
+TEST_P(CortexKernelsTest, SplitsColoursAsItsTwinDoes) {
   // Two pictures hold every colour that these levels make, with each kind of tie.
   constexpr std::array<std::uint8_t, 8> kLevels{0, 1, 25, 26, 100, 128, 254, 255};
   const Size size{19, 15};
@@ -45,7 +45,7 @@ TEST_P(CortexStagesTest, SplitsColoursAsItsTwinDoes) {
   const auto channels = poisoned(size, 2 * avc::kChannels);
   avc::ChannelPlanes wanted{};
   for (int i = 0; i < avc::kChannels; ++i) wanted[i] = channels[2 * i].data;
-  stages(size)->split(uploaded.view(), wanted);
+  cortex_kernels(size)->split(uploaded.view(), wanted);
   const std::vector<Grid> got = download_grids(channels);
   for (int image = 0; image < 2; ++image) {
     const auto own = std::span(rgb).subspan(image * 3 * size.area());
@@ -56,7 +56,7 @@ TEST_P(CortexStagesTest, SplitsColoursAsItsTwinDoes) {
   }
 }
 
-TEST_P(CortexStagesTest, ConspicuityEqualsThatOfAPyramidMadeLevelByLevel) {
+TEST_P(CortexKernelsTest, ConspicuityEqualsThatOfAPyramidMadeLevelByLevel) {
   for (const auto& [size, cells] : {std::pair{Size{16, 16}, 16},
                                     {{17, 13}, 3},
                                     {{64, 64}, 16},
@@ -65,7 +65,7 @@ TEST_P(CortexStagesTest, ConspicuityEqualsThatOfAPyramidMadeLevelByLevel) {
     const std::vector visual{reference::still_life(size, 1), reference::saturated_noise(size, 2),
                              reference::flat(size, 0.3)};
     const auto maps = upload_grids(visual);
-    stages(size, cells)->make_conspicuous(maps.view());
+    cortex_kernels(size, cells)->make_conspicuous(maps.view());
     for (int i = 0; const Grid& map : download_grids(maps)) {
       EXPECT_TRUE(test::near(map, reference::conspicuity(visual[i], cells), 1e-3)) << "map " << i;
       ++i;
@@ -73,7 +73,7 @@ TEST_P(CortexStagesTest, ConspicuityEqualsThatOfAPyramidMadeLevelByLevel) {
   }
 }
 
-TEST_P(CortexStagesTest, FindsTheHighestValuesAmongTiesSlopesAndNegatives) {
+TEST_P(CortexKernelsTest, FindsTheHighestValuesAmongTiesSlopesAndNegatives) {
   for (const Size size : {Size{20, 10}, {97, 87}}) {
     const Grid rising = Grid::make(size, [&](int x, int y) { return y * size.width + x - 1e5; });
     const Grid lone =
@@ -84,7 +84,7 @@ TEST_P(CortexStagesTest, FindsTheHighestValuesAmongTiesSlopesAndNegatives) {
   }
 }
 
-TEST_P(CortexStagesTest, FindsTheHighestValuesWhenTheyLieInFewColumns) {
+TEST_P(CortexKernelsTest, FindsTheHighestValuesWhenTheyLieInFewColumns) {
   const Grid stripes =
       Grid::make({509, 170}, [](int x, int y) { return x < 30 ? y * 30 + x + 1 : 0; });
   expect_highest({stripes}, 1);

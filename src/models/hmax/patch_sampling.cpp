@@ -1,4 +1,4 @@
-#include "models/hmax/drawing.h"
+#include "models/hmax/patch_sampling.h"
 
 #include <map>
 #include <vector>
@@ -67,9 +67,9 @@ void cut_sparse(Planes<const float> cells, const Cut& cut) {
 
 }  // namespace
 
-std::optional<Dictionary> draw_dictionary(Variant variant, int count,
-                                          std::span<const Example> examples,
-                                          const Training& training) {
+std::optional<Dictionary> sample_dictionary(Variant variant, int count,
+                                            std::span<const Example> examples,
+                                            const Training& training) {
   constexpr std::uint64_t kStream = 0x484D4158;  // Not one that splits the data.
   Dictionary dictionary{variant, std::vector<Patch>(count)};
   Random random(training.seed, kStream);

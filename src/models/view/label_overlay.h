@@ -11,11 +11,11 @@
 
 namespace pulvinar::models {
 
-/// Draws regions' labels, white on a dark plate. Each name is set in type once.
-class NameTags {
+/// Draws regions' labels, white on a dark box. Each name is rasterised once, and cached.
+class LabelOverlay {
  public:
   /// They go on a copy of the picture that is `reduction` times smaller. `opacity` is 0 to 1.
-  NameTags(const PictureFormat& format, int reduction, double opacity);
+  LabelOverlay(const PictureFormat& format, int reduction, double opacity);
 
   /// A tag goes above its box, or where else it is whole and clear of the others.
   void add(std::vector<kernels::Mark>& marks, std::span<const Region> regions);

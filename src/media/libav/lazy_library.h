@@ -4,12 +4,12 @@
 
 namespace pulvinar::media {
 
-/// A library of FFmpeg's that is loaded at its first use. Debian's libavfilter and libavdevice
-/// bring 80 others with them, which would double the time that every run takes to start.
-class LateLibrary {
+/// An FFmpeg library that is loaded on first use. Debian's libavfilter and libavdevice depend on 80
+/// other libraries, which would double the start-up time of every run.
+class LazyLibrary {
  public:
   /// `purpose` completes "needed to ...", for the Error if it is missing. It is never unloaded.
-  LateLibrary(const char* name, int major_version, const char* purpose);
+  LazyLibrary(const char* name, int major_version, const char* purpose);
 
   template <class Function>
   Function* find(const char* name) const {
@@ -26,4 +26,4 @@ class LateLibrary {
 }  // namespace pulvinar::media
 
 /// The function of that name in `library`, with the type that its header declares.
-#define PULVINAR_LATE(library, function) (library).find<decltype(function)>(#function)
+#define PULVINAR_LAZY(library, function) (library).find<decltype(function)>(#function)

@@ -1,4 +1,4 @@
-#include "models/view/crowd.h"
+#include "models/view/secondary_peaks.h"
 
 #include <algorithm>
 #include <functional>
@@ -7,16 +7,17 @@
 namespace pulvinar::models {
 namespace {
 
-constexpr int kMembers = 13;
+constexpr int kComparedPeaks = 13;
 constexpr int kOwnRadius = 10;  // Cells. Nearer peaks may be parts of the greatest.
 constexpr float kHighestTop = 0.85F;
 constexpr float kLeastSpread = 0.04F;
 
-// The peak's lead over the crowd, in spreads of the crowd. Noise seldom reaches the first.
+// The main peak's lead over the secondary ones, in units of their spread. Noise seldom reaches the
+// first.
 constexpr float kChanceLead = 2;
 constexpr float kSureLead = 3;
 
-std::vector<float> rival_peaks(const Grid& grid) {
+std::vector<float> distant_peaks(const Grid& grid) {
   const ImageView<const float> cells = grid.view();
   const auto [width, height] = grid.size;
   const auto greatest = static_cast<int>(std::ranges::max_element(grid.cells) - grid.cells.begin());
@@ -36,11 +37,11 @@ std::vector<float> rival_peaks(const Grid& grid) {
 
 }  // namespace
 
-Crowd find_crowd(const MapSummary& map) {
-  std::vector<float> peaks = rival_peaks(map.smooth);
-  if (std::ssize(peaks) < kMembers) return {kHighestTop * map.level, 0};
-  std::partial_sort(peaks.begin(), peaks.begin() + kMembers, peaks.end(), std::greater());
-  const float spread = peaks[0] - peaks[kMembers - 1] + kLeastSpread * map.level;
+SecondaryPeaks find_secondary_peaks(const MapSummary& map) {
+  std::vector<float> peaks = distant_peaks(map.smooth);
+  if (std::ssize(peaks) < kComparedPeaks) return {kHighestTop * map.level, 0};
+  std::partial_sort(peaks.begin(), peaks.begin() + kComparedPeaks, peaks.end(), std::greater());
+  const float spread = peaks[0] - peaks[kComparedPeaks - 1] + kLeastSpread * map.level;
   const float lead = (map.level - peaks[0]) / spread;
   return {std::min(peaks[0], kHighestTop * map.level),
           std::clamp((lead - kChanceLead) / (kSureLead - kChanceLead), 0.0F, 1.0F)};

@@ -1,4 +1,4 @@
-#include "models/view/name_tags.h"
+#include "models/view/label_overlay.h"
 
 #include <gmock/gmock.h>
 
@@ -18,7 +18,7 @@ constexpr PictureFormat kTagged{{320, 180}};
 
 std::vector<Mark> tags_of(const std::vector<Region>& regions, PictureFormat format = kTagged) {
   std::vector<Mark> marks;
-  NameTags(format, 1, 0.7).add(marks, regions);
+  LabelOverlay(format, 1, 0.7).add(marks, regions);
   return marks;
 }
 
@@ -35,7 +35,7 @@ bool encloses(Rect outer, Rect inner) {
          inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
 }
 
-TEST(NameTags, AnyNameIsLetteredOnItsPlateInsideThePicture) {
+TEST(LabelOverlay, AnyNameIsLetteredOnItsPlateInsideThePicture) {
   for (const std::string& name : std::vector<std::string>{
            "mug", "Ёжик", "قطة", "猫", "बिल्ली", "🐈", "<b>%s&amp;</b>", "a\nb\x1b[2J", "\xff\xc3",
            std::string("a\0b", 3), std::string(5000, 'W'), std::string(399, 'i') + "é"}) {
@@ -47,7 +47,7 @@ TEST(NameTags, AnyNameIsLetteredOnItsPlateInsideThePicture) {
   EXPECT_THAT(plates_of({{1, {0, 0, 1, 1}, 1, "mug"}}, {{1, 1}}), testing::SizeIs(1));
 }
 
-TEST(NameTags, GoAboveTheirBoxesGrowWithThePictureAndAvoidEachOther) {
+TEST(LabelOverlay, GoAboveTheirBoxesGrowWithThePictureAndAvoidEachOther) {
   const Region mug{2, {50, 60, 40, 40}, 1, "mug"};
   const Rect alone = plates_of({mug, {3, {9, 9, 9, 9}, 1}}).at(0);
   EXPECT_EQ(alone.x, 50);
@@ -60,27 +60,29 @@ TEST(NameTags, GoAboveTheirBoxesGrowWithThePictureAndAvoidEachOther) {
   EXPECT_GE(both[1].y, alone.y + alone.height);
 }
 
-TEST(Lettering, MarksCoverEachPixelOnceInItsShade) {
-  Lettering lettering{{9, 6}, {}};
-  for (int i = 0; i < 54; ++i) lettering.coverage.push_back(i % 9 < 3 ? 255 : i * i * 7 % 256);
+TEST(TextBitmap, MarksCoverEachPixelOnceInItsShade) {
+  TextBitmap bitmap{{9, 6}, {}};
+  for (int i = 0; i < 54; ++i) bitmap.coverage.push_back(i % 9 < 3 ? 255 : i * i * 7 % 256);
   std::vector<Mark> marks;
-  add_lettering(marks, lettering, 4, 2, {235, 128, 128, 255});
+  add_text_bitmap(marks, bitmap, 4, 2, {235, 128, 128, 255});
   for (int i = 0; i < 54; ++i) {
     int alpha = 0;
     for (const Mark& mark : marks) {
       if (encloses(mark.area, {4 + i % 9, 2 + i / 9, 1, 1})) alpha += mark.ink.alpha;
     }
-    EXPECT_NEAR(alpha, lettering.coverage[i], 22) << i;
+    EXPECT_NEAR(alpha, bitmap.coverage[i], 22) << i;
   }
 }
 
-TEST(Lettering, TheBuiltInFontHasOneGlyphForEachCharacter) {
-  const auto dots = [](std::string_view text) { return letter_in_dots(text, 2, 999).coverage; };
+TEST(TextBitmap, TheBuiltInFontHasOneGlyphForEachCharacter) {
+  const auto dots = [](std::string_view text) {
+    return rasterise_builtin_font(text, 2, 999).coverage;
+  };
   EXPECT_EQ(dots("obj_42"), dots("OBJ_42"));
   EXPECT_NE(dots("b"), dots("8"));
   EXPECT_EQ(dots("猫é"), dots("~~"));
-  EXPECT_EQ(letter_in_dots("abcdef", 2, 40).size, (Size{34, 14}));
-  EXPECT_EQ(letter_in_dots("abcdef", 2, 1).size.area(), 0);
+  EXPECT_EQ(rasterise_builtin_font("abcdef", 2, 40).size, (Size{34, 14}));
+  EXPECT_EQ(rasterise_builtin_font("abcdef", 2, 1).size.area(), 0);
 }
 
 class LabelDrawingTest : public test::BackendTest {

@@ -13,14 +13,14 @@ namespace pulvinar::media {
 inline constexpr const char* kNetworkProtocols =
     "http,https,httpproxy,tls,tcp,udp,udplite,rtp,srtp,srt,rist,rtmp,rtmps,crypto,data";
 
-/// Decides when a blocking call of libav's gives up. libav asks about ten times a second, also from
-/// threads of its own.
-class Patience {
+/// Interrupts libav's blocking I/O after a timeout or a stop request. libav polls it about ten
+/// times a second, also from its own threads.
+class IoDeadline {
  public:
   using Clock = std::chrono::steady_clock;
 
   /// After `stop`, each wait may still last for `grace`.
-  Patience(std::stop_token stop, Clock::duration grace) : stop_(std::move(stop)), grace_(grace) {}
+  IoDeadline(std::stop_token stop, Clock::duration grace) : stop_(std::move(stop)), grace_(grace) {}
 
   /// Starts a wait, which lasts for at most `limit`; zero sets no limit.
   void start(Clock::duration limit) {
@@ -28,21 +28,21 @@ class Patience {
     renew();
   }
 
-  /// There was progress, so the wait starts again.
+  /// Restarts the timeout after progress.
   void renew() { since_ = Clock::now(); }
 
-  /// Lets a closing connection say goodbye, even after a stop.
-  void allow_farewell() {
-    constexpr std::chrono::milliseconds kFarewell{100};
-    grace_ = kFarewell;
-    start(kFarewell);
+  /// Allows a short time to close a connection cleanly, even after a stop request.
+  void allow_close() {
+    constexpr std::chrono::milliseconds kCloseTimeout{100};
+    grace_ = kCloseTimeout;
+    start(kCloseTimeout);
   }
 
   [[nodiscard]] bool stopped() const { return stop_.stop_requested(); }
   [[nodiscard]] bool timed_out() const {
     return limit_.load().count() > 0 && waited() > limit_.load();
   }
-  [[nodiscard]] bool exhausted() const {
+  [[nodiscard]] bool expired() const {
     return timed_out() || (stopped() && waited() >= grace_.load());
   }
   [[nodiscard]] double limit_seconds() const {
@@ -50,7 +50,7 @@ class Patience {
   }
 
   AVIOInterruptCB callback() {
-    return {[](void* self) { return static_cast<Patience*>(self)->exhausted() ? 1 : 0; }, this};
+    return {[](void* self) { return static_cast<IoDeadline*>(self)->expired() ? 1 : 0; }, this};
   }
 
  private:

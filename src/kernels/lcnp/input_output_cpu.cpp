@@ -1,13 +1,13 @@
-// The two ends of the pyramid: its input maps, and the sums of its output layer.
+// The pyramid's input maps, and the sums of its output layer.
 
 #include <span>
 #include <vector>
 
 #include "kernels/cpu/parallel.h"
-#include "kernels/lcnp/stages_cpu.h"
+#include "kernels/lcnp/steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/lcnp/ends_cpu.cpp"
+#define HWY_TARGET_INCLUDE "kernels/lcnp/input_output_cpu.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/vector-inl.h"
@@ -72,17 +72,18 @@ void halve_row(const Layer& below, const Layer& above, const float* upper, float
 }
 
 void encode_picture(std::span<const Layer> layers, const lcnp::Encoding& encoding,
-                    Planes<const std::uint8_t> colors, const lcnp::Showing& showing, int picture) {
+                    Planes<const std::uint8_t> colors, const lcnp::BatchSample& sample,
+                    int picture) {
   const Layer lowest = layers[0];
   thread_local std::vector<Between> columns;
   columns.clear();
   for (int x = 0; x < lowest.side; ++x) {
-    columns.push_back(lcnp::source_of(x, lowest.side, showing.shift_x, colors.size.width));
+    columns.push_back(lcnp::source_of(x, lowest.side, sample.shift_x, colors.size.width));
   }
   for (int input = 0; input < lowest.input_planes(); ++input) {
     const ImageView<float> rows = stretch_rows(lowest, encoding.mix[input], colors, columns);
     for (int y = 0; y < lowest.side; ++y) {
-      const Between row = lcnp::source_of(y, lowest.side, showing.shift_y, colors.size.height);
+      const Between row = lcnp::source_of(y, lowest.side, sample.shift_y, colors.size.height);
       float* out = lowest.row(picture, lowest.input_plane(input), y);
       for (const int half : {0, lowest.half_pitch()}) {
         for (int x = half; 2 * (x - half) < lowest.side; x += lanes()) {
@@ -136,13 +137,13 @@ HWY_EXPORT(combine_rows);
 }  // namespace
 
 void encode_pictures(const lcnp::Activity& activity, const lcnp::Encoding& encoding,
-                     Planes<const std::uint8_t> pictures, const lcnp::Showing* showings,
+                     Planes<const std::uint8_t> pictures, const lcnp::BatchSample* samples,
                      int count) {
   const lcnp::Layer& lowest = activity.layers[0];
   for_each_index(count, lowest.side * lowest.side * lowest.input_planes(), [&](int picture) {
-    const lcnp::Showing& showing = showings[picture];
-    const auto colors = pictures.slice(showing.picture * lowest.colors, lowest.colors);
-    HWY_DYNAMIC_DISPATCH(encode_picture)(activity.layers, encoding, colors, showing, picture);
+    const lcnp::BatchSample& sample = samples[picture];
+    const auto colors = pictures.slice(sample.picture * lowest.colors, lowest.colors);
+    HWY_DYNAMIC_DISPATCH(encode_picture)(activity.layers, encoding, colors, sample, picture);
   });
 }
 

@@ -1,4 +1,4 @@
-#include "support/parade.h"
+#include "support/disc_scenes.h"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ int shade_of(const Disc& disc, float x, float y) {
 
 }  // namespace
 
-std::string parade_frame(const std::vector<Disc>& discs, int frame, Size size) {
+std::string disc_frame(const std::vector<Disc>& discs, int frame, Size size) {
   std::string pixels(size.area(), 110);
   for (const Disc& disc : discs) {
     const Point centre = disc.centre(frame);
@@ -36,10 +36,10 @@ std::string parade_frame(const std::vector<Disc>& discs, int frame, Size size) {
   return pixels;
 }
 
-std::string write_parade(const std::string& path, const std::vector<Disc>& discs, int frames) {
+std::string write_disc_video(const std::string& path, const std::vector<Disc>& discs, int frames) {
   std::string video = fmt::format("YUV4MPEG2 W{} H{} F25:1 Ip A1:1 Cmono XCOLORRANGE=FULL\n",
-                                  kParadeSize.width, kParadeSize.height);
-  for (int frame = 0; frame < frames; ++frame) video += "FRAME\n" + parade_frame(discs, frame);
+                                  kDiscSceneSize.width, kDiscSceneSize.height);
+  for (int frame = 0; frame < frames; ++frame) video += "FRAME\n" + disc_frame(discs, frame);
   write_file(path, video);
   return path;
 }
@@ -53,7 +53,7 @@ std::string write_disc_classes(const std::string& folder,
       const int column = index % 3;
       const Disc disc{pattern, {21.0F + 3 * column, 21.0F + 3 * row}, {}, 15.0F + 2 * index};
       write_file(fmt::format("{}/{}/{}.pgm", folder, pattern, index),
-                 "P5 48 48 255\n" + parade_frame({disc}, 0, {48, 48}));
+                 "P5 48 48 255\n" + disc_frame({disc}, 0, {48, 48}));
     }
   }
   return folder;

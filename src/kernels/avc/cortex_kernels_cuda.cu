@@ -1,6 +1,6 @@
 #include <limits>
 
-#include "kernels/avc/cortex_stages.h"
+#include "kernels/avc/cortex_kernels.h"
 #include "kernels/avc/pyramid.h"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/expression/range_cuda.cuh"
@@ -8,10 +8,10 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kCortexThreads = 256;
 
-/// A thread a pixel, and a row of blocks an image.
-__global__ void __launch_bounds__(kThreads)
+/// One thread per pixel, and one row of blocks per image.
+__global__ void __launch_bounds__(kCortexThreads)
     split_images(Planes<const std::uint8_t> rgb, const __grid_constant__ avc::ChannelPlanes out) {
   const std::ptrdiff_t pixels = rgb.size.area();
   const int i = thread_column();
@@ -32,11 +32,11 @@ struct BandsView {
   const float* weights;
 };
 
-// These two have a thread for each pixel of `to`, and a layer of blocks a map.
-constexpr int kBandRows = kThreads / kWarp;
+// These two have a thread for each pixel of `to`, and one layer of blocks per map.
+constexpr int kBandRows = kCortexThreads / kWarp;
 
 /// Row y of `to` is band y over the rows of `from`.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kCortexThreads)
     sum_down(BandsView bands, Planes<const float> from, bool less_first, Planes<float> to) {
   const int x = thread_column();
   const int y = thread_row();
@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 /// Each `cells` rows have bands of their own, one for each column of `to`.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kCortexThreads)
     sum_along(BandsView bands, Planes<const float> from, int cells, Planes<float> to) {
   const int x = thread_column();
   const int y = thread_row();
@@ -56,31 +56,31 @@ __global__ void __launch_bounds__(kThreads)
   to[blockIdx.z](x, y) = avc::band_sum(band, bands.weights, from[blockIdx.z].row(y), 1, 0);
 }
 
-/// A block a map.
-__global__ void __launch_bounds__(kThreads)
+/// One block per map.
+__global__ void __launch_bounds__(kCortexThreads)
     sum_contrasts(Planes<const float> levels, Planes<float> sums) {
   __shared__ float sum[avc::kMostCells * avc::kMostCells];
   const auto area = static_cast<int>(sums.size.area());
-  for (int i = threadIdx.x; i < area; i += kThreads) sum[i] = 0;
+  for (int i = threadIdx.x; i < area; i += kCortexThreads) sum[i] = 0;
   for (int pair = 0; pair < avc::kContrasts; ++pair) {
     const auto contrast = [&](int i) {
       return avc::contrast_at(levels[blockIdx.x].data, area, pair, i);
     };
     const ValueRange range = block_range(area, contrast);
-    for (int i = threadIdx.x; i < area; i += kThreads) {
+    for (int i = threadIdx.x; i < area; i += kCortexThreads) {
       sum[i] += avc::normalised(contrast(i), range.least, range.most);
     }
   }
   __syncthreads();
   const ValueRange range = block_range(area, [&](int i) { return sum[i]; });
-  for (int i = threadIdx.x; i < area; i += kThreads) {
+  for (int i = threadIdx.x; i < area; i += kCortexThreads) {
     sums[blockIdx.x].data[i] = avc::normalised(sum[i], range.least, range.most);
   }
 }
 
 constexpr int kValuesEach = 32;
-constexpr int kChunk = kThreads * kValuesEach;
-static_assert(kDescriptorLength <= kThreads);
+constexpr int kChunk = kCortexThreads * kValuesEach;
+static_assert(kDescriptorLength <= kCortexThreads);
 
 /// Keys are in the order of their values.
 __device__ unsigned key_of(float value) {
@@ -94,7 +94,7 @@ __device__ float value_of(unsigned key) {
 
 /// A block keeps the highest values of a chunk of a row, in order. The grid is chunks x images x
 /// rows an image. An image's results are side by side, as a row for the next round.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kCortexThreads)
     keep_highest(const float* rows, int length, float* out) {
   constexpr int kBits = 32;
   __shared__ int reaching[kBits];
@@ -104,14 +104,14 @@ __global__ void __launch_bounds__(kThreads)
   unsigned keys[kValuesEach];
 #pragma unroll
   for (int i = 0; i < kValuesEach; ++i) {
-    const int at = blockIdx.x * kChunk + i * kThreads + threadIdx.x;
+    const int at = blockIdx.x * kChunk + i * kCortexThreads + threadIdx.x;
     keys[i] = key_of(at < length ? __ldg(row + at) : std::numeric_limits<float>::lowest());
   }
   if (threadIdx.x < kBits) reaching[threadIdx.x] = 0;
   if (threadIdx.x == 0) taken = 0;
   __syncthreads();
 
-  // Bit by bit, the highest bar that enough keys reach.
+  // Finds, bit by bit, the highest threshold that enough keys reach.
   unsigned bar = 0;
   for (int bit = kBits - 1; bit >= 0; --bit) {
     const unsigned trial = bar | 1U << bit;
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(kThreads)
     if (reaching[bit] >= kDescriptorLength) bar = trial;
   }
 
-  // Too few keys are above the bar, and the rest equal it.
+  // Too few keys are above the threshold, so the rest are filled with it.
   if (threadIdx.x < kDescriptorLength) kept[threadIdx.x] = bar;
   __syncthreads();
 #pragma unroll
@@ -153,9 +153,9 @@ struct DeviceBands {
   devices::PlaneBatch<float> weights;
 };
 
-class CudaCortexStages final : public CortexStages {
+class CudaCortexKernels final : public CortexKernels {
  public:
-  CudaCortexStages(devices::Queue& queue, Size size, int cells, const avc::PyramidBands& bands)
+  CudaCortexKernels(devices::Queue& queue, Size size, int cells, const avc::PyramidBands& bands)
       : queue_(queue),
         cells_(cells),
         images_(std::clamp<std::ptrdiff_t>((1 << 23) / size.area(), 1, 256)),
@@ -169,13 +169,13 @@ class CudaCortexStages final : public CortexStages {
         kept_{for_each_map({kDescriptorLength, ceil_div(size.area(), kChunk)}),
               for_each_map(kept_[0].size())} {}
 
-  ~CudaCortexStages() override { drain(queue_); }
+  ~CudaCortexKernels() override { drain(queue_); }
 
   [[nodiscard]] int images_at_once() const override { return images_; }
 
   void split(Planes<const std::uint8_t> rgb, const avc::ChannelPlanes& channels) override {
-    const dim3 blocks(ceil_div(rgb.size.area(), kThreads), rgb.count / 3);
-    split_images<<<blocks, kThreads, 0, activate(queue_)>>>(rgb, channels);
+    const dim3 blocks(ceil_div(rgb.size.area(), kCortexThreads), rgb.count / 3);
+    split_images<<<blocks, kCortexThreads, 0, activate(queue_)>>>(rgb, channels);
     check_launch("split colours");
   }
 
@@ -191,7 +191,7 @@ class CudaCortexStages final : public CortexStages {
     const Planes<float> widened{strips.data, {maps.size.width, cells_}, maps.count};
     sum_down<<<over(strips), threads, 0, stream>>>(shrink_down_.view(), maps, true, strips);
     sum_along<<<over(levels), threads, 0, stream>>>(shrink_along_.view(), strips, cells_, levels);
-    sum_contrasts<<<maps.count, kThreads, 0, stream>>>(levels, sums);
+    sum_contrasts<<<maps.count, kCortexThreads, 0, stream>>>(levels, sums);
     sum_along<<<over(widened), threads, 0, stream>>>(enlarge_along_.view(), sums, cells_, widened);
     sum_down<<<over(maps), threads, 0, stream>>>(enlarge_down_.view(), widened, false, maps);
     check_launch("make conspicuity maps");
@@ -204,7 +204,7 @@ class CudaCortexStages final : public CortexStages {
     for (int round = 0; rows != highest; ++round) {
       const dim3 blocks(ceil_div(length, kChunk), images, round == 0 ? maps.count / images : 1);
       float* out = blocks.x * blocks.z == 1 ? highest : kept_[round % 2].data();
-      keep_highest<<<blocks, kThreads, 0, stream>>>(rows, length, out);
+      keep_highest<<<blocks, kCortexThreads, 0, stream>>>(rows, length, out);
       rows = out;
       length = blocks.x * blocks.z * kDescriptorLength;
     }
@@ -231,8 +231,8 @@ class CudaCortexStages final : public CortexStages {
 
 }  // namespace
 
-std::unique_ptr<CortexStages> make_cortex_stages(devices::Queue& queue, Size size, int cells) {
-  return std::make_unique<CudaCortexStages>(queue, size, cells, avc::PyramidBands(size, cells));
+std::unique_ptr<CortexKernels> make_cortex_kernels(devices::Queue& queue, Size size, int cells) {
+  return std::make_unique<CudaCortexKernels>(queue, size, cells, avc::PyramidBands(size, cells));
 }
 
 }  // namespace pulvinar::kernels::cuda

@@ -1,4 +1,4 @@
-#include "models/view/name_tags.h"
+#include "models/view/label_overlay.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,11 +16,11 @@ constexpr int kLongestTagInHeights = 20;
 constexpr std::size_t kLongestNameBytes = 400;
 constexpr std::size_t kMostTagsKept = 256;
 
-Lettering letter_name(const std::string& name, int height, int most_width) {
+TextBitmap rasterise_name(const std::string& name, int height, int most_width) {
   const std::string line = printable(name).substr(0, kLongestNameBytes);
   const std::string text = line.substr(0, utf8_prefix(line));
-  if (auto lettering = letter_in_fonts(text, height, most_width)) return std::move(*lettering);
-  return letter_in_dots(text, (height + 5) / 10, most_width);
+  if (auto bitmap = rasterise_system_font(text, height, most_width)) return std::move(*bitmap);
+  return rasterise_builtin_font(text, (height + 5) / 10, most_width);
 }
 
 bool intersect(Rect a, Rect b) {
@@ -47,12 +47,12 @@ Rect place_tag(Size tag, int left, int top, Size picture, std::span<const Rect> 
 
 }  // namespace
 
-NameTags::NameTags(const PictureFormat& format, int reduction, double opacity)
+LabelOverlay::LabelOverlay(const PictureFormat& format, int reduction, double opacity)
     : format_(format), reduction_(reduction), opacity_(opacity) {
   format_.size = format.size.decimated(reduction);
 }
 
-const std::vector<kernels::Mark>& NameTags::tag_of(const std::string& name) {
+const std::vector<kernels::Mark>& LabelOverlay::tag_of(const std::string& name) {
   if (const auto found = tags_.find(name); found != tags_.end()) return found->second;
   if (tags_.size() == kMostTagsKept) tags_.clear();
 
@@ -60,25 +60,26 @@ const std::vector<kernels::Mark>& NameTags::tag_of(const std::string& name) {
   const int height = std::max(static_cast<int>(fitting), kLeastTextHeight);
   const int margin = height / 4;
   const int room = std::min(format_.size.width - 2 * margin, kLongestTagInHeights * height);
-  const Lettering lettering = letter_name(name, height, std::max(room, 1));
-  const Size plate{lettering.size.width + 2 * margin,
-                   std::max(lettering.size.height + 2, height + margin)};
+  const TextBitmap bitmap = rasterise_name(name, height, std::max(room, 1));
+  const Size plate{bitmap.size.width + 2 * margin,
+                   std::max(bitmap.size.height + 2, height + margin)};
 
   // Text must stand out more than heat does, so at the usual opacity it is solid.
   std::vector<kernels::Mark> tag{
       {{0, 0, plate.width, plate.height}, to_ink(kBlack, std::min(1.1 * opacity_, 1.0), format_)}};
-  add_lettering(tag, lettering, margin, (plate.height - lettering.size.height) / 2,
-                to_ink(kWhite, std::min(1.5 * opacity_, 1.0), format_));
+  add_text_bitmap(tag, bitmap, margin, (plate.height - bitmap.size.height) / 2,
+                  to_ink(kWhite, std::min(1.5 * opacity_, 1.0), format_));
   return tags_[name] = std::move(tag);
 }
 
-void NameTags::add(std::vector<kernels::Mark>& marks, std::span<const Region> regions) {
+void LabelOverlay::add(std::vector<kernels::Mark>& marks, std::span<const Region> regions) {
   if (opacity_ == 0) return;
   std::vector<const Region*> named;
   for (const Region& region : regions) {
     if (!region.label.empty()) named.push_back(&region);
   }
-  std::ranges::sort(named, {}, &Region::id);  // Scores change places, and tags would with them.
+  // By id, since sorting by score would make labels swap.
+  std::ranges::sort(named, {}, &Region::id);
 
   std::vector<Rect> taken;
   for (const Region* region : named) {

@@ -12,12 +12,12 @@ namespace pulvinar::kernels {
 inline constexpr int kDescriptorLength = 200;
 inline constexpr int kDimensions = 4;
 
-/// The stages of the artificial visual cortex that are the same for every program. Every back end
+/// The steps of the artificial visual cortex that are the same for every program. Every back end
 /// gives the same values, to the last bit. No call takes more than `images_at_once()` images, or
 /// more than `kDimensions` maps of each.
-class CortexStages {
+class CortexKernels {
  public:
-  virtual ~CortexStages() = default;
+  virtual ~CortexKernels() = default;
 
   [[nodiscard]] virtual int images_at_once() const = 0;
 
@@ -36,10 +36,10 @@ class CortexStages {
 // A map has at least `kDescriptorLength` pixels. `cells` is the side of the pyramid's top level: at
 // most `kMostCells`, and at most either side of `size`.
 namespace cpu {
-std::unique_ptr<CortexStages> make_cortex_stages(devices::Queue& queue, Size size, int cells);
+std::unique_ptr<CortexKernels> make_cortex_kernels(devices::Queue& queue, Size size, int cells);
 }
 namespace cuda {
-std::unique_ptr<CortexStages> make_cortex_stages(devices::Queue& queue, Size size, int cells);
+std::unique_ptr<CortexKernels> make_cortex_kernels(devices::Queue& queue, Size size, int cells);
 }
 
 }  // namespace pulvinar::kernels

@@ -4,14 +4,14 @@
 #include "media/libav/handles.h"
 #include "media/writer.h"
 
-/// Tells an encoder where to spend its bits, through libav's regions of interest.
+/// Passes per-block quantiser offsets to an encoder, as libav's regions of interest (ROI).
 namespace pulvinar::media {
 
 /// Throws UsageError if the encoder, with these options, would ignore the regions.
-void check_steerable(const AVCodec& encoder, const EncoderOptions& options);
+void check_roi_support(const AVCodec& encoder, const EncoderOptions& options);
 
-/// Turns on what the encoder needs to heed them, where its preset has turned that off.
-void allow_steering(const AVCodec& encoder, const EncoderOptions& options, Dictionary& settings);
+/// Enables adaptive quantisation, which the offsets need, if the preset disables it.
+void enable_roi(const AVCodec& encoder, const EncoderOptions& options, Dictionary& settings);
 
 /// `offsets` are as for Writer::write.
 void attach_offsets(AVFrame& frame, ImageView<const float> offsets);

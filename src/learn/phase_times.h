@@ -9,15 +9,15 @@
 
 namespace pulvinar::learn {
 
-/// How long each stage of some work took, as its reports of progress tell.
-class StageTimes {
+/// The duration of each phase of some work, from its progress reports.
+class PhaseTimes {
  public:
   struct Mark {
     std::int64_t done;
     double seconds;
   };
 
-  struct Stage {
+  struct Phase {
     std::string name;
     Mark first;
     Mark second;  ///< After the first step, which may load code and make plans.
@@ -35,16 +35,16 @@ class StageTimes {
   };
 
   void note(std::string_view name, Mark mark) {
-    const auto stage = std::ranges::find(stages_, name, &Stage::name);
-    if (stage == stages_.end()) return stages_.push_back({std::string(name), mark, mark, mark});
-    if (stage->second.done == stage->first.done) stage->second = mark;
-    stage->last = mark;
+    const auto phase = std::ranges::find(phases_, name, &Phase::name);
+    if (phase == phases_.end()) return phases_.push_back({std::string(name), mark, mark, mark});
+    if (phase->second.done == phase->first.done) phase->second = mark;
+    phase->last = mark;
   }
 
-  [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
+  [[nodiscard]] const std::vector<Phase>& phases() const { return phases_; }
 
  private:
-  std::vector<Stage> stages_;
+  std::vector<Phase> phases_;
 };
 
 }  // namespace pulvinar::learn

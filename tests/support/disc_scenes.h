@@ -9,7 +9,7 @@
 /// Grey scenes in which patterned discs move over a dull ground, for a recogniser to name.
 namespace pulvinar::test {
 
-inline constexpr Size kParadeSize{160, 96};
+inline constexpr Size kDiscSceneSize{160, 96};
 
 struct Disc {
   std::string_view pattern;
@@ -27,10 +27,10 @@ inline const std::vector<Disc> kTwoDiscs{{"bars", {28, 24}, {1, 0}},
                                          {"stripes", {132, 72}, {-1, 0}}};
 
 /// Full-range pixels, row by row.
-std::string parade_frame(const std::vector<Disc>& discs, int frame, Size size = kParadeSize);
+std::string disc_frame(const std::vector<Disc>& discs, int frame, Size size = kDiscSceneSize);
 
 /// Writes a Y4M video of 25 frames a second, and returns `path`.
-std::string write_parade(const std::string& path, const std::vector<Disc>& discs, int frames);
+std::string write_disc_video(const std::string& path, const std::vector<Disc>& discs, int frames);
 
 /// Writes a folder of class folders, with a few pictures of each pattern, and returns `folder`.
 std::string write_disc_classes(const std::string& folder,

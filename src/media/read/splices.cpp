@@ -1,4 +1,4 @@
-#include "media/read/joints.h"
+#include "media/read/splices.h"
 
 #include <algorithm>
 #include <set>
@@ -21,7 +21,7 @@ constexpr char kProgramMapTable = 2;
 
 using TrackSet = std::set<std::pair<std::uint64_t, char>>;  // PID and stream type.
 
-struct Announcement {
+struct ProgramMap {
   std::int64_t offset = 0;
   TrackSet tracks;
 };
@@ -82,7 +82,7 @@ TrackSet tracks_in(std::string_view map) {
 }
 
 /// The first list, from `begin` on, of the tracks of the first program.
-std::optional<Announcement> next_announcement(std::istream& file, std::int64_t begin) {
+std::optional<ProgramMap> next_program_map(std::istream& file, std::int64_t begin) {
   constexpr std::int64_t kBlockBytes = 1 << 14;
   constexpr std::int64_t kFurthest = 4 << 20;
   std::optional<std::uint64_t> map_pid;
@@ -98,34 +98,34 @@ std::optional<Announcement> next_announcement(std::istream& file, std::int64_t b
         offset = from + static_cast<std::int64_t>(at);
       } else if (map_pid) {
         TrackSet tracks = tracks_in(table_in(packet, *map_pid, kProgramMapTable));
-        if (!tracks.empty()) return Announcement{offset, std::move(tracks)};
+        if (!tracks.empty()) return ProgramMap{offset, std::move(tracks)};
       }
     }
   }
   return std::nullopt;
 }
 
-/// A broadcast may also add a track or drop one, and goes on as it was.
+/// Adding or dropping a track, as broadcasts do, is not a splice.
 bool replaces(const TrackSet& later, const TrackSet& earlier) {
   return !std::ranges::includes(later, earlier) && !std::ranges::includes(earlier, later);
 }
 
 }  // namespace
 
-std::optional<std::int64_t> find_joint(std::istream& file, std::int64_t begin) {
+std::optional<std::int64_t> find_splice(std::istream& file, std::int64_t begin) {
   constexpr int kSamples = 64;
   const int spacing = packet_spacing(read_at(file, 0, 1024));
-  const auto first = spacing > 0 ? next_announcement(file, begin) : std::nullopt;
+  const auto first = spacing > 0 ? next_program_map(file, begin) : std::nullopt;
   if (!first) return std::nullopt;
-  const auto is_alike = [&](const std::optional<Announcement>& other) {
+  const auto is_alike = [&](const std::optional<ProgramMap>& other) {
     return other && !replaces(other->tracks, first->tracks);
   };
 
-  // Leap while the tracks stay the same, and then walk up to the change.
+  // Take large steps while the tracks stay the same, then scan up to the change.
   std::int64_t reached = first->offset;
-  std::optional<Announcement> next;
+  std::optional<ProgramMap> next;
   for (const std::int64_t step : {(size_of(file) - begin) / kSamples + 1, std::int64_t{1}}) {
-    while (is_alike(next = next_announcement(file, reached + step))) reached = next->offset;
+    while (is_alike(next = next_program_map(file, reached + step))) reached = next->offset;
   }
   if (!next) return std::nullopt;
   return std::max(begin + 1, next->offset - (spacing - kPacketBytes));

@@ -6,11 +6,12 @@
 namespace pulvinar::media {
 namespace {
 
-class Steering : public MediaTest,
-                 public testing::WithParamInterface<std::tuple<std::string, std::string>> {};
+class RegionsOfInterest : public MediaTest,
+                          public testing::WithParamInterface<std::tuple<std::string, std::string>> {
+};
 
 // The size is no multiple of either encoder's blocks.
-TEST_P(Steering, CoarsensOnlyWhereItIsTold) {
+TEST_P(RegionsOfInterest, CoarsensOnlyWhereItIsTold) {
   const Reading clip = read_all(
       ffmpeg("-f lavfi -i color=gray:s=200x136,noise=c0s=60:allf=t -frames:v 3 -pix_fmt yuv420p",
              at("in.y4m")));
@@ -40,7 +41,7 @@ TEST_P(Steering, CoarsensOnlyWhereItIsTold) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, Steering,
+INSTANTIATE_TEST_SUITE_P(Of, RegionsOfInterest,
                          testing::Combine(testing::Values("libx264", "libx265"),
                                           testing::Values("ultrafast", "superfast", "medium")));
 

@@ -1,4 +1,4 @@
-#include "models/avc/breeding.h"
+#include "models/avc/genetic_operators.h"
 
 #include <algorithm>
 #include <span>
@@ -19,7 +19,7 @@ constexpr int kLargestGene = 24;
 using enum Operator;
 constexpr std::array kArithmetic{add, subtract, multiply, divide};
 
-// Table 1 is shared out, so that each dimension looks for what its name says.
+// The operators of Table 1 are divided among the dimensions by what they respond to.
 constexpr std::array kOrientationOperators{dx,   dy,    dx,    dy,   gauss1,   gauss2,
                                            abs,  min,   max,   log,  square,   sqrt,
                                            half, round, floor, ceil, threshold};
@@ -97,10 +97,10 @@ AnyExpression& any_branch(AnyExpression& root, Random& random) {
   return *any_of(branches, random);
 }
 
-/// If that makes the gene too large, the graft replaces all of it.
-void graft(Expression& gene, const Expression& scion, Random& random) {
-  any_branch(gene, random) = scion;
-  if (gene.nodes() > kLargestGene) gene = scion;
+/// Replaces a subtree, or the whole gene if the result would be too large.
+void replace_subtree(Expression& gene, const Expression& subtree, Random& random) {
+  any_branch(gene, random) = subtree;
+  if (gene.nodes() > kLargestGene) gene = subtree;
 }
 
 }  // namespace
@@ -115,17 +115,17 @@ Program random_program(Random& random) {
   return program;
 }
 
-Program crossover(const Program& mother, const Program& father, Random& random) {
-  Program child = mother;
+Program crossover(const Program& first, const Program& second, Random& random) {
+  Program child = first;
   if (random.chance(0.5)) {
-    for (int gene = 0; gene < std::min(genes_of(mother), genes_of(father)); ++gene) {
-      if (random.chance(0.5)) gene_at(child, gene) = gene_at(father, gene);
+    for (int gene = 0; gene < std::min(genes_of(first), genes_of(second)); ++gene) {
+      if (random.chance(0.5)) gene_at(child, gene) = gene_at(second, gene);
     }
     return child;
   }
-  const int gene = any_gene(mother, random);
-  const int like = gene < kVisualGenes ? gene : random.between(kVisualGenes, genes_of(father) - 1);
-  graft(gene_at(child, gene), any_branch(gene_at(father, like), random), random);
+  const int gene = any_gene(first, random);
+  const int like = gene < kVisualGenes ? gene : random.between(kVisualGenes, genes_of(second) - 1);
+  replace_subtree(gene_at(child, gene), any_branch(gene_at(second, like), random), random);
   return child;
 }
 
@@ -140,7 +140,7 @@ Program mutation(const Program& parent, Random& random) {
   } else if (kind < 0.6) {
     gene_at(child, gene) = random_gene(gene, random);
   } else {
-    graft(gene_at(child, gene), grow(gene, random.between(0, 2), random), random);
+    replace_subtree(gene_at(child, gene), grow(gene, random.between(0, 2), random), random);
   }
   return child;
 }

@@ -8,7 +8,8 @@ namespace pulvinar::kernels::cpu {
 
 /// Fills the input maps of every layer.
 void encode_pictures(const lcnp::Activity& activity, const lcnp::Encoding& encoding,
-                     Planes<const std::uint8_t> pictures, const lcnp::Showing* showings, int count);
+                     Planes<const std::uint8_t> pictures, const lcnp::BatchSample* samples,
+                     int count);
 
 // In these, `weights` are those from `below` to `above`.
 

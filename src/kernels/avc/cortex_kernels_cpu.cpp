@@ -1,12 +1,12 @@
 #include <functional>
 #include <utility>
 
-#include "kernels/avc/cortex_stages.h"
+#include "kernels/avc/cortex_kernels.h"
 #include "kernels/avc/pyramid.h"
 #include "kernels/cpu/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/avc/cortex_stages_cpu.cpp"
+#define HWY_TARGET_INCLUDE "kernels/avc/cortex_kernels_cpu.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/expression/range-inl.h"
@@ -118,8 +118,8 @@ float select_highest(float* values, std::size_t count) {
 }
 
 void find_image_highest(Planes<const float> maps, int image, int images, float* highest) {
-  // The maxima of groups give a bar that enough values reach, and few pass. A prime number of
-  // groups deals neighbours, which are alike, to different ones.
+  // The maxima of groups give a threshold that enough values reach, and few exceed. A prime number
+  // of groups puts neighbours, which are alike, in different ones.
   constexpr int kGroups = 509;
   const auto pixels = static_cast<int>(maps.size.area());
   std::array<float, kGroups> maxima{};
@@ -168,11 +168,11 @@ HWY_EXPORT(split_channel);
 HWY_EXPORT(make_map_conspicuous);
 HWY_EXPORT(find_image_highest);
 
-class CpuCortexStages final : public CortexStages {
+class CpuCortexKernels final : public CortexKernels {
  public:
-  CpuCortexStages(Size size, int cells) : size_(size), cells_(cells), bands_(size, cells) {}
+  CpuCortexKernels(Size size, int cells) : size_(size), cells_(cells), bands_(size, cells) {}
 
-  /// Few enough for their maps to stay in the last cache.
+  /// Few enough for their maps to stay in the L3 cache.
   [[nodiscard]] int images_at_once() const override { return frames_at_once(8 * size_.area()); }
 
   void split(Planes<const std::uint8_t> rgb, const avc::ChannelPlanes& channels) override {
@@ -207,8 +207,9 @@ class CpuCortexStages final : public CortexStages {
 
 }  // namespace
 
-std::unique_ptr<CortexStages> make_cortex_stages(devices::Queue& /*queue*/, Size size, int cells) {
-  return std::make_unique<CpuCortexStages>(size, cells);
+std::unique_ptr<CortexKernels> make_cortex_kernels(devices::Queue& /*queue*/, Size size,
+                                                   int cells) {
+  return std::make_unique<CpuCortexKernels>(size, cells);
 }
 
 }  // namespace pulvinar::kernels::cpu

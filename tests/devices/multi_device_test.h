@@ -15,7 +15,8 @@
 namespace pulvinar::test {
 
 /// Runs a test on a list of devices, and skips it where this machine lacks one of them.
-class RigTest : public testing::TestWithParam<std::tuple<std::string, devices::RoutePolicy>> {
+class MultiDeviceTest
+    : public testing::TestWithParam<std::tuple<std::string, devices::RoutePolicy>> {
  public:
   static std::string name(const testing::TestParamInfo<ParamType>& info) {
     auto [list, policy] = info.param;
@@ -82,10 +83,10 @@ class RigTest : public testing::TestWithParam<std::tuple<std::string, devices::R
 
 }  // namespace pulvinar::test
 
-#define ON_RIGS(suite, ...)                                                             \
+#define ON_DEVICE_SETS(suite, ...)                                                      \
   INSTANTIATE_TEST_SUITE_P(                                                             \
       On, suite,                                                                        \
       testing::Combine(testing::Values(__VA_ARGS__),                                    \
                        testing::Values(pulvinar::devices::RoutePolicy::fastest,         \
                                        pulvinar::devices::RoutePolicy::always_staged)), \
-      pulvinar::test::RigTest::name)
+      pulvinar::test::MultiDeviceTest::name)

@@ -1,4 +1,4 @@
-#include "media/write/steering.h"
+#include "media/write/roi.h"
 
 #include <fmt/core.h>
 
@@ -47,7 +47,7 @@ std::vector<AVRegionOfInterest> regions_of(Size picture, ImageView<const float> 
 
 }  // namespace
 
-void check_steerable(const AVCodec& encoder, const EncoderOptions& options) {
+void check_roi_support(const AVCodec& encoder, const EncoderOptions& options) {
   if (!is_among(encoder.name, "libx264 libx265")) {
     throw UsageError(
         fmt::format("{} cannot be told where people look; write a .mp4 or .mkv file with --codec "
@@ -60,7 +60,7 @@ void check_steerable(const AVCodec& encoder, const EncoderOptions& options) {
 }
 
 // The offsets are added to those of adaptive quantisation, and are dropped without it.
-void allow_steering(const AVCodec& encoder, const EncoderOptions& options, Dictionary& settings) {
+void enable_roi(const AVCodec& encoder, const EncoderOptions& options, Dictionary& settings) {
   if (is_x264(encoder)) return settings.set("aq-mode", 1);
   if (is_among(options.preset, "ultrafast superfast")) {
     av_dict_set(settings.address(), "x265-params", ":aq-mode=1:aq-strength=1", AV_DICT_APPEND);

@@ -1,4 +1,4 @@
-#include "media/libav/late_library.h"
+#include "media/libav/lazy_library.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -23,7 +23,7 @@ void* load(const std::string& file) {
 
 }  // namespace
 
-LateLibrary::LateLibrary(const char* name, int major_version, const char* purpose)
+LazyLibrary::LazyLibrary(const char* name, int major_version, const char* purpose)
     : file_(fmt::format("lib{}.so.{}", name, major_version)), handle_(load(file_)) {
   if (handle_ == nullptr) {
     throw Error(fmt::format("cannot load {}, which is needed to {}; install FFmpeg's lib{}", file_,
@@ -31,7 +31,7 @@ LateLibrary::LateLibrary(const char* name, int major_version, const char* purpos
   }
 }
 
-void* LateLibrary::address_of(const char* name) const {
+void* LazyLibrary::address_of(const char* name) const {
   void* address = dlsym(handle_, name);
   if (address == nullptr) throw Error(fmt::format("{} lacks {}; reinstall FFmpeg", file_, name));
   return address;
