@@ -34,7 +34,7 @@ std::shared_ptr<const Thumbnail> Previews::latest(int stream) {
   Watch& watch = entry->second;
   watch.until = Clock::now() + kWatchTime;
   if (is_new) {
-    // What the monitor holds now is from an earlier visit, and may be hours old.
+    // The monitor's current picture is from an earlier viewer, and may be hours old.
     if (const auto old = monitor_.preview(stream)) watch.seen_frame = old->frame;
     alarm_.notify_one();
   }

@@ -8,7 +8,7 @@
 
 namespace pulvinar::serve {
 
-/// What stands at each path. Thread safe, and no reply waits for the run.
+/// Maps each path to its reply. Thread safe, and no reply waits for the run.
 class Routes {
  public:
   explicit Routes(stream::Monitor& monitor) : monitor_(monitor), previews_(monitor) {}

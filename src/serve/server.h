@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "serve/listener.h"
+#include "serve/http.h"
 #include "serve/routes.h"
 
 namespace pulvinar::serve {
@@ -14,14 +12,11 @@ class Server {
   /// Logs where it is. Throws Error if it cannot listen at `address`.
   Server(const options::Address& address, stream::Monitor& monitor);
 
-  [[nodiscard]] int port() const { return listener_.address().port; }
+  [[nodiscard]] int port() const { return http_.address().port; }
 
  private:
-  [[nodiscard]] bool on_loopback() const { return is_loopback(listener_.address().host); }
-  std::string answer(const std::string& request);
-
   Routes routes_;
-  Listener listener_;
+  HttpServer http_;
 };
 
 }  // namespace pulvinar::serve

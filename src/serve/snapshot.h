@@ -17,7 +17,7 @@ struct Snapshot {
   std::vector<stream::StageTime> stages;
 };
 
-/// When a run began, by the calendar and by a clock that is never set.
+/// When a run began, by the system clock and by the monotonic one.
 struct Start {
   std::chrono::system_clock::time_point date = std::chrono::system_clock::now();
   std::chrono::steady_clock::time_point instant = std::chrono::steady_clock::now();

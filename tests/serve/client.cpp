@@ -11,8 +11,8 @@ namespace pulvinar::test {
 
 using namespace std::chrono_literals;
 
-serve::Socket connect_and_send(int port, std::string_view bytes) {
-  serve::Socket client(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+Socket connect_and_send(int port, std::string_view bytes) {
+  Socket client(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const timeval limit{30, 0};
   setsockopt(client.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
   const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
@@ -23,7 +23,7 @@ serve::Socket connect_and_send(int port, std::string_view bytes) {
   return client;
 }
 
-std::string read_to_end(const serve::Socket& socket) {
+std::string read_to_end(const Socket& socket) {
   std::string bytes;
   std::array<char, 4096> block{};
   ssize_t count = 0;

@@ -1,18 +1,34 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <functional>
 #include <string>
 #include <string_view>
-
-#include "serve/listener.h"
+#include <utility>
 
 /// A client for 127.0.0.1 that sends exactly what it is given, and may stall at any point.
 namespace pulvinar::test {
 
-serve::Socket connect_and_send(int port, std::string_view bytes);
+/// Closes a socket at destruction.
+class Socket {
+ public:
+  explicit Socket(int descriptor) : descriptor_(descriptor) {}
+  Socket(Socket&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  ~Socket() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+Socket connect_and_send(int port, std::string_view bytes);
 
 /// All that arrives until the server hangs up. Throws if it keeps silent for half a minute.
-std::string read_to_end(const serve::Socket& socket);
+std::string read_to_end(const Socket& socket);
 
 struct Response {
   int status = 0;  ///< 0 if there was no answer.

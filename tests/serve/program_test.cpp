@@ -3,7 +3,9 @@
 
 #include <csignal>
 
+#include "serve/address.h"
 #include "serve/client.h"
+#include "serve/http.h"
 #include "support/clips.h"
 #include "support/process.h"
 
@@ -27,9 +29,7 @@ int announced_port(const Process& program) {
 TEST(ServingProgram, ShowsARunAndEndsDespiteAStuckViewer) {
   const ScratchFolder folder;
   const std::string clip = make_clip(folder / "clip.mp4", {.frames = 600, .rate = 10});
-  // A camera that hangs up on whoever calls.
-  serve::Listener camera({}, [](const std::string&) { return ""; });
-  camera.start();
+  const serve::HttpServer camera({}, nullptr);  // It refuses RTSP, so the stream never runs.
   const std::string url = fmt::format("rtsp://me:hunter2@127.0.0.1:{}/a", camera.address().port);
   Process program({"pulvinar", "run", clip, url, "--realtime", "--devices", "cpu", "--serve", "0"});
   const int port = announced_port(program);
@@ -45,7 +45,7 @@ TEST(ServingProgram, ShowsARunAndEndsDespiteAStuckViewer) {
   EXPECT_THAT(metrics, HasSubstr(R"(pulvinar_stage_seconds_total{stage="static",device="cpu"})"));
   EXPECT_THAT(metrics + get(port, "/status").body + program.err(), Not(HasSubstr("hunter2")));
 
-  const serve::Socket stuck = connect_and_send(port, "GET /preview/0.jpg HT");
+  const Socket stuck = connect_and_send(port, "GET /preview/0.jpg HT");
   EXPECT_EQ(get(port, "/healthz").status, 200);
   program.signal(SIGINT);
   EXPECT_LT(program.wait(5s).status, 2);  // Sooner than the viewer would time out.
@@ -53,7 +53,7 @@ TEST(ServingProgram, ShowsARunAndEndsDespiteAStuckViewer) {
 
 TEST(ServingProgram, APortInUseIsAnErrorBeforeAnyWork) {
   const ScratchFolder folder;
-  const serve::Listener other({}, nullptr);
+  const serve::HttpServer other({}, nullptr);
   const Outcome outcome =
       run_program({"pulvinar", "run", make_clip(folder / "clip.mp4"), "--meta", folder / "a.jsonl",
                    "--serve", std::to_string(other.address().port)});

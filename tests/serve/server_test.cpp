@@ -151,11 +151,10 @@ TEST_F(ServerTest, OnLoopbackAnswersOnlyToLoopbackNames) {
   for (const char* host : {"localhost:1234", "127.0.0.1", "[::1]:80"}) {
     EXPECT_EQ(send_request(server.port(), request_for(host)).status, 200) << host;
   }
-  for (const char* host : {"rig.example", "localhost.example:80", "192.0.2.1", "["}) {
+  for (const char* host : {"host.example", "localhost.example:80", "192.0.2.1", "["}) {
     EXPECT_EQ(send_request(server.port(), request_for(host)).status, 403) << host;
   }
-  const Router router = [](const std::string&) { return Reply{200, "open"}; };
-  EXPECT_THAT(respond(request_for("rig.example"), false, router), testing::EndsWith("open"));
+  EXPECT_TRUE(accepts_host({"0.0.0.0", 8080}, "host.example"));
 }
 
 }  // namespace
