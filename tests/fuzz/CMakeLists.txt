@@ -1,5 +1,6 @@
 # One libFuzzer program for each NAME_fuzzer.cpp. Seeds are in seeds/NAME. Outside the fuzz preset
 # they are only listed, for clang-tidy.
+set(CMAKE_UNITY_BUILD OFF) # Each defines the same entry point.
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 if(NOT PULVINAR_SANITIZE MATCHES "fuzzer")
   add_library(fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers} stage_kinds.cpp)
@@ -16,7 +17,7 @@ set(parsers models/files/safetensors.cpp models/gaze/gaze_model.cpp
             models/avc/program.cpp models/expression/chain.cpp models/expression/compiler.cpp
             models/expression/expression.cpp models/expression/graph.cpp
             models/expression/parser.cpp models/expression/printer.cpp
-            media/read/joints.cpp media/read/resync.cpp
+            media/read/splices.cpp media/read/resync.cpp
             media/locator.cpp media/read/exif.cpp media/read/fragments.cpp
             models/choices.cpp operators/filter_text.cpp operators/stages/stage_spec.cpp
             stream/plan/names.cpp
@@ -24,6 +25,9 @@ set(parsers models/files/safetensors.cpp models/gaze/gaze_model.cpp
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB options CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/options/*.cpp)
 add_library(fuzzed_parsers STATIC ${parsers} ${options} stage_kinds.cpp)
+set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD ${PULVINAR_UNITY})
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/products/dot_products_cpu.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 target_link_libraries(fuzzed_parsers PUBLIC pulvinar_devices ${CSV_LIBRARY} TBB::tbb
