@@ -136,8 +136,8 @@ class BrokenDevice final : public Device {
 };
 
 TEST(PeerAccess, ThePatternExposesACopyThatOnlyClaimsSuccess) {
-  BrokenDevice liar(true);
-  EXPECT_FALSE(delivers_pattern(*open_device({}), liar));
+  BrokenDevice silent(true);
+  EXPECT_FALSE(delivers_pattern(*open_device({}), silent));
 }
 
 TEST(Link, AFailureGoesToTheArrival) {

@@ -96,9 +96,9 @@ TEST_F(PropertiesTest, AControllerFadesTheOverlay) {
   g_object_set(fade.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(fade.get()), 0, 0);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(fade.get()), kFrameTime, 1);
-  GstObject* element = GST_OBJECT(element.get());
-  gst_object_add_control_binding(element,
-                                 gst_direct_control_binding_new(element, "opacity", fade.get()));
+  GstObject* object = GST_OBJECT(element.get());
+  gst_object_add_control_binding(object,
+                                 gst_direct_control_binding_new(object, "opacity", fade.get()));
   element.feed(0, 2);
   const Buffers output = element.output();
   EXPECT_TRUE(bytes_of(output.at(0).get()) == bytes_of(Footage().frame(0).get()));

@@ -32,7 +32,7 @@ void gather_operators(const Expression& expression, std::set<Operator>& seen) {
 }
 
 /// Stands in for the fitness: the more of a program's text is the letter x, the better.
-std::vector<float> judge_by_letters(std::span<const Program> programs) {
+std::vector<float> fitness_by_letters(std::span<const Program> programs) {
   std::vector<float> shares;
   for (const Program& program : programs) {
     const std::string text = to_text(program);
@@ -101,14 +101,14 @@ TEST(AvcBreeding, DrawsEveryOperatorAndMakesOnlyWhatCanBeReadBack) {
 TEST(AvcSearch, KeepsTheBestAndBreedingBeatsChance) {
   const auto best_of = [](bool genetic) {
     std::vector<float> all;
-    const Judge judge = [&](std::span<const Program> programs) {
-      std::vector<float> some = judge_by_letters(programs);
+    const FitnessFunction fitness = [&](std::span<const Program> programs) {
+      std::vector<float> some = fitness_by_letters(programs);
       all.insert(all.end(), some.begin(), some.end());
       return some;
     };
-    const Program best = search({genetic, 205, 10}, judge, {}).value_or(Program{});
+    const Program best = search({genetic, 205, 10}, fitness, {}).value_or(Program{});
     EXPECT_EQ(all.size(), 205);
-    EXPECT_EQ(judge_by_letters({&best, 1})[0], std::ranges::max(all));
+    EXPECT_EQ(fitness_by_letters({&best, 1})[0], std::ranges::max(all));
     return std::ranges::max(all);
   };
   EXPECT_GT(best_of(true), 1.3 * best_of(false));
@@ -119,13 +119,13 @@ TEST(AvcSearch, GoesOnFromAnyCheckpointToTheSameProgram) {
   std::vector<TensorFile> states;
   Training whole{.queues = {}, .seed = 7};
   whole.checkpoint = [&](const auto& state) { states.push_back(state()); };
-  const std::optional<Program> expected = search(settings, judge_by_letters, whole);
+  const std::optional<Program> expected = search(settings, fitness_by_letters, whole);
   ASSERT_EQ(states.size(), 6);
   for (const TensorFile& state : states) {
-    EXPECT_EQ(search(settings, judge_by_letters, {.queues = {}, .seed = 7, .resumed = state}),
+    EXPECT_EQ(search(settings, fitness_by_letters, {.queues = {}, .seed = 7, .resumed = state}),
               expected);
   }
-  EXPECT_NE(search(settings, judge_by_letters, {.queues = {}, .seed = 8}), expected);
+  EXPECT_NE(search(settings, fitness_by_letters, {.queues = {}, .seed = 8}), expected);
 }
 
 }  // namespace

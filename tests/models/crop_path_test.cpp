@@ -17,7 +17,7 @@ using testing::DoubleNear;
 using testing::Each;
 
 /// Ten pixels to a cell of the map.
-struct Filming {
+struct Scenario {
   double seconds = 8;
   double rate = 25;
   double look_ahead = 2;
@@ -66,7 +66,7 @@ double greatest_change(std::vector<double> values, int order) {
 
 TEST(CropPath, IsExactlyStillOnASubjectThatFidgets) {
   std::mt19937 random(1);
-  const auto path = Filming{}.follow([&](double time) {
+  const auto path = Scenario{}.follow([&](double time) {
     return std::vector{subject(55 + 2 * std::sin(3 * time) + static_cast<int>(random() % 3) - 1)};
   });
   EXPECT_NEAR(path[0], 55, 2);
@@ -74,14 +74,14 @@ TEST(CropPath, IsExactlyStillOnASubjectThatFidgets) {
 }
 
 TEST(CropPath, StaysInTheMiddleOfNothing) {
-  EXPECT_THAT(Filming{}.follow([](double) { return std::vector<Blob>(); }),
+  EXPECT_THAT(Scenario{}.follow([](double) { return std::vector<Blob>(); }),
               Each(DoubleNear(40, 0.11)));
 }
 
 TEST(CropPath, FollowsAWalkerWithoutTurningBack) {
   const auto walker = [](double time) { return 12 + 7 * time; };
   for (const double look_ahead : {2.0, 0.0}) {
-    const auto path = Filming{.look_ahead = look_ahead}.follow(
+    const auto path = Scenario{.look_ahead = look_ahead}.follow(
         [&](double time) { return std::vector{subject(walker(time))}; });
     EXPECT_TRUE(std::ranges::is_sorted(path));
     for (int frame = 0; frame < std::ssize(path); ++frame) {
@@ -92,7 +92,7 @@ TEST(CropPath, FollowsAWalkerWithoutTurningBack) {
 
 TEST(CropPath, ChoosesOneOfTwoSubjectsThatDoNotFitTogether) {
   for (const double gap : {19, 20, 22, 26, 34, 50}) {
-    const auto path = Filming{}.follow([&](double time) {
+    const auto path = Scenario{}.follow([&](double time) {
       const auto sway = static_cast<float>(0.3 * std::sin(6 * time));
       return std::vector{subject(40 - gap / 2, 1 + sway), subject(40 + gap / 2, 1 - sway)};
     });
@@ -102,18 +102,18 @@ TEST(CropPath, ChoosesOneOfTwoSubjectsThatDoNotFitTogether) {
 }
 
 TEST(CropPath, KeepsTwoSubjectsThatFit) {
-  const auto path = Filming{}.follow([](double) { return std::vector{subject(20), subject(33)}; });
+  const auto path = Scenario{}.follow([](double) { return std::vector{subject(20), subject(33)}; });
   EXPECT_THAT(path, Each(DoubleNear(26.5, 1)));
 }
 
 TEST(CropPath, IgnoresABriefDistraction) {
-  const auto path = Filming{}.follow(
+  const auto path = Scenario{}.follow(
       [](double time) { return std::vector{subject(time > 4 && time < 4.4 ? 65 : 20)}; });
   EXPECT_THAT(path, Each(path[0]));
 }
 
 TEST(CropPath, PansSmoothlyAndInTimeWhereThereIsNoCut) {
-  const auto path = Filming{}.follow(changing_sides);
+  const auto path = Scenario{}.follow(changing_sides);
   EXPECT_NEAR(path.front(), 20, 3);
   EXPECT_NEAR(path[100], 40, 12);
   EXPECT_NEAR(path.back(), 60, 4);
@@ -122,7 +122,7 @@ TEST(CropPath, PansSmoothlyAndInTimeWhereThereIsNoCut) {
 }
 
 TEST(CropPath, JumpsAtACutAndNowhereElse) {
-  const auto path = Filming{.cut_at = 4}.follow(changing_sides);
+  const auto path = Scenario{.cut_at = 4}.follow(changing_sides);
   EXPECT_NEAR(path[99], 20, 1);
   EXPECT_NEAR(path[100], 60, 1);
   EXPECT_EQ(path.front(), path[99]);
@@ -130,27 +130,27 @@ TEST(CropPath, JumpsAtACutAndNowhereElse) {
 }
 
 TEST(CropPath, DoesNotJumpAtACutThatChangesLittle) {
-  const auto path = Filming{.cut_at = 4}.follow(
+  const auto path = Scenario{.cut_at = 4}.follow(
       [](double time) { return std::vector{subject(time < 4 ? 30 : 31)}; });
   EXPECT_THAT(path, Each(path[0]));
 }
 
 TEST(CropPath, DoesNotJumpBetweenFramesThatAreFarApart) {
-  const auto path = Filming{.seconds = 40, .rate = 1}.follow(changing_sides);
+  const auto path = Scenario{.seconds = 40, .rate = 1}.follow(changing_sides);
   EXPECT_NEAR(path.back(), 60, 4);
   EXPECT_LT(greatest_change(path, 1), 0.25 * 25.4);
 }
 
 TEST(CropPath, IsAlikeAtEveryFrameRate) {
-  const auto slow = Filming{.rate = 12}.follow(changing_sides);
-  const auto fast = Filming{.rate = 60}.follow(changing_sides);
+  const auto slow = Scenario{.rate = 12}.follow(changing_sides);
+  const auto fast = Scenario{.rate = 60}.follow(changing_sides);
   for (std::size_t frame = 0; frame < slow.size(); ++frame) {
     ASSERT_NEAR(slow[frame], fast[5 * frame], 2) << frame;
   }
 }
 
 TEST(CropPath, SlidesUpAndDownInATallPicture) {
-  const auto path = Filming{.seconds = 1, .picture{450, 800}, .crop{450, 254}}.follow([](double) {
+  const auto path = Scenario{.seconds = 1, .picture{450, 800}, .crop{450, 254}}.follow([](double) {
     return std::vector{Blob{{10, 58}}};
   });
   EXPECT_THAT(path, Each(DoubleNear(58, 1)));
@@ -158,8 +158,8 @@ TEST(CropPath, SlidesUpAndDownInATallPicture) {
 
 TEST(CropPath, TakesOneFrameAndFramesThatAreHoursApart) {
   const auto at_right = [](double) { return std::vector{subject(60)}; };
-  EXPECT_THAT(Filming{.seconds = 0.05}.follow(at_right), testing::ElementsAre(DoubleNear(60, 1)));
-  EXPECT_THAT((Filming{.seconds = 1e9, .rate = 1e-8}.follow(at_right)), Each(DoubleNear(60, 1)));
+  EXPECT_THAT(Scenario{.seconds = 0.05}.follow(at_right), testing::ElementsAre(DoubleNear(60, 1)));
+  EXPECT_THAT((Scenario{.seconds = 1e9, .rate = 1e-8}.follow(at_right)), Each(DoubleNear(60, 1)));
 }
 
 }  // namespace

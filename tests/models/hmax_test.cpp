@@ -69,7 +69,7 @@ void expect_names_stripes(const Recogniser& recogniser, Queues queues) {
   }
 }
 
-class HmaxMultiDeviceTest : public test::RigTest {
+class HmaxMultiDeviceTest : public test::MultiDeviceTest {
  protected:
   [[nodiscard]] Queues first_alone() const { return Queues(ranks()).first(1); }
 };
@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(On, HmaxMultiDeviceTest,
                          testing::Combine(testing::Values("cpu,cpu", "cpu,cpu,cpu", "cuda:0,cuda:0",
                                                           "cuda:0,cuda:1", "cpu,cuda:0"),
                                           testing::Values(devices::RoutePolicy::fastest)),
-                         test::RigTest::name);
+                         test::MultiDeviceTest::name);
 
 TEST_P(HmaxMultiDeviceTest, ShardsGiveWhatOneDeviceGives) {
   const bool alike = device(0).id().kind == device(1).id().kind;
@@ -94,12 +94,12 @@ TEST_P(HmaxMultiDeviceTest, ShardsGiveWhatOneDeviceGives) {
   }
 }
 
-class HmaxDeviceTest : public test::RigTest {};
+class HmaxDeviceTest : public test::MultiDeviceTest {};
 
 INSTANTIATE_TEST_SUITE_P(On, HmaxDeviceTest,
                          testing::Combine(testing::Values("cpu", "cuda:0"),
                                           testing::Values(devices::RoutePolicy::fastest)),
-                         test::RigTest::name);
+                         test::MultiDeviceTest::name);
 
 TEST_P(HmaxDeviceTest, NineLevelsGiveWhatTheTwinGives) {
   const std::vector examples{example_of(reference::still_life({197, 193}, 1)),

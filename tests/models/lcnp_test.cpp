@@ -53,7 +53,7 @@ void expect_same_tensors(const TensorFile& got, const TensorFile& expected, floa
   }
 }
 
-class LcnpTest : public test::RigTest {
+class LcnpTest : public test::MultiDeviceTest {
  protected:
   std::shared_ptr<const Recogniser> train(const Examples& examples, const Flags& flags = {}) {
     return lcnp_family().train(examples, small_pyramid(flags), {.queues = ranks()});
@@ -141,7 +141,7 @@ INSTANTIATE_TEST_SUITE_P(On, LcnpTest,
                          testing::Combine(testing::Values("cpu", "cpu,cpu", "cuda:0",
                                                           "cuda:0,cuda:0,cpu", "cuda:0,cuda:1"),
                                           testing::Values(devices::RoutePolicy::fastest)),
-                         test::RigTest::name);
+                         test::MultiDeviceTest::name);
 
 TEST(LcnpFileTest, RefusesWhatDoesNotFit) {
   const TensorFile sound = pack_recogniser(*first_version());

@@ -75,7 +75,7 @@ TEST(LinearSvm, TellsClassesApartByNormalsAndByExemplars) {
 }
 
 TEST(LinearSvm, IgnoresTheScaleOfAFeatureAndSurvivesWildOnes) {
-  const auto spoiled = [](FeatureVectors vectors) {
+  const auto corrupted = [](FeatureVectors vectors) {
     for (std::size_t i = 0; i < vectors.values.size(); i += 6) {
       vectors.values[i] *= 1e-6F;
       vectors.values[i + 2] *= 1e30F;
@@ -85,8 +85,8 @@ TEST(LinearSvm, IgnoresTheScaleOfAFeatureAndSurvivesWildOnes) {
     }
     return vectors;
   };
-  const LinearSvm svm = LinearSvm::train(spoiled(clouds(3, 20, 6, 8, 1)), 3);
-  EXPECT_GT(share_right(svm, spoiled(clouds(3, 20, 6, 8, 2))), 0.95);
+  const LinearSvm svm = LinearSvm::train(corrupted(clouds(3, 20, 6, 8, 1)), 3);
+  EXPECT_GT(share_right(svm, corrupted(clouds(3, 20, 6, 8, 2))), 0.95);
   TensorFile file;
   svm.store(file);
   EXPECT_NO_THROW(write_safetensors(file, [](std::string_view) {}));
