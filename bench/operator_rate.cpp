@@ -45,50 +45,50 @@ Footage upload_footage(DeviceContext& context, std::string& bytes, Size size) {
 }
 
 /// It returns how many things it has done. Pairs are the first half's frames with the second's.
-std::function<std::size_t()> work_of(std::string_view name, const models::Given& given,
+std::function<std::size_t()> work_of(std::string_view name, const ParameterText& given,
                                      DeviceContext& shop, const Footage& footage) {
   const Pictures all = footage.pictures;
   const std::size_t pairs = all.size() / 2;
-  const auto choices = [&](std::span<const models::Parameter> parameters) {
-    return models::choices_for(name, parameters, given);
+  const auto values = [&](std::span<const Parameter> parameters) {
+    return ParameterValues(name, parameters, given);
   };
   if (name == "filter") {
-    return [&shop, all, chain = FilterChain(choices(kFilterParameters).text("chain")),
+    return [&shop, all, chain = FilterChain(values(kFilterParameters).text("chain")),
             target = devices::allocate_picture(shop.memory(), all[0].format)] {
       for (const Picture& picture : all) chain.apply(shop, picture, nullptr, target.picture);
       return all.size();
     };
   }
   if (name == "edges") {
-    return [&shop, all, settings = EdgeSettings(choices(kEdgeParameters))] {
+    return [&shop, all, settings = EdgeSettings(values(kEdgeParameters))] {
       return find_edges(shop, all, settings).masks.count();
     };
   }
   if (name == "lines") {
-    return [&shop, all, settings = LineSettings(choices(kLineParameters))] {
+    return [&shop, all, settings = LineSettings(values(kLineParameters))] {
       return find_lines(shop, all, settings).size();
     };
   }
   if (name == "features") {
-    return [&shop, all, settings = FeatureSettings(choices(kFeatureParameters))] {
+    return [&shop, all, settings = FeatureSettings(values(kFeatureParameters))] {
       return find_features(shop, all, settings).descriptors.count();
     };
   }
   if (name == "match") {
-    const FeatureSettings settings(choices(kFeatureParameters));
+    const FeatureSettings settings(values(kFeatureParameters));
     return [&shop, first = find_features(shop, all.first(pairs), settings),
             second = find_features(shop, all.last(pairs), settings)] {
       return match_features(shop, first, second, {}).size().height;
     };
   }
   if (name == "register") {
-    return [&shop, all, settings = RegistrationSettings(choices(kRegistrationParameters))] {
+    return [&shop, all, settings = RegistrationSettings(values(kRegistrationParameters))] {
       register_pictures(shop, all.front(), all.back(), settings);
       return 1;
     };
   }
   if (name == "stitch") {
-    return [&, settings = RegistrationSettings(choices(kRegistrationParameters))] {
+    return [&, settings = RegistrationSettings(values(kRegistrationParameters))] {
       Stitcher stitcher(shop, settings);
       for (const devices::PictureBuffer& buffer : footage.buffers) stitcher.add(buffer);
       stitcher.finish();
@@ -96,7 +96,7 @@ std::function<std::size_t()> work_of(std::string_view name, const models::Given&
     };
   }
   if (name == "stereo") {
-    return [&shop, all, pairs, settings = StereoSettings(choices(kStereoParameters))] {
+    return [&shop, all, pairs, settings = StereoSettings(values(kStereoParameters))] {
       return find_disparities(shop, all.first(pairs), all.last(pairs), settings).count();
     };
   }
@@ -126,14 +126,14 @@ double measure(std::span<char* const> words) {
   std::string bytes(std::istreambuf_iterator<char>(file), {});
   const auto device = devices::open_device(devices::parse_device_list(words[3]).at(0));
   DeviceContext shop(*device);
-  models::Given given;
+  ParameterText given;
   for (std::size_t i = 6; i + 1 < words.size(); i += 2) given[words[i]] = words[i + 1];
 
   const double seconds = std::stod(words[4]);
   if (std::string_view(words[5]) == "chirplet") {  // The file is then a signal of floats.
     const Signal signal{
         {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)}};
-    const ChirpSettings settings(models::choices_for("chirplet", kChirpParameters, given));
+    const ChirpSettings settings(ParameterValues("chirplet", kChirpParameters, given));
     const auto work = [&] { return find_chirps(shop, signal, settings).empty() ? 0U : 1U; };
     return median_milliseconds(work, shop, seconds);
   }

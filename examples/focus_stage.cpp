@@ -10,7 +10,7 @@ namespace {
 
 class FocusStage final : public Stage {
  public:
-  explicit FocusStage(const models::Choices& choices) : least_(choices.number("least", 0, 255)) {}
+  explicit FocusStage(const ParameterValues& values) : least_(values.number("least")) {}
 
   Yield run(DeviceContext& context, const Shot& shot) override {
     static const Plan detail = plan_of({"abs(v - gauss1(v))"});
@@ -36,7 +36,8 @@ class FocusStage final : public Stage {
 StageKind focus_stage() {
   return {.name = "focus",
           .summary = "Measure fine detail, and strike out the frames that have too little",
-          .parameters = {{"least", "X", "1", "The least mean detail, in grey levels"}},
+          .parameters = {Parameter::number("least", {0, 255}, "1",
+                                           "The least mean detail, in grey levels")},
           .make = make_stage<FocusStage>};
 }
 

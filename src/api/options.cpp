@@ -39,7 +39,7 @@ Options& Options::set(std::string_view name, std::string_view value) {
   try {
     // A command line cannot hold one, and a file's name would end there.
     if (value.find('\0') != std::string_view::npos) throw UsageError("the value has a zero byte");
-    option.value.set(changed->settings, value);
+    option.set(changed->settings, value);
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", name, error.what()));
   }
@@ -55,7 +55,7 @@ Options& Options::load(const std::string& config_file) {
 }
 
 std::string Options::get(std::string_view name) const {
-  return option_named(name).value.get(state_->settings);
+  return option_named(name).get(state_->settings);
 }
 
 std::vector<OptionInfo> OptionInfo::all() {
@@ -75,16 +75,17 @@ std::string_view OptionInfo::help() const {
 }
 
 OptionInfo::Kind OptionInfo::kind() const {
-  switch (options::table()[index_].value.kind) {
-    case options::Kind::flag:
+  switch (options::table()[index_].kind) {
+    case Parameter::Kind::flag:
       return Kind::flag;
-    case options::Kind::integer:
+    case Parameter::Kind::integer:
       return Kind::integer;
-    case options::Kind::number:
+    case Parameter::Kind::number:
+    case Parameter::Kind::time:
       return Kind::number;
-    case options::Kind::choice:
+    case Parameter::Kind::choice:
       return Kind::choice;
-    case options::Kind::list:
+    case Parameter::Kind::list:
       return Kind::list;
     default:
       return Kind::text;
@@ -100,19 +101,29 @@ OptionInfo::Scope OptionInfo::scope() const {
 }
 
 std::string OptionInfo::default_value() const {
-  return options::table()[index_].value.get({});
+  return options::table()[index_].get({});
 }
 
 double OptionInfo::least() const {
-  return options::table()[index_].value.range.least;
+  return options::table()[index_].range.least;
 }
 
 double OptionInfo::most() const {
-  return options::table()[index_].value.range.most;
+  return options::table()[index_].range.most;
 }
 
 std::vector<std::string_view> OptionInfo::choices() const {
-  return options::table()[index_].value.choices;
+  // Copies, so that each ends in a zero byte: callers pass them on to C, as GStreamer's enums need.
+  static const auto words = [] {
+    std::vector<std::vector<std::string>> of_each;
+    for (const options::Option& option : options::table()) {
+      const std::vector<std::string_view> views = option.choices();
+      of_each.emplace_back(views.begin(), views.end());
+    }
+    return of_each;
+  }();
+  if (kind() != Kind::choice) return {};
+  return {words[index_].begin(), words[index_].end()};
 }
 
 }  // namespace pulvinar

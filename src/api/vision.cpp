@@ -16,11 +16,11 @@
 namespace pulvinar {
 namespace {
 
-models::Choices choices_of(std::string_view name, std::span<const models::Parameter> known,
-                           const Vision::Parameters& parameters) {
-  models::Given given;
+ParameterValues values_of(std::string_view name, std::span<const Parameter> known,
+                          const Vision::Parameters& parameters) {
+  ParameterText given;
   for (const auto& [key, value] : parameters) given[key] = value;
-  return models::choices_for(name, known, given);
+  return ParameterValues(name, known, given);
 }
 
 template <class T>
@@ -100,7 +100,7 @@ void Vision::filter(const Frame& frame, const Canvas& canvas, std::string_view c
 
 Image Vision::edges(const Frame& frame, const Parameters& parameters) {
   const operators::EdgeSettings settings(
-      choices_of("edges", operators::kEdgeParameters, parameters));
+      values_of("edges", operators::kEdgeParameters, parameters));
   const Visit visit(state_->labs, {&frame, 1});
   const auto masks = operators::find_edges(visit.context, {&visit[0], 1}, settings).masks;
   return {shared_values(visit.context.download(masks)), frame.size, PixelFormat::gray8};
@@ -108,14 +108,14 @@ Image Vision::edges(const Frame& frame, const Parameters& parameters) {
 
 std::vector<Line> Vision::lines(const Frame& frame, const Parameters& parameters) {
   const operators::LineSettings settings(
-      choices_of("lines", operators::kLineParameters, parameters));
+      values_of("lines", operators::kLineParameters, parameters));
   const Visit visit(state_->labs, {&frame, 1});
   return operators::find_lines(visit.context, {&visit[0], 1}, settings)[0];
 }
 
 std::vector<Feature> Vision::features(const Frame& frame, const Parameters& parameters) {
   const operators::FeatureSettings settings(
-      choices_of("features", operators::kFeatureParameters, parameters));
+      values_of("features", operators::kFeatureParameters, parameters));
   const Visit visit(state_->labs, {&frame, 1});
   return operators::list_features(visit.context, visit[0], settings);
 }
@@ -123,7 +123,7 @@ std::vector<Feature> Vision::features(const Frame& frame, const Parameters& para
 std::vector<Match> Vision::match(const Frame& first, const Frame& second,
                                  const Parameters& parameters) {
   const operators::FeatureSettings settings(
-      choices_of("match", operators::kFeatureParameters, parameters));
+      values_of("match", operators::kFeatureParameters, parameters));
   const Visit visit(state_->labs, std::array{first, second});
   return operators::list_matches(visit.context, visit[0], visit[1], settings);
 }
@@ -131,14 +131,14 @@ std::vector<Match> Vision::match(const Frame& first, const Frame& second,
 Registration Vision::register_frames(const Frame& first, const Frame& second,
                                      const Parameters& parameters) {
   const operators::RegistrationSettings settings(
-      choices_of("register", operators::kRegistrationParameters, parameters));
+      values_of("register", operators::kRegistrationParameters, parameters));
   const Visit visit(state_->labs, std::array{first, second});
   return operators::register_pictures(visit.context, visit[0], visit[1], settings);
 }
 
 Image Vision::stitch(const std::vector<Frame>& frames, const Parameters& parameters) {
   const operators::RegistrationSettings settings(
-      choices_of("stitch", operators::kRegistrationParameters, parameters));
+      values_of("stitch", operators::kRegistrationParameters, parameters));
   const devices::ContextKeeper keeper;
   api::Lab& lab = Visit::lab_for(state_->labs, frames);
   operators::Stitcher stitcher(lab.context(), settings);
@@ -150,7 +150,7 @@ Image Vision::stitch(const std::vector<Frame>& frames, const Parameters& paramet
 
 Map Vision::stereo(const Frame& left, const Frame& right, const Parameters& parameters) {
   const operators::StereoSettings settings(
-      choices_of("stereo", operators::kStereoParameters, parameters));
+      values_of("stereo", operators::kStereoParameters, parameters));
   if (left.size != right.size) throw UsageError("the two views differ in size");
   const Visit visit(state_->labs, std::array{left, right});
   const auto disparities =
@@ -161,7 +161,7 @@ Map Vision::stereo(const Frame& left, const Frame& right, const Parameters& para
 std::vector<Chirp> Vision::chirplet(const float* samples, std::size_t count, double rate,
                                     const Parameters& parameters) {
   const operators::ChirpSettings settings(
-      choices_of("chirplet", operators::kChirpParameters, parameters));
+      values_of("chirplet", operators::kChirpParameters, parameters));
   if (samples == nullptr) throw UsageError("the signal has no samples");
   const Visit visit(state_->labs, {});
   visit.context.tidy();  // Signals seldom have one length.

@@ -1,11 +1,9 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 pulvinar_layer(cli PUBLIC pulvinar_stream $<TARGET_NAME_IF_EXISTS:pulvinar_bench>
-               PRIVATE pulvinar_eval pulvinar_learn pulvinar_serve CLI11::CLI11
-                       nlohmann_json::nlohmann_json)
+               PRIVATE pulvinar_eval pulvinar_learn pulvinar_serve CLI11::CLI11)
 
-# This code runs once, and its template libraries take several times as long to optimise.
+# This code runs once, and CLI11 takes several times as long to optimise.
 target_compile_options(pulvinar_cli PRIVATE -O0)
 
 add_executable(pulvinar main.cpp)

@@ -2,18 +2,13 @@
 
 #include <unistd.h>
 
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <optional>
-#include <thread>
 
 #include "cli/console.h"
 #include "cli/interruption.h"
 #include "cli/progress_bar.h"
 #include "cli/summary.h"
 #include "core/error.h"
-#include "core/log.h"
 #include "serve/server.h"
 #include "stream/plan/plan.h"
 #include "stream/plan/unfinished.h"
@@ -48,32 +43,15 @@ void check_standard_streams(const Arguments& arguments) {
   }
 }
 
-/// Keeps the progress bar up to date until `leaving`.
-void watch(const Settings& settings, const stream::Monitor& monitor, std::stop_source& stop,
-           const std::stop_token& leaving) {
-  using namespace std::chrono_literals;
-  const bool shares_terminal = uses_standard_output(settings) && isatty(STDOUT_FILENO) != 0;
-  const bool shown = log::enabled(log::Level::info) && status_width() > 0 && !shares_terminal;
-  const auto start = std::chrono::steady_clock::now();
-  ProgressBar bar;
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any alarm;
-  while (!alarm.wait_for(lock, leaving, 100ms, [&] { return leaving.stop_requested(); })) {
-    if (nobody_is_reading(settings)) stop.request_stop();
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    if (shown) show_status(bar.line(monitor.progress(), elapsed.count(), status_width()));
-  }
-  show_status("");
-}
-
 stream::Report run_jobs(const stream::Plan& plan, Settings settings, stream::Monitor& monitor) {
   if (plan.jobs.empty()) return {};
   settings.overwrite = plan.overwrite;
   std::stop_source stop;
   const Interruption interruption(stop);
-  const std::jthread watcher(
-      [&](const std::stop_token& leaving) { watch(settings, monitor, stop, leaving); });
+  const bool shares_terminal = uses_standard_output(settings) && isatty(STDOUT_FILENO) != 0;
+  const std::jthread watcher = watch_progress(monitor, !shares_terminal, [&] {
+    if (nobody_is_reading(settings)) stop.request_stop();
+  });
   return stream::run(plan.jobs, settings, monitor, stop.get_token());
 }
 

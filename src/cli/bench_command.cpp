@@ -5,7 +5,7 @@
 #include "bench/model_bench.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/json.h"
+#include "cli/json_report.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/version.h"
@@ -20,108 +20,107 @@ namespace {
 constexpr int kBenchSchema = 1;
 constexpr int kBatchesOfFootage = 2;
 
-constexpr Flag kSizeFlag{"size", "WxH",
-                         "Measure at this size; default 320x240, 640x480 and 1920x1080"};
-constexpr Flag kBatchFlag{"batch", "N", "Frames a batch; default: what keeps the device busy"};
-constexpr Flag kSecondsFlag{"seconds", "X", "Time to spend on each figure; default 0.3"};
-constexpr Flag kVectorsFlag{"instruction-set", "NAME",
-                            "Limit the CPU's kernels to one that 'pulvinar devices' lists"};
+constexpr std::array kBenchFlags{
+    Parameter::text("size", "WxH", "",
+                    "Measure at this size; default 320x240, 640x480 and 1920x1080"),
+    Parameter::integer("batch", {1, 256}, "",
+                       "Frames a batch; default: what keeps the device busy"),
+    Parameter::number("seconds", {0, 600}, "0.3", "Time to spend on each figure"),
+    Parameter::text("instruction-set", "NAME", "",
+                    "Limit the CPU's kernels to one that 'pulvinar devices' lists")};
 
-/// `parse` of the flag's value, or `otherwise`. A mistake is reported with the flag's name.
-template <class T, class Parse>
-T flag_or(const Arguments& arguments, const Flag& flag, T otherwise, const Parse& parse) {
-  const auto given = arguments.flags.find(flag.name);
-  try {
-    return given == arguments.flags.end() ? std::move(otherwise) : parse(given->second);
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("--{}: {}", flag.name, error.what()));
-  }
-}
-
-struct Request {
-  explicit Request(const Arguments& arguments) : inputs(arguments.settings.inputs) {
-    if (inputs.size() > 1) throw UsageError("bench takes at most one video");
-    sizes = flag_or(arguments, kSizeFlag, sizes, [](const std::string& text) {
-      const models::SizeRequest size = options::parse_size(text);
-      if (!std::holds_alternative<Size>(size)) throw UsageError("give both sides, as in 640x480");
-      return std::vector{models::analysis_size(size, {})};
-    });
-    batch = flag_or(arguments, kBatchFlag, batch, [](const std::string& text) {
-      return options::parse_integer(text, {1, 256});
-    });
-    seconds = flag_or(arguments, kSecondsFlag, seconds, [](const std::string& text) {
-      return options::parse_number(text, {0, 600});
-    });
-    vectors = flag_or(arguments, kVectorsFlag, vectors, [](const std::string& text) {
-      kernels::cpu::use_vector_target(text);
-      return text;
-    });
-  }
-
-  std::vector<std::string> inputs;
-  std::vector<Size> sizes{{320, 240}, {640, 480}, {1920, 1080}};
-  int batch = 0;
-  double seconds = 0.3;
-  std::string vectors = kernels::cpu::vector_targets().front();
+struct Measurement {
+  std::string device;
+  std::string name;
+  Size size;
+  int batch;
+  bench::ModelTimes times;
 };
 
-Json measure(devices::Device& device, Size size, const Request& request) {
-  const int batch = request.batch > 0 ? request.batch : bench::default_batch(device, size);
-  const int frames = kBatchesOfFootage * batch;
-  const bench::Footage footage =
-      request.inputs.empty()
-          ? bench::make_footage(size, frames, device.staging())
-          : bench::read_footage(request.inputs[0], size, frames, device.staging());
-  const bench::ModelTimes times = bench::time_model(device, footage, batch, request.seconds);
-  return {{"device", to_string(device.id())},
-          {"name",
-           device.shares_host_memory() ? device.name() + ", " + request.vectors : device.name()},
-          {"width", size.width},
-          {"height", size.height},
-          {"batch", batch},
-          {"static_ms", 1000 * times.static_pathway},
-          {"dynamic_ms", 1000 * times.dynamic_pathway},
-          {"fusion_ms", 1000 * times.fusion},
-          {"model_ms", 1000 * times.whole_model},
-          {"frames_per_second", 1 / times.whole_model},
-          {"appearance_ms", 1000 * times.appearance_pathway},
-          {"gaze_model_ms", 1000 * times.gaze_model},
-          {"download_ms", 1000 * times.download},
-          {"host_to_host_ms", 1000 * times.host_to_host},
-          {"full_transforms_ms", 1000 * times.full_transforms}};
+std::vector<Size> sizes_to_measure(const Arguments& arguments) {
+  if (!arguments.has("size")) return {{320, 240}, {640, 480}, {1920, 1080}};
+  return naming_errors("--size", [&] {
+    const models::SizeRequest size = options::parse_size(arguments.flags.text("size"));
+    if (!std::holds_alternative<Size>(size)) throw UsageError("give both sides, as in 640x480");
+    return std::vector{models::analysis_size(size, {})};
+  });
 }
 
-void print_row(const Json& result, bool first_of_device) {
+/// Returns the name of the instruction set that the CPU's kernels will use.
+std::string select_instruction_set(const Arguments& arguments) {
+  if (!arguments.has("instruction-set")) return kernels::cpu::vector_targets().front();
+  std::string name = arguments.flags.text("instruction-set");
+  naming_errors("--instruction-set", [&] { kernels::cpu::use_vector_target(name); });
+  return name;
+}
+
+Measurement measure(devices::Device& device, Size size, const Arguments& arguments) {
+  const std::vector<std::string>& inputs = arguments.settings.inputs;
+  const int batch = arguments.has("batch") ? arguments.flags.integer("batch")
+                                           : bench::default_batch(device, size);
+  const int frames = kBatchesOfFootage * batch;
+  const bench::Footage footage =
+      inputs.empty() ? bench::make_footage(size, frames, device.staging())
+                     : bench::read_footage(inputs[0], size, frames, device.staging());
+  return {to_string(device.id()), device.name(), size, batch,
+          bench::time_model(device, footage, batch, arguments.flags.number("seconds"))};
+}
+
+void write_measurement(JsonWriter& json, const Measurement& result) {
+  const bench::ModelTimes& times = result.times;
+  json.member("device", result.device).member("name", result.name);
+  json.member("width", result.size.width).member("height", result.size.height);
+  json.member("batch", result.batch);
+  json.member("static_ms", 1000 * times.static_pathway);
+  json.member("dynamic_ms", 1000 * times.dynamic_pathway);
+  json.member("fusion_ms", 1000 * times.fusion);
+  json.member("model_ms", 1000 * times.whole_model);
+  json.member("frames_per_second", 1 / times.whole_model);
+  json.member("appearance_ms", 1000 * times.appearance_pathway);
+  json.member("gaze_model_ms", 1000 * times.gaze_model);
+  json.member("download_ms", 1000 * times.download);
+  json.member("host_to_host_ms", 1000 * times.host_to_host);
+  json.member("full_transforms_ms", 1000 * times.full_transforms);
+}
+
+void print_row(const Measurement& result, bool first_of_device) {
   if (first_of_device) {
-    print(fmt::format("{} ({}); milliseconds a frame\n", result["device"].get<std::string>(),
-                      result["name"].get<std::string>()));
+    print(fmt::format("{} ({}); milliseconds a frame\n", result.device, result.name));
     print(
         "     size  batch   static  dynamic   fusion  classic frames/s  1 frame  24 FFTs     "
         "gaze\n");
   }
-  const auto number = [&](const char* key) { return result[key].get<double>(); };
+  const bench::ModelTimes& times = result.times;
   print(fmt::format("{:>9} {:6} {:8.4f} {:8.4f} {:8.4f} {:8.4f} {:8.0f} {:8.4f} {:8.4f} {:8.4f}\n",
-                    fmt::format("{}x{}", number("width"), number("height")), number("batch"),
-                    number("static_ms"), number("dynamic_ms"), number("fusion_ms"),
-                    number("model_ms"), number("frames_per_second"), number("host_to_host_ms"),
-                    number("full_transforms_ms"), number("gaze_model_ms")));
+                    options::format_size(result.size), result.batch, 1000 * times.static_pathway,
+                    1000 * times.dynamic_pathway, 1000 * times.fusion, 1000 * times.whole_model,
+                    1 / times.whole_model, 1000 * times.host_to_host, 1000 * times.full_transforms,
+                    1000 * times.gaze_model));
 }
 
 ExitStatus run_bench(const Arguments& arguments) {
-  const Request request(arguments);
+  if (arguments.settings.inputs.size() > 1) throw UsageError("bench takes at most one video");
+  const std::vector<Size> sizes = sizes_to_measure(arguments);
+  const std::string instruction_set = select_instruction_set(arguments);
   const devices::DeviceSet set = devices::open_devices(arguments.settings.devices);
   if (!set.fallback_reason.empty()) log::info("using the CPU, since {}", set.fallback_reason);
 
   const bool as_json = arguments.has(kJsonFlag.name);
-  Json results = Json::array();
+  std::vector<Measurement> results;
   for (const auto& device : set.devices) {
-    for (const Size size : request.sizes) {
-      results.push_back(measure(*device, size, request));
-      if (!as_json) print_row(results.back(), size == request.sizes.front());
+    for (const Size size : sizes) {
+      results.push_back(measure(*device, size, arguments));
+      if (device->shares_host_memory()) results.back().name += ", " + instruction_set;
+      if (!as_json) print_row(results.back(), size == sizes.front());
       device->memory().trim();
     }
   }
-  if (as_json) print_json({{"schema", kBenchSchema}, {"version", version()}, {"results", results}});
+  if (as_json) {
+    print(json_report(kBenchSchema, [&](JsonWriter& json) {
+      json.member("version", version()).key("results");
+      json.objects(results, [&](const Measurement& result) { write_measurement(json, result); });
+    }));
+  }
   return ExitStatus::done;
 }
 
@@ -132,7 +131,7 @@ Command bench_command() {
           .summary = "Measure the model's speed on this machine",
           .operands = "[VIDEO]",
           .options = {options::find_option("devices")},
-          .flags = {kSizeFlag, kBatchFlag, kSecondsFlag, kVectorsFlag, kJsonFlag},
+          .flags = concatenated(kBenchFlags, {kJsonFlag}),
           .examples = {{"Three sizes, on a made-up scene", "pulvinar bench"},
                        {"Compare two devices on real frames",
                         "pulvinar bench clip.mp4 --size 640x480 --devices cpu,cuda:0"}},

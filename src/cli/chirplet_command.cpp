@@ -6,19 +6,21 @@
 #include <iostream>
 
 #include "cli/desk.h"
-#include "cli/parameters.h"
 #include "cli/signal_text.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "media/sound.h"
 #include "operators/chirps.h"
 #include "operators/illustrations.h"
+#include "options/text_file.h"
 
 namespace pulvinar::cli {
 namespace {
 
-constexpr models::Parameter kSampleRate{"sample-rate", "HZ", "",
-                                        "Samples a second. Without it, a sound file's own, or 1"};
+constexpr auto kSampleRateFlag =
+    Parameter::number("sample-rate", {1e-9, 1e15}, "",
+                      "Samples a second. Without it, a sound file's own, or 1")
+        .with_placeholder("HZ");
 
 bool is_sound_name(const std::string& name) {
   const std::string ending = lower_case(std::filesystem::path(name).extension().string());
@@ -33,12 +35,8 @@ media::Sound read_signal(const std::string& input) {
   std::ifstream file;
   if (input != "-") file.open(input, std::ios::binary);
   std::istream& source = input == "-" ? std::cin : file;
-  std::string bytes;
-  for (std::string block(1U << 16U, '\0'); source;) {
-    bytes.append(block, 0, source.read(block.data(), std::ssize(block)).gcount());
-    if (bytes.size() > kMostBytes)
-      throw Error(fmt::format("{} is too long; cut it into parts", input));
-  }
+  const std::string bytes = options::read_until_over(source, kMostBytes);
+  if (bytes.size() > kMostBytes) throw Error(input + " is too long; cut it into parts");
   if (!source.eof()) {
     throw Error(fmt::format("cannot read {}: {}; check the path", input,
                             std::generic_category().message(errno)));
@@ -50,55 +48,50 @@ ExitStatus run_chirplet(const Arguments& arguments) {
   if (arguments.settings.inputs.size() != 1) {
     throw UsageError("chirplet needs one signal: pulvinar chirplet SIGNAL.wav -o OUT.png");
   }
-  const operators::ChirpSettings settings(choices_in(arguments, operators::kChirpParameters));
-  const double given_rate =
-      arguments.has(kSampleRate.name)
-          ? choices_in(arguments, {&kSampleRate, 1}).number(kSampleRate.name, 1e-9, 1e15)
-          : 0;
+  const operators::ChirpSettings settings(arguments.flags);
   Desk desk(arguments, {".json"});
   const media::Sound sound = read_signal(arguments.settings.inputs[0]);
-  const operators::Signal signal{sound.samples, given_rate > 0 ? given_rate : sound.rate};
+  const operators::Signal signal{sound.samples, arguments.has(kSampleRateFlag.name)
+                                                    ? arguments.flags.number(kSampleRateFlag.name)
+                                                    : sound.rate};
   const std::vector<Chirp> chirps = operators::find_chirps(desk.context(), signal, settings);
   if (desk.wants_picture())
     desk.write(operators::draw_chirps(desk.context(), signal, settings, chirps));
 
-  Json list = Json::array();
   std::string table = fmt::format("{:>12} {:>14} {:>14} {:>12}\n", "Time, s", "Frequency, Hz",
                                   "Rate, Hz/s", "Amplitude");
   for (const Chirp& chirp : chirps) {
-    list.push_back({{"time", chirp.time},
-                    {"frequency", chirp.frequency},
-                    {"rate", chirp.rate},
-                    {"duration", chirp.duration},
-                    {"amplitude", chirp.amplitude}});
     table += fmt::format("{:12.5g} {:14.5g} {:14.4g} {:12.3g}\n", chirp.time, chirp.frequency,
                          chirp.rate, chirp.amplitude);
   }
-  desk.report({{"schema", 1},
-               {"samples", signal.samples.size()},
-               {"sample_rate", signal.rate},
-               {"window", settings.window_for(signal)},
-               {"chirps", list}},
-              table);
+  const std::string report = json_report(1, [&](JsonWriter& json) {
+    json.member("samples", signal.samples.size()).member("sample_rate", signal.rate);
+    json.member("window", settings.window_for(signal));
+    json.key("chirps").objects(chirps, [&](const Chirp& chirp) {
+      json.member("time", chirp.time).member("frequency", chirp.frequency);
+      json.member("rate", chirp.rate).member("duration", chirp.duration);
+      json.member("amplitude", chirp.amplitude);
+    });
+  });
+  desk.report(report, table);
   return ExitStatus::done;
 }
 
 }  // namespace
 
 Command chirplet_command() {
-  constexpr Flag kChartFlag{"output", "FILE",
-                            "The chirps on a picture of time and frequency, or the report as .json",
-                            'o'};
-  constexpr Flag kRateFlag{kSampleRate.name, kSampleRate.placeholder, kSampleRate.help};
-  return {.name = "chirplet",
-          .summary = "Find tones that glide, in a sound or a column of numbers",
-          .operands = "SIGNAL",
-          .options = desk_options(),
-          .flags = flags_for(operators::kChirpParameters, {kRateFlag, kChartFlag, kJsonFlag}),
-          .examples = {{"A bird's song", "pulvinar chirplet song.wav --count 100 -o song.png"},
-                       {"One number a line, through the Wigner-Ville distribution",
-                        "pulvinar chirplet bat.txt --sample-rate 142857 --method wigner --json"}},
-          .run = run_chirplet};
+  constexpr auto kChartFlag =
+      output_flag("The chirps on a picture of time and frequency, or the report as .json");
+  return {
+      .name = "chirplet",
+      .summary = "Find tones that glide, in a sound or a column of numbers",
+      .operands = "SIGNAL",
+      .options = desk_options(),
+      .flags = concatenated(operators::kChirpParameters, {kSampleRateFlag, kChartFlag, kJsonFlag}),
+      .examples = {{"A bird's song", "pulvinar chirplet song.wav --count 100 -o song.png"},
+                   {"One number a line, through the Wigner-Ville distribution",
+                    "pulvinar chirplet bat.txt --sample-rate 142857 --method wigner --json"}},
+      .run = run_chirplet};
 }
 
 }  // namespace pulvinar::cli

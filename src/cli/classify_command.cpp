@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 
 #include "cli/command.h"
+#include "cli/console.h"
 #include "cli/score_report.h"
-#include "cli/workbench.h"
+#include "cli/training_session.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -15,7 +15,8 @@
 namespace pulvinar::cli {
 namespace {
 
-constexpr Flag kSummaryFlag{"summary", "", "Report only the scores, and not each image"};
+constexpr auto kSummaryFlag =
+    Parameter::flag("summary", "Report only the scores, and not each image");
 
 /// All the inputs as one. Of one that has a test set of its own, only that is taken.
 learn::Dataset list_inputs(std::span<const std::string> inputs) {
@@ -36,15 +37,15 @@ learn::Dataset list_inputs(std::span<const std::string> inputs) {
   return all;
 }
 
-void warn_of_strangers(const learn::Dataset& dataset, const models::Recogniser& recogniser) {
-  std::vector<std::string> strangers = dataset.classes;
-  std::erase_if(strangers, [&](const std::string& name) {
+void warn_of_unknown_classes(const learn::Dataset& dataset, const models::Recogniser& recogniser) {
+  std::vector<std::string> unknown = dataset.classes;
+  std::erase_if(unknown, [&](const std::string& name) {
     return std::ranges::count(recogniser.classes(), name) > 0;
   });
-  if (strangers.empty()) return;
+  if (unknown.empty()) return;
   log::warning("the model has no class '{}'{}, so those images are labelled but not scored",
-               strangers[0],
-               strangers.size() > 1 ? fmt::format(", nor {} more", strangers.size() - 1) : "");
+               unknown[0],
+               unknown.size() > 1 ? fmt::format(", nor {} more", unknown.size() - 1) : "");
 }
 
 std::string image_lines(const std::vector<learn::Finding>& findings, const learn::Dataset& dataset,
@@ -59,20 +60,19 @@ std::string image_lines(const std::vector<learn::Finding>& findings, const learn
   return text;
 }
 
-Json image_entries(const std::vector<learn::Finding>& findings, const learn::Dataset& dataset,
-                   const std::vector<std::string>& classes) {
-  Json entries = Json::array();
-  for (const learn::Finding& finding : findings) {
+void write_images(JsonWriter& json, const std::vector<learn::Finding>& findings,
+                  const learn::Dataset& dataset, const std::vector<std::string>& classes) {
+  json.key("images").objects(findings, [&](const learn::Finding& finding) {
     const learn::Item& item = dataset.items[finding.item];
     const bool was_read = finding.problem.empty();
-    entries.push_back({{"image", item.name()},
-                       {"label", was_read ? Json(classes[finding.label]) : Json()},
-                       {"confidence", was_read ? Json(finding.confidence) : Json()},
-                       {"known", was_read ? Json(finding.known) : Json()},
-                       {"truth", item.label >= 0 ? Json(dataset.classes[item.label]) : Json()},
-                       {"error", was_read ? Json() : Json(finding.problem)}});
-  }
-  return entries;
+    json.member("image", item.name());
+    json.member("label", was_read ? std::optional(classes[finding.label]) : std::nullopt);
+    json.member_or_null("confidence", was_read, finding.confidence);
+    json.member_or_null("known", was_read, finding.known);
+    json.member("truth",
+                item.label >= 0 ? std::optional(dataset.classes[item.label]) : std::nullopt);
+    json.member_or_null("error", !was_read, finding.problem);
+  });
 }
 
 std::vector<learn::Finding> label_all(const models::Recogniser& recogniser,
@@ -80,9 +80,9 @@ std::vector<learn::Finding> label_all(const models::Recogniser& recogniser,
                                       const options::Settings& settings) {
   std::vector<int> places(dataset.items.size());
   std::iota(places.begin(), places.end(), 0);
-  Workbench workbench(settings);
-  auto findings =
-      learn::label_items(recogniser, dataset, places, workbench.queues(), workbench.oversight());
+  TrainingSession session(settings);
+  auto findings = learn::label_items(recogniser, dataset, places, session.queues(),
+                                     session.progress_and_stop());
   if (!findings) throw Error("interrupted");
   return std::move(*findings);
 }
@@ -96,11 +96,11 @@ ExitStatus run_classify(const Arguments& arguments) {
   const std::vector<std::string>& classes = recogniser->classes();
   const std::span<const std::string> inputs = std::span(operands).subspan(1);
   learn::Dataset dataset = list_inputs(inputs);
-  if (const auto chosen = names_in(arguments, kClassesFlag); !chosen.empty()) {
+  if (const auto chosen = names_in(arguments, kClassesFlag.name); !chosen.empty()) {
     dataset = learn::only_classes(dataset, chosen);
   }
   if (dataset.items.empty()) throw Error("nothing to classify; give images, or folders of them");
-  warn_of_strangers(dataset, *recogniser);
+  warn_of_unknown_classes(dataset, *recogniser);
 
   const std::vector<learn::Finding> findings = label_all(*recogniser, dataset, arguments.settings);
   const auto scores = learn::score_findings(findings, static_cast<int>(classes.size()));
@@ -114,14 +114,12 @@ ExitStatus run_classify(const Arguments& arguments) {
 
   const bool lists_each = !arguments.has(kSummaryFlag.name);
   if (arguments.has(kJsonFlag.name)) {
-    Json report{{"schema", kRecognitionSchema},
-                {"model", operands[0]},
-                {"family", recogniser->family()},
-                {"classes", classes},
-                {"unreadable_images", unreadable}};
-    add_scores(scores, classes, report);
-    if (lists_each) report["images"] = image_entries(findings, dataset, classes);
-    print_json(report);
+    print(json_report(kRecognitionSchema, [&](JsonWriter& json) {
+      json.member("model", operands[0]).member("family", recogniser->family());
+      json.member("classes", classes).member("unreadable_images", unreadable);
+      write_scores(json, scores, classes);
+      if (lists_each) write_images(json, findings, dataset, classes);
+    }));
   } else {
     if (lists_each) print(image_lines(findings, dataset, classes));
     if (scores) print((lists_each ? "\n" : "") + scores_as_text(*scores, classes));

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <functional>
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,24 +13,31 @@ namespace pulvinar::cli {
 
 enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
 
-/// A flag that belongs to a command, rather than to the table of options.
-struct Flag {
-  std::string_view name;
-  std::string_view placeholder;  ///< Empty if it takes no value.
-  std::string_view help;
-  char letter = 0;
-};
+/// Every command has these.
+inline constexpr std::array kCommonFlags{
+    Parameter::flag("quiet", "Print only warnings and errors, and no progress").with_letter('q'),
+    Parameter::flag("verbose", "Print details as well").with_letter('v'),
+    Parameter::flag("help", "Show this help").with_letter('h')};
 
-inline constexpr Flag kJsonFlag{"json", "", "Report on standard output, as JSON"};
+inline constexpr auto kJsonFlag = Parameter::flag("json", "Report on standard output, as JSON");
 
 /// With this among a command's flags, the file is read into its settings.
-inline constexpr Flag kConfigFlag{"config", "FILE.toml", "The same options from a file; flags win"};
+inline constexpr auto kConfigFlag =
+    Parameter::text("config", "FILE.toml", "", "The same options from a file; flags win");
+
+/// The -o of a command that does not take the option of that name.
+constexpr Parameter output_flag(std::string_view help) {
+  return Parameter::output("output", "FILE", help).with_letter('o');
+}
+
+std::vector<Parameter> concatenated(std::span<const Parameter> first,
+                                    const std::vector<Parameter>& second);
 
 struct Arguments {
-  options::Settings settings;                             ///< The operands are its `inputs`.
-  std::map<std::string, std::string, std::less<>> flags;  ///< Those of the command that were given.
+  options::Settings settings{};  ///< The operands are its `inputs`.
+  ParameterValues flags;         ///< Of Command::flags and kCommonFlags.
 
-  [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
+  [[nodiscard]] bool has(std::string_view flag) const { return flags.is_given(flag); }
 };
 
 struct Example {
@@ -43,19 +50,20 @@ struct Command {
   std::string_view summary;
   std::string_view operands{};  ///< As in "FIRST SECOND". If empty, none are accepted.
   std::vector<const options::Option*> options{};
-  std::vector<Flag> flags{};  ///< Every command also has `common_flags()`.
+  std::vector<Parameter> flags{};  ///< Those that are not stored in Settings.
   std::vector<Example> examples{};
 
   options::Product product = options::Product::view;  ///< It decides a config file's keys.
 
   /// An Error that it throws is reported in one line, and sets the exit status.
   std::function<ExitStatus(const Arguments&)> run{};
+
+  /// `options` and then `flags`; and the same followed by kCommonFlags.
+  [[nodiscard]] std::vector<Parameter> own_parameters() const;
+  [[nodiscard]] std::vector<Parameter> all_parameters() const;
 };
 
-/// --help, --quiet and --verbose.
-std::span<const Flag> common_flags();
-
-/// To add a command, write its file, declare it here, and list it in commands.cpp.
+/// To add a command, define it, declare it here, and list it in commands.cpp.
 std::span<const Command> commands();
 
 Command run_command();

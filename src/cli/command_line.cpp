@@ -11,32 +11,21 @@
 #include "core/error.h"
 #include "options/config_file.h"
 #include "options/suggestion.h"
-#include "options/values.h"
 
 namespace pulvinar::cli {
 namespace {
 
-std::vector<Flag> own_flags(const Command& command) {
-  std::vector<Flag> flags = command.flags;
-  flags.insert(flags.end(), common_flags().begin(), common_flags().end());
-  return flags;
+std::string dashed(std::string_view name) {
+  return fmt::format("--{}", name);
 }
 
-std::vector<Flag> all_flags(const Command& command) {
-  std::vector<Flag> flags = own_flags(command);
-  for (const options::Option* option : command.options) {
-    flags.push_back({option->name, option->value.placeholder, option->help, option->letter});
-  }
-  return flags;
-}
-
-/// Splits words into flags and operands. It knows nothing of what values mean.
-class Words {
+/// Splits a command line into flags and operands. It does not parse their values.
+class Tokenizer {
  public:
-  Words(const Command& command, std::span<const std::string> words) : command_(command) {
+  Tokenizer(const Command& command, std::span<const std::string> words) : command_(command) {
     app_.set_help_flag();
     app_.allow_extras();
-    for (const Flag& flag : all_flags(command)) add(flag);
+    for (const Parameter& flag : command.all_parameters()) add(flag);
 
     const auto mark = std::ranges::find(words, "--");
     for (const std::string& word : std::span(words.begin(), mark)) {
@@ -62,20 +51,21 @@ class Words {
   [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
 
   /// One for each time that the flag was given.
-  [[nodiscard]] const std::vector<std::string>& values(std::string_view name) const {
-    const std::string flag = fmt::format("--{}", name);
+  [[nodiscard]] const std::vector<std::string>& values(std::string_view name, bool once) const {
+    const std::string flag = dashed(name);
     const std::vector<std::string>& given = app_.get_option(flag)->results();
     for (const std::string& value : given) {
       if (value.starts_with("--")) refuse_missing_value(flag);
     }
+    if (once && given.size() > 1) throw UsageError(flag + " is given twice; give it once");
     return given;
   }
 
  private:
-  void add(const Flag& flag) {
-    const std::string names = flag.letter == 0 ? fmt::format("--{}", flag.name)
-                                               : fmt::format("-{},--{}", flag.letter, flag.name);
-    CLI::Option* option = flag.placeholder.empty() ? app_.add_flag(names) : app_.add_option(names);
+  void add(const Parameter& flag) {
+    const std::string names =
+        flag.letter == 0 ? dashed(flag.name) : fmt::format("-{},--{}", flag.letter, flag.name);
+    CLI::Option* option = flag.takes_value() ? app_.add_option(names) : app_.add_flag(names);
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 
@@ -91,7 +81,7 @@ class Words {
     }
     const std::string flag = word.substr(0, word.find('='));
     std::vector<std::string_view> names;
-    for (const Flag& known : all_flags(command_)) names.push_back(known.name);
+    for (const Parameter& known : command_.all_parameters()) names.push_back(known.name);
     const std::string bare = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
     if (const auto meant = options::nearest(bare, names)) {
       throw UsageError(fmt::format("unknown option {}; did you mean --{}?", flag, *meant));
@@ -105,64 +95,51 @@ class Words {
   std::vector<std::string> operands_;
 };
 
-/// A later value wins, except where that would silently lose an output, stages or a config file.
-void check_given_once(std::string_view name, const std::vector<std::string>& values) {
-  if (values.size() > 1) throw UsageError(fmt::format("--{} is given twice; give it once", name));
-}
-
-template <class Action>
-void naming_flag(std::string_view name, Action action) {
-  try {
-    action();
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("--{}: {}", name, error.what()));
-  }
-}
-
-void read_own_flags(const Command& command, const Words& words, Arguments& arguments) {
-  for (const Flag& flag : own_flags(command)) {
-    const std::vector<std::string>& values = words.values(flag.name);
+ParameterText read_flags(const Tokenizer& tokens, std::span<const Parameter> flags) {
+  ParameterText given;
+  for (const Parameter& flag : flags) {
+    const std::vector<std::string>& values = tokens.values(flag.name, /*once=*/flag.takes_value());
     if (values.empty()) continue;
-    if (!flag.placeholder.empty()) check_given_once(flag.name, values);
-    naming_flag(flag.name, [&] {
-      if (!flag.placeholder.empty() || options::parse_flag(values.back())) {
-        arguments.flags.emplace(flag.name, values.back());
-      }
-    });
+    if (flag.takes_value()) {
+      given.emplace(flag.name, values.back());
+    } else if (naming_errors(dashed(flag.name), [&] { return parse_flag(values.back()); })) {
+      given.emplace(flag.name, "true");
+    }
   }
+  return given;
 }
 
-void read_options(const Command& command, const Words& words, options::Settings& settings) {
-  for (const options::Option* option : command.options) {
-    const std::vector<std::string>& values = words.values(option->name);
-    const options::Kind kind = option->value.kind;
-    if (kind == options::Kind::output || kind == options::Kind::stages)
-      check_given_once(option->name, values);
-    for (const std::string& value : values) {
-      naming_flag(option->name, [&] { option->value.set(settings, value); });
-    }
+/// A later value wins, except where that would silently lose an output or stages.
+void read_option(const Tokenizer& tokens, const options::Option& option,
+                 options::Settings& settings) {
+  const bool once =
+      option.kind == Parameter::Kind::output || option.kind == Parameter::Kind::stages;
+  for (const std::string& value : tokens.values(option.name, once)) {
+    naming_errors(dashed(option.name), [&] { option.set(settings, value); });
   }
 }
 
 }  // namespace
 
 Arguments parse_command_line(const Command& command, std::span<const std::string> words) {
-  const Words split(command, words);
-  Arguments arguments;
-  arguments.settings.product = command.product;
-  read_own_flags(command, split, arguments);
-  if (arguments.has("help")) return arguments;
+  const Tokenizer tokens(command, words);
+  const std::vector<Parameter> flags = concatenated(kCommonFlags, command.flags);
+  const ParameterText given = read_flags(tokens, flags);
+  if (given.contains("help")) return {.flags = {command.name, flags, {{"help", "true"}}}};
 
+  Arguments arguments{.flags = {command.name, flags, given}};
+  arguments.settings.product = command.product;
   if (arguments.has(kConfigFlag.name)) {
-    options::apply_config_file(arguments.flags.find(kConfigFlag.name)->second, arguments.settings);
+    options::apply_config_file(arguments.flags.text(kConfigFlag.name), arguments.settings);
   }
-  read_options(command, split, arguments.settings);
-  if (!split.operands().empty()) {
+  for (const options::Option* option : command.options)
+    read_option(tokens, *option, arguments.settings);
+  if (!tokens.operands().empty()) {
     if (command.operands.empty()) {
       throw UsageError(
-          fmt::format("{} takes only options; leave '{}' out", command.name, split.operands()[0]));
+          fmt::format("{} takes only options; leave '{}' out", command.name, tokens.operands()[0]));
     }
-    arguments.settings.inputs = split.operands();
+    arguments.settings.inputs = tokens.operands();
   }
   options::check_consistency(arguments.settings);
   return arguments;

@@ -1,4 +1,3 @@
-#include <array>
 
 #include "cli/command.h"
 #include "operators/stages/stage.h"
@@ -19,13 +18,21 @@ std::span<const Command> commands() {
   return all;
 }
 
-std::span<const Flag> common_flags() {
-  static constexpr std::array kFlags{
-      Flag{"quiet", "", "Print only warnings and errors, and no progress", 'q'},
-      Flag{"verbose", "", "Print details as well", 'v'},
-      Flag{"help", "", "Show this help", 'h'},
-  };
-  return kFlags;
+std::vector<Parameter> concatenated(std::span<const Parameter> first,
+                                    const std::vector<Parameter>& second) {
+  std::vector<Parameter> both(first.begin(), first.end());
+  both.insert(both.end(), second.begin(), second.end());
+  return both;
+}
+
+std::vector<Parameter> Command::own_parameters() const {
+  std::vector<Parameter> declared;
+  for (const Parameter* option : options) declared.push_back(*option);
+  return concatenated(declared, flags);
+}
+
+std::vector<Parameter> Command::all_parameters() const {
+  return concatenated(own_parameters(), {kCommonFlags.begin(), kCommonFlags.end()});
 }
 
 }  // namespace pulvinar::cli

@@ -63,7 +63,7 @@ void show_message(log::Level level, std::string_view message) {
 }
 
 /// Otherwise the first file to be opened would become a standard stream, and receive our messages.
-void occupy_standard_streams() {
+void open_missing_standard_streams() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
@@ -72,7 +72,7 @@ void occupy_standard_streams() {
 }  // namespace
 
 void set_up_console() {
-  occupy_standard_streams();
+  open_missing_standard_streams();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   log::set_level(log::Level::info);

@@ -11,7 +11,7 @@ namespace pulvinar::cli {
 /// and a closed pipe or a file-size limit is a write error rather than a fatal signal.
 void set_up_console();
 
-/// Writes to standard output. Throws Error if that fails, unless its reader has simply had enough.
+/// Writes to standard output. Throws Error if that fails, unless the reader closed the pipe.
 void print(std::string_view text);
 
 /// Whether standard output is a pipe that nobody reads any more.

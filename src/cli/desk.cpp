@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/console.h"
 #include "core/atomic_file.h"
 #include "core/error.h"
 #include "core/log.h"
@@ -20,8 +21,8 @@ namespace pulvinar::cli {
 namespace {
 
 std::string checked_output(const Arguments& arguments, std::vector<std::string_view> endings) {
-  const auto given = arguments.flags.find("output");
-  std::string output = given != arguments.flags.end() ? given->second : arguments.settings.output;
+  std::string output =
+      arguments.has("output") ? arguments.flags.text("output") : arguments.settings.output;
   if (output.empty()) return {};
   const bool piped = output == "-" && std::ranges::count(endings, ".pfm") > 0;
   if (piped && isatty(STDOUT_FILENO) != 0) {
@@ -103,9 +104,9 @@ void Desk::write(std::string_view bytes) const {
   sink.commit();
 }
 
-void Desk::report(const Json& findings, std::string_view text) const {
-  if (lower_case(output_).ends_with(".json")) write(json_text(findings));
-  if (arguments_.has(kJsonFlag.name)) return print_json(findings);
+void Desk::report(std::string_view json, std::string_view text) const {
+  if (lower_case(output_).ends_with(".json")) write(json);
+  if (arguments_.has(kJsonFlag.name)) return print(json);
   if (output_ != "-") print(text);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "cli/json.h"
+#include "cli/json_report.h"
 #include "devices/blocking_copier.h"
 #include "devices/discovery.h"
 #include "media/reader.h"
@@ -43,7 +43,7 @@ class Desk {
   void write(std::string_view bytes) const;
 
   /// As JSON to the output, if that ends in .json. To standard output as JSON or as `text`.
-  void report(const Json& findings, std::string_view text) const;
+  void report(std::string_view json, std::string_view text) const;
 
  private:
   const Arguments& arguments_;

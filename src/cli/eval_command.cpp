@@ -1,14 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
 #include "cli/command.h"
+#include "cli/console.h"
 #include "cli/interruption.h"
-#include "cli/json.h"
+#include "cli/json_report.h"
 #include "cli/progress_bar.h"
 #include "core/error.h"
 #include "core/log.h"
@@ -65,7 +62,7 @@ std::string score_table(const Evaluation& evaluation, const options::Settings& s
     return fmt::format("{:{}} {:{}}  |{}\n", label, width, left, headings.size(), right);
   };
   const auto value = [&](std::string_view option) {
-    return printable(options::find_option(option)->value.get(settings));
+    return printable(options::find_option(option)->get(settings));
   };
 
   std::string table =
@@ -81,67 +78,40 @@ std::string score_table(const Evaluation& evaluation, const options::Settings& s
   return table + row(overall, score_cells(model), score_cells(centre));
 }
 
-Json scores_entry(const eval::Scores& scores) {
-  Json entry = Json::object();
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    entry[std::string(eval::kMetrics[i].key)] = scores[i] ? Json(*scores[i]) : Json();
-  }
-  return entry;
+void write_gaze_scores(JsonWriter& json, std::string_view name, const eval::Scores& scores) {
+  json.key(name).begin_object();
+  for (std::size_t i = 0; i < scores.size(); ++i) json.member(eval::kMetrics[i].key, scores[i]);
+  json.end_object();
 }
 
-Json clip_entry(const ClipResult& clip) {
-  const auto if_scored = [&](int count) {
-    return clip.status == ClipStatus::scored ? Json(count) : Json();
-  };
-  return {{"clip", clip.name},
-          {"status", name_of(clip.status)},
-          {"error", clip.error.empty() ? Json() : Json(clip.error)},
-          {"warnings", clip.warnings},
-          {"scored_frames", if_scored(clip.scored_frames)},
-          {"constant_maps", if_scored(clip.constant_maps)},
-          {"fixations", if_scored(clip.fixations)},
-          {"fixations_outside", if_scored(clip.fixations_outside)},
-          {"model", scores_entry(clip.scores.model)},
-          {"centre", scores_entry(clip.scores.centre)}};
-}
-
-Json score_report(const Evaluation& evaluation, const options::Settings& settings) {
-  Json chosen = Json::object();
-  for (const options::Option* option : model_options()) {
-    chosen[std::string(option->name)] = option->value.get(settings);
-  }
-  Json clips = Json::array();
-  for (const ClipResult& clip : evaluation.clips) clips.push_back(clip_entry(clip));
-  return {{"schema", kEvalSchema},
-          {"options", std::move(chosen)},
-          {"overall",
-           {{"scored_clips", evaluation.scored_clips},
-            {"model", scores_entry(evaluation.overall.model)},
-            {"centre", scores_entry(evaluation.overall.centre)}}},
-          {"clips", std::move(clips)}};
-}
-
-void show_progress(const stream::Monitor& monitor, const std::stop_token& leaving) {
-  using namespace std::chrono_literals;
-  if (!log::enabled(log::Level::info) || status_width() == 0) return;
-  const auto start = std::chrono::steady_clock::now();
-  ProgressBar bar;
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any alarm;
-  while (!alarm.wait_for(lock, leaving, 100ms, [&] { return leaving.stop_requested(); })) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    show_status(bar.line(monitor.progress(), elapsed.count(), status_width()));
-  }
-  show_status("");
+void write_evaluation(JsonWriter& json, const Evaluation& evaluation,
+                      const options::Settings& settings) {
+  json.key("options").begin_object();
+  for (const options::Option* option : model_options())
+    json.member(option->name, option->get(settings));
+  json.end_object();
+  json.key("overall").begin_object().member("scored_clips", evaluation.scored_clips);
+  write_gaze_scores(json, "model", evaluation.overall.model);
+  write_gaze_scores(json, "centre", evaluation.overall.centre);
+  json.end_object();
+  json.key("clips").objects(evaluation.clips, [&](const ClipResult& clip) {
+    const bool scored = clip.status == ClipStatus::scored;
+    json.member("clip", clip.name).member("status", name_of(clip.status));
+    json.member("error", null_if_empty(clip.error)).member("warnings", clip.warnings);
+    json.member_or_null("scored_frames", scored, clip.scored_frames);
+    json.member_or_null("constant_maps", scored, clip.constant_maps);
+    json.member_or_null("fixations", scored, clip.fixations);
+    json.member_or_null("fixations_outside", scored, clip.fixations_outside);
+    write_gaze_scores(json, "model", clip.scores.model);
+    write_gaze_scores(json, "centre", clip.scores.centre);
+  });
 }
 
 Evaluation evaluate_folder(const options::Settings& settings) {
   stream::Monitor monitor;
   const std::stop_source stop;
   const Interruption interruption(stop);
-  const std::jthread watcher(
-      [&](const std::stop_token& leaving) { show_progress(monitor, leaving); });
+  const std::jthread watcher = watch_progress(monitor);
   return eval::evaluate(settings.inputs[0], settings, monitor, stop.get_token());
 }
 
@@ -154,7 +124,8 @@ ExitStatus run_eval(const Arguments& arguments) {
   // Never freed: the end of the process releases the GPUs sooner than closing each decoder would.
   [[maybe_unused]] static const auto* const remains = new auto(evaluation.remains);
   if (arguments.has(kJsonFlag.name)) {
-    print_json(score_report(evaluation, settings));
+    print(json_report(kEvalSchema,
+                      [&](JsonWriter& json) { write_evaluation(json, evaluation, settings); }));
   } else if (evaluation.scored_clips > 0) {
     print(score_table(evaluation, settings));
   }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "cli/desk.h"
-#include "cli/parameters.h"
 #include "core/error.h"
 #include "operators/features.h"
 #include "operators/illustrations.h"
@@ -13,8 +12,8 @@
 namespace pulvinar::cli {
 namespace {
 
-constexpr Flag kMatchFlag{"match", "SECOND",
-                          "Match the corners of one image with those of this one"};
+constexpr auto kMatchFlag =
+    Parameter::text("match", "SECOND", "", "Match the corners of one image with those of this one");
 
 ExitStatus run_match(Arguments arguments) {
   std::vector<std::string>& inputs = arguments.settings.inputs;
@@ -31,8 +30,8 @@ ExitStatus run_match(Arguments arguments) {
         "--match takes one input, and only -o, -y, --json, --devices, --count, --levels, "
         "--strength and --ratio");
   }
-  inputs.push_back(arguments.flags.find(kMatchFlag.name)->second);
-  const operators::FeatureSettings settings(choices_in(arguments, operators::kFeatureParameters));
+  inputs.push_back(arguments.flags.text(kMatchFlag.name));
+  const operators::FeatureSettings settings(arguments.flags);
   Desk desk(arguments, {".json"});
   const auto first = desk.read(inputs[0]);
   const auto second = desk.read(inputs[1]);
@@ -42,15 +41,17 @@ ExitStatus run_match(Arguments arguments) {
     desk.write(operators::draw_matches(desk.context(), first.picture, second.picture, matches));
   }
 
-  const auto place = [](Point point) {
-    return Json{{"x", std::round(100.0 * point.x) / 100}, {"y", std::round(100.0 * point.y) / 100}};
-  };
-  Json pairs = Json::array();
-  for (const Match& match : matches) {
-    pairs.push_back({{"first", place(match.first)}, {"second", place(match.second)}});
-  }
-  desk.report({{"schema", 1}, {"matches", pairs}},
-              fmt::format("Corners matched: {}\n", matches.size()));
+  const std::string report = json_report(1, [&](JsonWriter& json) {
+    const auto write_point = [&](std::string_view name, Point point) {
+      json.key(name).begin_object().member("x", std::round(100.0 * point.x) / 100);
+      json.member("y", std::round(100.0 * point.y) / 100).end_object();
+    };
+    json.key("matches").objects(matches, [&](const Match& match) {
+      write_point("first", match.first);
+      write_point("second", match.second);
+    });
+  });
+  desk.report(report, fmt::format("Corners matched: {}\n", matches.size()));
   return ExitStatus::done;
 }
 

@@ -23,8 +23,8 @@ namespace {
 
 using ImagePair = std::array<devices::PictureBuffer, 2>;
 
-constexpr Flag kOutputFlag{"output", "FILE",
-                           "Middlebury .flo (- for standard output), or a colour .png", 'o'};
+constexpr auto kOutputFlag =
+    output_flag("Middlebury .flo (- for standard output), or a colour .png");
 
 bool names_flo(const std::string& output) {
   return output == "-" || lower_case(output).ends_with(".flo");
@@ -35,7 +35,7 @@ std::string checked_output(const Arguments& arguments) {
   if (settings.inputs.size() != 2 || !arguments.has(kOutputFlag.name)) {
     throw UsageError("flow needs two images and an output: pulvinar flow FIRST SECOND -o OUT.flo");
   }
-  const std::string& output = arguments.flags.find(kOutputFlag.name)->second;
+  std::string output = arguments.flags.text(kOutputFlag.name);
   if (!names_flo(output) && !media::is_image_name(output)) {
     throw UsageError(
         fmt::format("cannot write flow as '{}'; end the name in .flo or .png", output));

@@ -10,15 +10,16 @@ namespace {
 constexpr std::size_t kHelpColumn = 26;
 constexpr std::size_t kLongestPlainList = 8;
 
-std::string entry(const Flag& flag, std::string_view fallback = "") {
+std::string help_entry(const Parameter& flag) {
   const std::string letter = flag.letter == 0 ? "" : fmt::format("-{},", flag.letter);
-  const std::string help =
-      fallback.empty() ? std::string(flag.help) : fmt::format("{} [{}]", flag.help, fallback);
+  const std::string help = flag.default_text.empty()
+                               ? std::string(flag.help)
+                               : fmt::format("{} [{}]", flag.help, flag.default_text);
   return labelled(fmt::format("  {:3} --{} {}", letter, flag.name, flag.placeholder), help,
                   kHelpColumn);
 }
 
-std::string entry(const Example& example) {
+std::string help_entry(const Example& example) {
   return fmt::format("  # {}\n  {}\n", example.purpose, example.command_line);
 }
 
@@ -34,7 +35,7 @@ std::string general_help() {
   }
   text += "\nExamples:\n";
   for (const Command& command : commands()) {
-    if (!command.examples.empty()) text += entry(command.examples[0]);
+    if (!command.examples.empty()) text += help_entry(command.examples[0]);
   }
   return text +
          "\n'pulvinar COMMAND --help' has a command's options, and more examples.\n"
@@ -51,16 +52,14 @@ std::string help_for(const Command& command) {
   for (const options::Option* option : command.options) {
     if (grouped && option->group != group) text += fmt::format("\n{}:\n", option->group);
     group = option->group;
-    (grouped ? text : ungrouped) +=
-        entry({option->name, option->value.placeholder, option->help, option->letter},
-              options::default_value(*option));
+    (grouped ? text : ungrouped) += help_entry(*option);
   }
   text += grouped ? "\nOther options:\n" : "\nOptions:\n";
-  for (const Flag& flag : command.flags) text += entry(flag);
+  for (const Parameter& flag : command.flags) text += help_entry(flag);
   text += ungrouped;
-  for (const Flag& flag : common_flags()) text += entry(flag);
+  for (const Parameter& flag : kCommonFlags) text += help_entry(flag);
   if (!command.examples.empty()) text += "\nExamples:\n";
-  for (const Example& example : command.examples) text += entry(example);
+  for (const Example& example : command.examples) text += help_entry(example);
   return text;
 }
 

@@ -5,7 +5,7 @@
 
 namespace pulvinar::cli {
 
-/// While it exists, SIGINT, SIGTERM and SIGHUP ask `stop` for a stop, and a second signal ends the
+/// While it exists, SIGINT, SIGTERM and SIGHUP request `stop`, and a second signal ends the
 /// program at once. There may be one at a time.
 class Interruption {
  public:

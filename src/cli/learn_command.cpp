@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "cli/command.h"
-#include "cli/workbench.h"
+#include "cli/training_session.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -15,8 +15,8 @@
 namespace pulvinar::cli {
 namespace {
 
-constexpr Flag kNewModelFlag{"output", "FILE",
-                             "The model to write; with --overwrite, it may be MODEL itself", 'o'};
+constexpr auto kNewModelFlag =
+    output_flag("The model to write; with --overwrite, it may be MODEL itself");
 
 /// An image that was named must be read. One that was only found in a folder may be left out.
 std::vector<models::Example> examples_in(std::span<const std::string> inputs,
@@ -42,16 +42,14 @@ std::vector<models::Example> examples_in(std::span<const std::string> inputs,
 
 ExitStatus run_learn(const Arguments& arguments) {
   const options::Settings& settings = arguments.settings;
-  const auto given = arguments.flags.find(kNewModelFlag.name);
-  if (settings.inputs.size() < 3 || given == arguments.flags.end() || given->second.empty()) {
+  const std::string output = model_output(arguments);
+  if (settings.inputs.size() < 3 || output.empty()) {
     throw UsageError(
         "learn needs a model, a class's name, images and an output: pulvinar learn MODEL CLASS "
         "IMAGE... -o MODEL");
   }
-  const std::string& output = given->second;
   const std::string& name = settings.inputs[1];
   const std::span<const std::string> images = std::span(settings.inputs).subspan(2);
-  if (output == "-") throw UsageError("a model cannot go to standard output; name a file");
   if (std::error_code ignored;
       media::is_still_name(name) && std::filesystem::exists(name, ignored)) {
     throw UsageError(fmt::format("the class's name is missing; put it before {}", name));
@@ -60,9 +58,10 @@ ExitStatus run_learn(const Arguments& arguments) {
 
   const auto before = models::read_recogniser(settings.inputs[0]);
   const std::vector<models::Example> examples = examples_in(images, before->input());
-  Workbench workbench(settings);
-  const auto after = before->with_class(name, examples, workbench.queues());
-  if (workbench.oversight().stop.stop_requested()) throw Error("interrupted; nothing was written");
+  TrainingSession session(settings);
+  const auto after = before->with_class(name, examples, session.queues());
+  if (session.progress_and_stop().stop.stop_requested())
+    throw Error("interrupted; nothing was written");
   models::write_recogniser(*after, output, settings.overwrite);
   log::info("wrote {}, with {} for the {} class '{}'; it has {} classes", output,
             counted(std::ssize(examples), "image"),

@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <condition_variable>
+#include <mutex>
 #include <utility>
 
+#include "cli/console.h"
+#include "core/log.h"
 #include "core/text.h"
 
 namespace pulvinar::cli {
@@ -47,13 +52,13 @@ std::string status_line(std::optional<double> share, std::vector<std::string> fi
 std::string ProgressBar::line(const stream::Progress& progress, double seconds, int width) {
   const double share = std::clamp(progress.share_done.value_or(0), 0.0, 1.0);
   const Sample now{seconds, static_cast<double>(progress.frames_out), share};
-  if (progress.frames_out == 0) recent_.clear();  // Starting up says nothing of the rate.
+  if (progress.frames_out == 0) recent_.clear();  // Start-up must not count in the rate.
   recent_.push_back(now);
   while (recent_.size() > 2 && recent_[1].seconds < seconds - kWindowSeconds) recent_.pop_front();
   const Sample& then = recent_.front();
   const double span = std::max(now.seconds - then.seconds, 1e-3);
 
-  // In the order in which they are given up on a narrow terminal: from the last.
+  // The most important first, since a narrow terminal drops the last ones.
   std::vector<std::string> fields;
   if (progress.share_done) fields.push_back(fmt::format("{:3}%", static_cast<int>(100 * share)));
   const double rate = (now.frames - then.frames) / span;
@@ -71,6 +76,26 @@ std::string ProgressBar::line(const stream::Progress& progress, double seconds, 
   }
   fields.push_back(frames_field(progress));
   return status_line(progress.share_done, std::move(fields), width);
+}
+
+std::jthread watch_progress(const stream::Monitor& monitor, bool wanted,
+                            std::function<void()> poll) {
+  const bool shown = wanted && log::enabled(log::Level::info) && status_width() > 0;
+  return std::jthread([&monitor, shown, poll = std::move(poll)](const std::stop_token& stop) {
+    using namespace std::chrono_literals;
+    const auto start = std::chrono::steady_clock::now();
+    ProgressBar progress_bar;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any timer;
+    while (!timer.wait_for(lock, stop, 100ms, [&] { return stop.stop_requested(); })) {
+      poll();
+      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+      if (shown)
+        show_status(progress_bar.line(monitor.progress(), elapsed.count(), status_width()));
+    }
+    show_status("");
+  });
 }
 
 }  // namespace pulvinar::cli

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "cli/desk.h"
-#include "cli/parameters.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "operators/illustrations.h"
@@ -10,37 +9,47 @@
 namespace pulvinar::cli {
 namespace {
 
-Json report_of(const Registration& found) {
-  return {{"homography", rows_of(found.homography)},
-          {"matches", found.matches},
-          {"inliers", found.inliers},
-          {"error", found.error},
-          {"refined", found.refined}};
+void write_registration(JsonWriter& json, const Registration& found) {
+  json.member("homography", rows_of(found.homography));
+  json.member("matches", found.matches).member("inliers", found.inliers);
+  json.member("error", found.error).member("refined", found.refined);
 }
 
-/// From each frame to the next. In the text a step is a line, which has no numbers if it failed.
+/// Registers each frame with the next. The text has a line for each pair: "none" if it failed.
 void register_video(Desk& desk, media::Reader reader,
                     const operators::RegistrationSettings& settings) {
   if (reader.info().still || reader.info().live || desk.wants_picture()) {
     throw UsageError("register needs two images, or one video file and no picture as its output");
   }
   devices::PictureBuffer held;
-  std::optional<operators::Snapshot> last;
-  Json steps = Json::array();
+  std::optional<operators::PictureFeatures> last;
+  std::vector<std::optional<Registration>> steps;
   std::string text;
   while (const auto frame = reader.read()) {
     const devices::PictureBuffer picture = desk.to_device(*frame);
-    const operators::Snapshot now(desk.context(), picture.picture, settings);
+    const operators::PictureFeatures now(desk.context(), picture.picture, settings);
     if (last) {
       const auto found = register_views(desk.context(), *last, now, settings);
-      steps.push_back(found ? report_of(*found) : Json());
+      steps.push_back(found);
       text += found ? fmt::format("{:.9e}\n", fmt::join(found->homography, " ")) : "none\n";
     }
     held = picture;
     last = now;
   }
   if (reader.damage().any()) log::warning("the video is damaged; what could be read of it is used");
-  desk.report({{"schema", 1}, {"steps", steps}}, text);
+  const std::string report = json_report(1, [&](JsonWriter& json) {
+    json.key("steps").begin_array();
+    for (const std::optional<Registration>& step : steps) {
+      if (step) {
+        write_registration(json.begin_object(), *step);
+        json.end_object();
+      } else {
+        json.value(nullptr);
+      }
+    }
+    json.end_array();
+  });
+  desk.report(report, text);
 }
 
 ExitStatus run_register(const Arguments& arguments) {
@@ -48,8 +57,7 @@ ExitStatus run_register(const Arguments& arguments) {
   if (inputs.empty() || inputs.size() > 2) {
     throw UsageError("register needs two images or one video: pulvinar register FIRST SECOND");
   }
-  const operators::RegistrationSettings settings(
-      choices_in(arguments, operators::kRegistrationParameters));
+  const operators::RegistrationSettings settings(arguments.flags);
   Desk desk(arguments, {".json"});
   if (inputs.size() == 1) {
     register_video(desk, desk.open(inputs[0]), settings);
@@ -68,22 +76,20 @@ ExitStatus run_register(const Arguments& arguments) {
   for (int i = 0; const double entry : found.homography) {
     text += fmt::format("{:17.9e}{}", entry, ++i % 3 == 0 ? "\n" : " ");
   }
-  Json report{{"schema", 1}};
-  report.update(report_of(found));
-  desk.report(report, text);
+  desk.report(json_report(1, [&](JsonWriter& json) { write_registration(json, found); }), text);
   return ExitStatus::done;
 }
 
 }  // namespace
 
 Command register_command() {
-  constexpr Flag kWarpedFlag{"output", "FILE",
-                             "The first image as the second sees it, or the report as .json", 'o'};
+  constexpr auto kWarpedFlag =
+      output_flag("The first image as the second sees it, or the report as .json");
   return {.name = "register",
           .summary = "Find the projective transform from one image to another",
           .operands = "FIRST [SECOND]",
           .options = desk_options(),
-          .flags = flags_for(operators::kRegistrationParameters, {kWarpedFlag, kJsonFlag}),
+          .flags = concatenated(operators::kRegistrationParameters, {kWarpedFlag, kJsonFlag}),
           .examples = {{"The 3x3 homography, with how well it fits",
                         "pulvinar register a.png b.png --json"},
                        {"From each frame of a video to the next",

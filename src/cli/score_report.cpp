@@ -67,28 +67,24 @@ std::string scores_as_text(const learn::Scores& scores, const std::vector<std::s
   return text + class_rows(scores, classes) + confusion_rows(scores, classes);
 }
 
-void add_scores(const std::optional<learn::Scores>& scores, const std::vector<std::string>& classes,
-                Json& report) {
-  report["scored_images"] = scores ? scores->overall.images : 0;
-  report["accuracy"] = scores ? Json(scores->overall.accuracy()) : Json();
-  report["mean_class_accuracy"] = scores ? Json(scores->mean_class_accuracy) : Json();
-  report["eer"] = scores && scores->roc ? Json(scores->roc->equal_error_rate) : Json();
-  report["auc"] = scores && scores->roc ? Json(scores->roc->area) : Json();
-  report["known_share"] = scores ? Json(known_share(scores->overall)) : Json();
-  report["per_class"] = Json::array();
-  report["confusions"] = Json::array();
-  if (!scores) return;
-  for (std::size_t label = 0; label < classes.size(); ++label) {
-    const learn::Tally& tally = scores->classes[label];
-    report["per_class"].push_back({{"class", classes[label]},
-                                   {"images", tally.images},
-                                   {"correct", tally.correct},
-                                   {"known", tally.known}});
-  }
-  for (const learn::Confusion& each : scores->confusions) {
-    report["confusions"].push_back(
-        {{"truth", classes[each.truth]}, {"label", classes[each.label]}, {"images", each.images}});
-  }
+void write_scores(JsonWriter& json, const std::optional<learn::Scores>& scores,
+                  const std::vector<std::string>& classes) {
+  const learn::Scores all = scores.value_or(learn::Scores{});
+  const bool scored = scores.has_value();
+  json.member("scored_images", all.overall.images);
+  json.member_or_null("accuracy", scored, all.overall.accuracy());
+  json.member_or_null("mean_class_accuracy", scored, all.mean_class_accuracy);
+  json.member("eer", all.roc ? std::optional(all.roc->equal_error_rate) : std::nullopt);
+  json.member("auc", all.roc ? std::optional(all.roc->area) : std::nullopt);
+  json.member_or_null("known_share", scored, known_share(all.overall));
+  json.key("per_class").objects(all.classes, [&](const learn::Tally& tally) {
+    json.member("class", classes[&tally - all.classes.data()]).member("images", tally.images);
+    json.member("correct", tally.correct).member("known", tally.known);
+  });
+  json.key("confusions").objects(all.confusions, [&](const learn::Confusion& each) {
+    json.member("truth", classes[each.truth]).member("label", classes[each.label]);
+    json.member("images", each.images);
+  });
 }
 
 }  // namespace pulvinar::cli

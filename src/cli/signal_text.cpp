@@ -9,7 +9,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "options/text_encoding.h"
+#include "options/text_file.h"
 
 namespace pulvinar::cli {
 namespace {

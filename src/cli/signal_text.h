@@ -6,7 +6,7 @@
 namespace pulvinar::cli {
 
 /// Reads one number a line, with a decimal point. Blank lines, what follows a #, and a heading are
-/// passed over. Throws Error with the line and the cause.
+/// skipped. Throws Error with the line and the cause.
 std::vector<float> parse_signal(std::string_view bytes, std::string_view name);
 
 }  // namespace pulvinar::cli

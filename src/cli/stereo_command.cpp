@@ -4,7 +4,6 @@
 
 #include "cli/desk.h"
 #include "cli/interruption.h"
-#include "cli/parameters.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -26,10 +25,10 @@ std::string to_pfm(ImageView<const float> map) {
   return bytes;
 }
 
-/// Where each frame's disparities go: numbers, colours, or nowhere if only the report is wanted.
-class Destination {
+/// Writes each frame's disparities as numbers or as colours, or not at all for a .json output.
+class DisparityWriter {
  public:
-  Destination(Desk& desk, const Arguments& arguments, const PictureFormat& format, int most)
+  DisparityWriter(Desk& desk, const Arguments& arguments, const PictureFormat& format, int most)
       : pool_(desk.device().staging()), format_(format), most_(static_cast<float>(most)) {
     const std::string name = lower_case(desk.output());
     if (desk.wants_picture()) format_ = kernels::format_for_rgb(format.size);
@@ -68,12 +67,12 @@ ExitStatus run_stereo(const Arguments& arguments) {
   if (inputs.size() != 2 || !arguments.has("output")) {
     throw UsageError("stereo needs two views and an output: pulvinar stereo LEFT RIGHT -o OUT.pfm");
   }
-  const operators::StereoSettings settings(choices_in(arguments, operators::kStereoParameters));
+  const operators::StereoSettings settings(arguments.flags);
   Desk desk(arguments, {".pfm", ".json", ".mp4", ".mkv", ".y4m"});
   media::Reader rights = desk.open(inputs[1]);
   media::Reader lefts = desk.open(inputs[0]);
   const PictureFormat format = lefts.info().format;
-  Destination destination(desk, arguments, format, settings.most);
+  DisparityWriter writer(desk, arguments, format, settings.most);
   const bool one_image =
       desk.wants_picture() && media::locate_output(desk.output()).kind == media::LocatorKind::file;
   std::stop_source stop;
@@ -98,32 +97,29 @@ ExitStatus run_stereo(const Arguments& arguments) {
         desk.context(), {&views[0].picture, 1}, {&views[1].picture, 1}, settings));
     least = std::min(least, std::ranges::min(map.cells));
     most = std::max(most, std::ranges::max(map.cells));
-    destination.write(std::move(map), *left);
+    writer.write(std::move(map), *left);
   }
   if (lefts.damage().any() || rights.damage().any())
     log::warning("a view is damaged; what could be read of it is used");
-  destination.commit();
-  desk.report({{"schema", 1},
-               {"width", format.size.width},
-               {"height", format.size.height},
-               {"frames", frames},
-               {"least", least},
-               {"most", most}},
-              "");
+  writer.commit();
+  const std::string report = json_report(1, [&](JsonWriter& json) {
+    json.member("width", format.size.width).member("height", format.size.height);
+    json.member("frames", frames).member("least", least).member("most", most);
+  });
+  desk.report(report, "");
   return stop.stop_requested() && !lefts.info().live ? ExitStatus::failed : ExitStatus::done;
 }
 
 }  // namespace
 
 Command stereo_command() {
-  constexpr Flag kDisparityFlag{
-      "output", "FILE", "Pixels as .pfm (- for standard output), or colours as an image or a video",
-      'o'};
+  constexpr auto kDisparityFlag =
+      output_flag("Pixels as .pfm (- for standard output), or colours as an image or a video");
   return {.name = "stereo",
           .summary = "Find the disparity of the left of two rectified views",
           .operands = "LEFT RIGHT -o FILE",
           .options = desk_options(),
-          .flags = flags_for(operators::kStereoParameters, {kDisparityFlag, kJsonFlag}),
+          .flags = concatenated(operators::kStereoParameters, {kDisparityFlag, kJsonFlag}),
           .examples = {{"As a picture, in which what is near is light",
                         "pulvinar stereo left.png right.png -o depth.png"},
                        {"Of two videos", "pulvinar stereo left.mp4 right.mp4 -o depth.mp4"},

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "cli/desk.h"
-#include "cli/parameters.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -26,8 +25,7 @@ ExitStatus run_stitch(const Arguments& arguments) {
     throw UsageError(
         "stitch needs a video or images, and an output: pulvinar stitch pan.mp4 -o OUT.png");
   }
-  const operators::RegistrationSettings settings(
-      choices_in(arguments, operators::kRegistrationParameters));
+  const operators::RegistrationSettings settings(arguments.flags);
   Desk desk(arguments, {".json"});
   operators::Stitcher stitcher(desk.context(), settings);
   for (const std::string& input : arguments.settings.inputs) {
@@ -37,27 +35,28 @@ ExitStatus run_stitch(const Arguments& arguments) {
   if (desk.wants_picture()) desk.write(panorama.picture);
 
   const Size size = panorama.picture.picture.format.size;
-  Json views = Json::array();
-  for (const auto& [frame, transform] : panorama.pieces) {
-    views.push_back({{"frame", frame}, {"homography", rows_of(transform.at)}});
-  }
-  desk.report(
-      {{"schema", 1}, {"width", size.width}, {"height", size.height}, {"views", views}},
-      fmt::format("{}x{}, of {}\n", size.width, size.height, counted(std::ssize(views), "view")));
+  const std::string report = json_report(1, [&](JsonWriter& json) {
+    json.member("width", size.width).member("height", size.height);
+    json.key("views").objects(panorama.pieces, [&](const operators::Stitcher::Piece& piece) {
+      json.member("frame", piece.frame).member("homography", rows_of(piece.to_panorama.at));
+    });
+  });
+  desk.report(report, fmt::format("{}x{}, of {}\n", size.width, size.height,
+                                  counted(std::ssize(panorama.pieces), "view")));
   return ExitStatus::done;
 }
 
 }  // namespace
 
 Command stitch_command() {
-  constexpr Flag kPanoramaFlag{"output", "FILE", "The panorama, or the report as .json", 'o'};
+  constexpr auto kPanoramaFlag = output_flag("The panorama, or the report as .json");
   std::vector<const options::Option*> own = desk_options();
   own.insert(own.end(), {options::find_option("start"), options::find_option("duration")});
   return {.name = "stitch",
           .summary = "Join the frames of a pan, or overlapping images, into a panorama",
           .operands = "INPUT... -o FILE",
           .options = own,
-          .flags = flags_for(operators::kRegistrationParameters, {kPanoramaFlag, kJsonFlag}),
+          .flags = concatenated(operators::kRegistrationParameters, {kPanoramaFlag, kJsonFlag}),
           .examples = {{"From one shot of a video",
                         "pulvinar stitch clip.mp4 --start 2 --duration 5 -o wide.png"},
                        {"From images, each of which overlaps the one before",

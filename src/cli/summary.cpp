@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <vector>
 
-#include "cli/json.h"
+#include "cli/console.h"
+#include "cli/json_report.h"
 #include "cli/progress_bar.h"
 #include "core/log.h"
 #include "core/redact.h"
@@ -101,29 +101,28 @@ std::string_view status_name(Outcome outcome) {
   }
 }
 
-Json entry(const Job& job, std::string_view status, const JobResult& result) {
-  const auto text = [](const std::string& value) {
-    return value.empty() ? Json() : Json(redact(value));
-  };
-  return {{"stream", job.stream},
-          {"input", text(job.input)},
-          {"status", status},
-          {"error", text(result.error)},
-          {"output", text(video_of(job))},
-          {"meta", text(job.meta_output)},
-          {"maps", text(job.maps_output)},
-          {"frames", result.frames},
-          {"dropped", result.dropped},
-          {"damaged", result.damaged},
-          {"incomplete", result.incomplete},
-          {"reconnects", result.reconnects}};
+struct InputSummary {
+  const Job* job;
+  std::string_view status;
+  JobResult result;
+};
+
+void write_input(JsonWriter& json, const InputSummary& input) {
+  const auto& [job, status, result] = input;
+  const auto text = [](const std::string& value) { return null_if_empty(redact(value)); };
+  json.member("stream", job->stream).member("input", text(job->input));
+  json.member("status", status).member("error", text(result.error));
+  json.member("output", text(video_of(*job)));
+  json.member("meta", text(job->meta_output)).member("maps", text(job->maps_output));
+  json.member("frames", result.frames).member("dropped", result.dropped);
+  json.member("damaged", result.damaged).member("incomplete", result.incomplete);
+  json.member("reconnects", result.reconnects);
 }
 
-Json latency_entry(const stream::LatencyHistogram& latency) {
-  if (latency.count() == 0) return nullptr;
-  return {{"median", latency.quantile(0.5)},
-          {"p99", latency.quantile(0.99)},
-          {"max", latency.longest_seconds()}};
+JsonWriter& write_latency(JsonWriter& json, const stream::LatencyHistogram& latency) {
+  if (latency.count() == 0) return json.value(nullptr);
+  json.begin_object().member("median", latency.quantile(0.5)).member("p99", latency.quantile(0.99));
+  return json.member("max", latency.longest_seconds()).end_object();
 }
 
 }  // namespace
@@ -141,19 +140,18 @@ void log_summary(const stream::Plan& plan, const stream::Report& report) {
 }
 
 void print_json_summary(const stream::Plan& plan, const stream::Report& report) {
-  std::map<int, Json> by_stream;
-  for (const Job& job : plan.skipped) by_stream[job.stream] = entry(job, "skipped", {});
+  std::vector<InputSummary> inputs;
+  for (const Job& job : plan.skipped) inputs.push_back({&job, "skipped", {}});
   for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
-    by_stream[plan.jobs[i].stream] =
-        entry(plan.jobs[i], status_name(report.jobs[i].outcome), report.jobs[i]);
+    inputs.push_back({&plan.jobs[i], status_name(report.jobs[i].outcome), report.jobs[i]});
   }
-  Json inputs = Json::array();
-  for (auto& [stream, input] : by_stream) inputs.push_back(std::move(input));
-  print_json({{"schema", kSummarySchema},
-              {"frames", total(report, &JobResult::frames)},
-              {"seconds", report.seconds},
-              {"latency", latency_entry(report.latency)},
-              {"inputs", std::move(inputs)}});
+  std::ranges::sort(inputs, {}, [](const InputSummary& input) { return input.job->stream; });
+  print(json_report(kSummarySchema, [&](JsonWriter& json) {
+    json.member("frames", total(report, &JobResult::frames)).member("seconds", report.seconds);
+    write_latency(json.key("latency"), report.latency);
+    json.key("inputs").objects(inputs,
+                               [&](const InputSummary& input) { write_input(json, input); });
+  }));
 }
 
 }  // namespace pulvinar::cli

@@ -2,76 +2,68 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <limits>
+#include <set>
 
 #include "cli/command.h"
+#include "cli/console.h"
 #include "cli/score_report.h"
-#include "cli/workbench.h"
+#include "cli/training_session.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "learn/training_run.h"
 #include "models/recognition/background.h"
 #include "models/recognition/families.h"
-#include "options/values.h"
 
 namespace pulvinar::cli {
 namespace {
 
-constexpr Flag kModelFlag{"output", "FILE", "The model to write", 'o'};
-constexpr Flag kSeedFlag{"seed", "N",
-                         "Decides the split, and all else that is drawn at random [1]"};
-constexpr Flag kPerClassFlag{"per-class", "N",
-                             "Train on at most N images of each class, and hold the rest out"};
-constexpr Flag kHoldoutFlag{
-    "holdout", "X",
-    "The share of each class that is held out for the score; 0 trains on all [the data's own test "
-    "set, or 0.2]"};
-constexpr Flag kMostTestsFlag{"most-tests", "N", "Score at most N images of each class"};
-constexpr Flag kBackgroundFlag{
-    "background", "A,B...|none",
-    "Classes that mean nothing known, and get no label [those named background or clutter]"};
-constexpr Flag kCheckpointFlag{"checkpoint-every", "TIME",
-                               "Between checkpoints, from which the same command resumes [60]"};
+constexpr double kMostInteger = std::numeric_limits<int>::max();
 
-/// A flag for the parameters of that name, of however many families.
-struct ParameterFlag {
-  std::string_view name;
-  std::string_view placeholder;
-  std::string help;
-};
+constexpr std::array kTrainFlags{
+    output_flag("The model to write"),
+    kClassesFlag,
+    Parameter::integer("per-class", {1, kMostInteger}, "",
+                       "Train on at most N images of each class, and hold the rest out"),
+    Parameter::number("holdout", {0, 0.99}, "",
+                      "The share of each class that is held out for the score; 0 trains on all "
+                      "[the data's own test set, or 0.2]"),
+    Parameter::integer("most-tests", {0, kMostInteger}, "", "Score at most N images of each class"),
+    Parameter::text(
+        "background", "A,B...|none", "",
+        "Classes that mean nothing known, and get no label [those named background or clutter]"),
+    Parameter::integer("seed", {0, kMostInteger}, "1",
+                       "Decides the split, and all else that is drawn at random"),
+    Parameter::time("checkpoint-every", {0, 1e6}, "60",
+                    "Between checkpoints, from which the same command resumes"),
+    kJsonFlag};
 
-const std::vector<ParameterFlag>& parameter_flags() {
-  static const std::vector<ParameterFlag> all = [] {
-    std::vector<ParameterFlag> flags;
-    for (const models::Family* family : models::families()) {
-      for (const models::Parameter& parameter : family->parameters) {
-        std::string help = fmt::format("{}: {}", family->name, parameter.help);
-        if (!parameter.placeholder.empty() && !parameter.fallback.empty()) {
-          help += fmt::format(" [{}]", parameter.fallback);
-        }
-        const auto shared = std::ranges::find(flags, parameter.name, &ParameterFlag::name);
-        if (shared == flags.end()) {
-          flags.push_back({parameter.name, parameter.placeholder, help});
-        } else {
-          shared->help += "; " + help;
-        }
-      }
+/// One flag for each name among the families' parameters. Families may share a name and differ in
+/// its range, so these flags take any text, and the chosen family checks it.
+std::vector<Parameter> family_flags() {
+  static std::deque<std::string> helps;  // A Parameter only views its strings.
+  std::vector<Parameter> flags;
+  for (const models::Family* family : models::families()) {
+    for (const Parameter& parameter : family->parameters) {
+      auto flag = std::ranges::find(flags, parameter.name, &Parameter::name);
+      if (flag == flags.end())
+        flag = flags.insert(flag, Parameter::text(parameter.name, parameter.placeholder, "", ""));
+      if (!parameter.takes_value()) flag->kind = Parameter::Kind::flag;
+      std::string& help = helps.emplace_back(flag->help);
+      help += fmt::format("{}{}: {}", help.empty() ? "" : "; ", family->name, parameter.help);
+      if (!parameter.default_text.empty()) help += fmt::format(" [{}]", parameter.default_text);
+      flag->help = help;
     }
-    return flags;
-  }();
-  return all;
+  }
+  return flags;
 }
 
-std::string_view family_choice() {
-  static const std::string choice = [] {
-    std::string names;
-    for (const models::Family* family : models::families()) {
-      names.append(names.empty() ? "" : "|").append(family->name);
-    }
-    return names;
-  }();
-  return choice;
+std::string family_choice() {
+  std::vector<std::string> names;
+  for (const models::Family* family : models::families()) names.emplace_back(family->name);
+  return joined(names, "|");
 }
 
 const models::Family& family_named(const std::string& name) {
@@ -81,95 +73,72 @@ const models::Family& family_named(const std::string& name) {
   throw UsageError(fmt::format("'{}' is no kind of recogniser; use {}", name, alternatives(names)));
 }
 
-template <class T>
-std::optional<T> value_of(const Arguments& arguments, const Flag& flag,
-                          T (*parse)(std::string_view, options::Range), options::Range range) {
-  if (!arguments.has(flag.name)) return std::nullopt;
-  try {
-    return parse(arguments.flags.find(flag.name)->second, range);
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("--{}: {}", flag.name, error.what()));
-  }
-}
-
-models::Choices choices_of(const Arguments& arguments, const models::Family& family) {
-  std::map<std::string, std::string, std::less<>> given;
-  for (const ParameterFlag& flag : parameter_flags()) {
-    if (const auto found = arguments.flags.find(flag.name); found != arguments.flags.end()) {
-      given[found->first] = flag.placeholder.empty() ? "true" : found->second;
-    }
-  }
-  return models::choices_for(family, given);
+ParameterValues family_parameters(const Arguments& arguments, const models::Family& family) {
+  ParameterText given = arguments.flags.given();
+  for (const Parameter& flag : kTrainFlags) given.erase(std::string(flag.name));
+  for (const Parameter& flag : kCommonFlags) given.erase(std::string(flag.name));
+  return models::parameters_for(family, given);
 }
 
 learn::TrainingRequest request_of(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.settings.inputs;
-  const auto output = arguments.flags.find(kModelFlag.name);
-  if (operands.size() != 2 || output == arguments.flags.end() || output->second.empty()) {
+  const std::string output = model_output(arguments);
+  if (operands.size() != 2 || output.empty()) {
     throw UsageError(fmt::format(
         "train needs a kind of recogniser, data and an output: pulvinar train {} DATA -o MODEL",
         family_choice()));
   }
-  if (output->second == "-") throw UsageError("a model cannot go to standard output; name a file");
-
-  constexpr double kMostInteger = std::numeric_limits<int>::max();
-  const auto integer = [&](const Flag& flag, double least) {
-    return value_of(arguments, flag, options::parse_integer, {least, kMostInteger});
-  };
+  const ParameterValues& flags = arguments.flags;
   const models::Family& family = family_named(operands[0]);
   learn::TrainingRequest request{
-      &family, choices_of(arguments, family), {operands[1], names_in(arguments, kClassesFlag)}};
-  request.data.split = {integer(kPerClassFlag, 1), integer(kMostTestsFlag, 0),
-                        value_of(arguments, kHoldoutFlag, options::parse_number, {0, 0.99})};
-  request.seed = integer(kSeedFlag, 0).value_or(request.seed);
-  if (std::vector<std::string> names = names_in(arguments, kBackgroundFlag); !names.empty()) {
+      &family, family_parameters(arguments, family), {operands[1], names_in(arguments, "classes")}};
+  if (arguments.has("per-class")) request.data.split.per_class = flags.integer("per-class");
+  if (arguments.has("most-tests")) request.data.split.most_tests = flags.integer("most-tests");
+  if (arguments.has("holdout")) request.data.split.holdout = flags.number("holdout");
+  request.seed = flags.integer("seed");
+  if (std::vector<std::string> names = names_in(arguments, "background"); !names.empty()) {
     if (names == std::vector<std::string>{"none"}) names.clear();
     request.background = names;
   }
-  request.output = output->second;
+  request.output = output;
   request.overwrite = arguments.settings.overwrite;
-  request.checkpoint_seconds =
-      value_of(arguments, kCheckpointFlag, options::parse_seconds, {0, 1e6})
-          .value_or(request.checkpoint_seconds);
+  request.checkpoint_seconds = flags.number("checkpoint-every");
   return request;
 }
 
-Json training_report(const learn::TrainingRequest& request, const learn::TrainingReport& trained,
-                     double seconds) {
-  Json stages = Json::object();
-  for (const learn::PhaseTimes::Phase& stage : trained.times.phases()) {
-    const std::optional<double> rate = stage.per_second();
-    stages[stage.name] = {{"count", stage.count()},
-                          {"seconds", stage.seconds()},
-                          {"per_second", rate ? Json(*rate) : Json()}};
+void write_training(JsonWriter& json, const learn::TrainingRequest& request,
+                    const learn::TrainingReport& trained, double seconds) {
+  json.member("model", request.output.string()).member("family", request.family->name);
+  json.member("classes", trained.recogniser->classes());
+  json.member("background", models::background_of(*trained.recogniser));
+  json.member("seed", request.seed).key("options").begin_object();
+  std::set<std::string_view> sorted_names;
+  for (const Parameter& each : request.family->parameters) sorted_names.insert(each.name);
+  for (const std::string_view name : sorted_names) json.member(name, request.parameters.text(name));
+  json.end_object().member("resumed", trained.resumed).member("seconds", seconds);
+  json.key("stages").begin_object();
+  for (const auto& phase : trained.times.phases()) {
+    json.key(phase.name).begin_object().member("count", phase.count());
+    json.member("seconds", phase.seconds()).member("per_second", phase.per_second()).end_object();
   }
-  Json report{{"schema", kRecognitionSchema},
-              {"model", request.output.string()},
-              {"family", request.family->name},
-              {"classes", trained.recogniser->classes()},
-              {"background", models::background_of(*trained.recogniser)},
-              {"seed", request.seed},
-              {"options", request.choices.values},
-              {"resumed", trained.resumed},
-              {"seconds", seconds},
-              {"stages", stages},
-              {"training_images", trained.training_images},
-              {"unreadable_images", trained.unreadable_images}};
-  add_scores(trained.held_out, trained.recogniser->classes(), report);
-  return report;
+  json.end_object().member("training_images", trained.training_images);
+  json.member("unreadable_images", trained.unreadable_images);
+  write_scores(json, trained.held_out, trained.recogniser->classes());
 }
 
 ExitStatus run_train(const Arguments& arguments) {
   const learn::TrainingRequest request = request_of(arguments);
   const auto start = std::chrono::steady_clock::now();
   const learn::TrainingReport trained = [&] {
-    Workbench workbench(arguments.settings);
-    return learn::run_training(request, workbench.queues(), workbench.oversight());
+    TrainingSession session(arguments.settings);
+    return learn::run_training(request, session.queues(), session.progress_and_stop());
   }();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
   if (arguments.has(kJsonFlag.name)) {
-    print_json(training_report(request, trained, elapsed.count()));
+    print(json_report(kRecognitionSchema, [&](JsonWriter& json) {
+      write_training(json, request, trained, elapsed.count());
+    }));
   } else if (trained.held_out) {
     print("On the held-out images:\n" +
           scores_as_text(*trained.held_out, trained.recogniser->classes()));
@@ -183,17 +152,11 @@ ExitStatus run_train(const Arguments& arguments) {
 
 Command train_command() {
   static const std::string operands = fmt::format("{} DATA -o MODEL", family_choice());
-  std::vector<Flag> flags{kModelFlag,   kClassesFlag,    kPerClassFlag,
-                          kHoldoutFlag, kMostTestsFlag,  kBackgroundFlag,
-                          kSeedFlag,    kCheckpointFlag, kJsonFlag};
-  for (const ParameterFlag& flag : parameter_flags()) {
-    flags.push_back({flag.name, flag.placeholder, flag.help});
-  }
   return {.name = "train",
           .summary = "Train a recogniser on a folder of class folders, or of IDX files",
           .operands = operands,
           .options = {options::find_option("overwrite"), options::find_option("devices")},
-          .flags = flags,
+          .flags = concatenated(kTrainFlags, family_flags()),
           .examples = {{"Learn the classes things/cup, things/pen and so on",
                         "pulvinar train hmax things/ -o things.safetensors"},
                        {"Tell one class from the background, by 30 images of each",

@@ -15,13 +15,16 @@ std::vector<std::string_view> Parameter::choices() const {
   return split(words, '|');
 }
 
+double Parameter::to_number(std::string_view value) const {
+  return kind == Kind::time ? parse_seconds(value, range) : parse_number(value, range);
+}
+
 void Parameter::check(std::string_view value) const {
   const std::vector<std::string_view> accepted = choices();
   if (std::ranges::find(accepted, value) != accepted.end()) return;
   if (kind == Kind::flag && !value.empty()) parse_flag(value);
   if (kind == Kind::integer) parse_integer(value, range);
-  if (kind == Kind::number) parse_number(value, range);
-  if (kind == Kind::time) parse_seconds(value, range);
+  if (kind == Kind::number || kind == Kind::time) (void)to_number(value);
   if (kind == Kind::choice) parse_choice(value, accepted);
 }
 
@@ -50,9 +53,7 @@ int ParameterValues::integer(std::string_view name) const {
 }
 
 double ParameterValues::number(std::string_view name) const {
-  const Parameter& parameter = declaration(name);
-  const auto parse = parameter.kind == Parameter::Kind::time ? parse_seconds : parse_number;
-  return parse(text(name), parameter.range);
+  return declaration(name).to_number(text(name));
 }
 
 std::size_t ParameterValues::choice(std::string_view name) const {

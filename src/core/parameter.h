@@ -38,7 +38,7 @@ struct Parameter {
   std::string_view default_text{};
   std::string_view help{};
   NumberRange range{};       ///< Of an integer, a number or a time.
-  std::string_view words{};  ///< With | between them: the choices, or what may replace a number.
+  std::string_view words{};  ///< With | between them: the choices, or special values.
   char letter = 0;           ///< Of its short flag, if it has one.
 
   static constexpr Parameter flag(std::string_view name, std::string_view help) {
@@ -64,7 +64,14 @@ struct Parameter {
                                   std::string_view default_text, std::string_view help) {
     return {name, Kind::text, placeholder, default_text, help};
   }
+  static constexpr Parameter output(std::string_view name, std::string_view placeholder,
+                                    std::string_view help) {
+    return {name, Kind::output, placeholder, "", help};
+  }
 
+  [[nodiscard]] constexpr Parameter with_kind(Kind value) const {
+    return with(&Parameter::kind, value);
+  }
   [[nodiscard]] constexpr Parameter with_letter(char value) const {
     return with(&Parameter::letter, value);
   }
@@ -75,7 +82,7 @@ struct Parameter {
     return with(&Parameter::placeholder, value);
   }
 
-  /// A number that also accepts words, such as "auto". ParameterValues::text tells which it got.
+  /// Also accepts these words, such as "auto". ParameterValues::text tells which one was given.
   [[nodiscard]] constexpr Parameter with_words(std::string_view value) const {
     return with(&Parameter::words, value);
   }
@@ -84,6 +91,9 @@ struct Parameter {
 
   /// `words`, one by one.
   [[nodiscard]] std::vector<std::string_view> choices() const;
+
+  /// Parses the value of a number or a time. Throws as `check` does.
+  [[nodiscard]] double to_number(std::string_view value) const;
 
   /// Throws UsageError, which does not name the parameter, if `value` is not of its kind and range.
   void check(std::string_view value) const;
@@ -126,6 +136,9 @@ class ParameterValues {
   /// What the user wrote, without the defaults.
   [[nodiscard]] const ParameterText& given() const { return given_; }
   [[nodiscard]] bool is_given(std::string_view name) const { return given_.contains(name); }
+
+  /// Returns a parameter to its default.
+  void reset(std::string_view name) { given_.erase(std::string(name)); }
 
  private:
   [[nodiscard]] const Parameter& declaration(std::string_view name) const;

@@ -1,9 +1,9 @@
 #include "core/trace.h"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <utility>
+
+#include "core/json.h"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
@@ -15,18 +15,6 @@ void nvtxRangePop() {}               // NOLINT(readability-identifier-naming)
 #endif
 
 namespace pulvinar::trace {
-namespace {
-
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const unsigned char letter : text) {
-    const bool plain = letter >= ' ' && letter != '"' && letter != '\\';
-    json += plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\u{:04x}", letter);
-  }
-  return json + '"';
-}
-
-}  // namespace
 
 void Timeline::add(Span span) {
   const std::scoped_lock lock(mutex_);
@@ -41,29 +29,42 @@ void Timeline::write_json(const std::function<void(std::string_view)>& write) co
   std::map<const Track*, std::size_t> tracks;
   std::size_t last_id = 0;
   std::string_view separator;
-  const auto event = [&](const std::string& fields) {
-    write(fmt::format("{}\n{{{}}}", std::exchange(separator, ","), fields));
+  std::string line;
+
+  // Events are written one a line, so that the whole trace is never in memory as text.
+  const auto event = [&](std::string_view phase, std::string_view name, const auto& write_rest) {
+    line.assign(std::exchange(separator, ",")) += '\n';
+    JsonWriter json(line);
+    write_rest(json.begin_object().member("ph", phase).member("name", name));
+    json.end_object();
+    write(line);
+  };
+  const auto write_argument = [](JsonWriter& json, std::string_view name, const auto& value) {
+    json.key("args").begin_object().member(name, value).end_object();
   };
 
   write(R"({"displayTimeUnit":"ms","traceEvents":[)");
   for (const Span& span : spans_) {
-    const std::string stage = json_string(span.track->stage);
     std::size_t& pid = groups[span.track->group];
     std::size_t& tid = tracks[span.track.get()];
     if (pid == 0) {
       pid = ++last_id;
-      event(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", pid,
-                        json_string(span.track->group)));
+      event("M", "process_name", [&](JsonWriter& json) {
+        write_argument(json.member("pid", pid), "name", span.track->group);
+      });
     }
     if (tid == 0) {
       tid = ++last_id;
-      event(fmt::format(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}})",
-                        pid, tid, stage));
+      event("M", "thread_name", [&](JsonWriter& json) {
+        write_argument(json.member("pid", pid).member("tid", tid), "name", span.track->stage);
+      });
     }
     const std::chrono::duration<double, std::micro> begin = span.begin - origin_;
-    event(fmt::format(
-        R"("ph":"X","name":{},"pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"frames":{}}})",
-        stage, pid, tid, begin.count(), span.seconds * 1e6, span.frames));
+    event("X", span.track->stage, [&](JsonWriter& json) {
+      json.member("pid", pid).member("tid", tid);
+      json.member("ts", Fixed{begin.count(), 3}).member("dur", Fixed{span.seconds * 1e6, 3});
+      write_argument(json, "frames", span.frames);
+    });
   }
   write("\n]}\n");
 }

@@ -11,7 +11,7 @@
 #include "core/text.h"
 #include "eval/csv.h"
 #include "eval/number.h"
-#include "options/text_encoding.h"
+#include "options/text_file.h"
 
 namespace pulvinar::eval {
 namespace {

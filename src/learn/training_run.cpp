@@ -25,7 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A parameter that names a file stands for the file's contents.
-void add_choice(const models::Parameter& parameter, const std::string& value, Fingerprint& print) {
+void add_parameter(const Parameter& parameter, const std::string& value, Fingerprint& print) {
   const bool names_file =
       parameter.placeholder.starts_with("FILE") || parameter.placeholder == "MODEL";
   if (std::error_code ignored; !names_file || !fs::is_regular_file(value, ignored)) {
@@ -42,8 +42,8 @@ void add_choice(const models::Parameter& parameter, const std::string& value, Fi
 std::uint64_t fingerprint_of(const TrainingRequest& request, const models::Examples& examples) {
   Fingerprint print;
   print.add(version()).add(request.family->name).add(request.seed);
-  for (const models::Parameter& parameter : request.family->parameters) {
-    add_choice(parameter, request.choices.text(parameter.name), print);
+  for (const Parameter& parameter : request.family->parameters) {
+    add_parameter(parameter, request.parameters.text(parameter.name), print);
   }
   for (const std::string& name : examples.classes) print.add(name);
   for (const models::Example& example : examples.each) {
@@ -99,7 +99,7 @@ TrainingReport run_training(const TrainingRequest& request, models::Queues queue
   };
 
   std::optional<TrainingSet> set =
-      read_training_set(request.data, *request.family, request.choices, request.seed, timed);
+      read_training_set(request.data, *request.family, request.parameters, request.seed, timed);
   if (!set) throw Error("interrupted before training began");
   const std::vector<std::string>& classes = set->examples.classes;
   std::vector<std::string> background = background_among(classes, request);
@@ -118,7 +118,7 @@ TrainingReport run_training(const TrainingRequest& request, models::Queues queue
             counted(report.training_images, "image"), classes.size(), set->held_out.size());
   if (report.resumed) log::info("resuming from {}", checkpoint.string());
 
-  auto trained = request.family->train(set->examples, request.choices, training);
+  auto trained = request.family->train(set->examples, request.parameters, training);
   if (!trained && !keeper.can_resume()) throw Error("interrupted, with no checkpoint");
   if (!trained) {
     throw Error(fmt::format("interrupted; the same command resumes from {}", checkpoint.string()));

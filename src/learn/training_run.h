@@ -15,7 +15,7 @@ namespace pulvinar::learn {
 
 struct TrainingRequest {
   const models::Family* family = nullptr;
-  models::Choices choices;
+  ParameterValues parameters;
   DataRequest data;
   std::uint64_t seed = 1;
 

@@ -123,12 +123,12 @@ void gather_examples(TrainingSet& set, const Split& split, std::vector<models::E
 
 std::optional<TrainingSet> read_training_set(const DataRequest& request,
                                              const models::Family& family,
-                                             const models::Choices& choices, std::uint64_t seed,
+                                             const ParameterValues& values, std::uint64_t seed,
                                              const ProgressAndStop& control) {
   TrainingSet set{list_labelled(request), {}, {}};
   Split split = split_dataset(set.dataset, request.split, seed);
   const Survey survey = survey_items(set.dataset, split.training);
-  const models::InputShape shape = family.input(choices, survey.in_color, survey.usual);
+  const models::InputShape shape = family.input(values, survey.in_color, survey.usual);
   check_memory(split.training.size(), shape.size_for(survey.usual), shape.channels);
 
   std::vector<models::Example> read(set.dataset.items.size());

@@ -29,7 +29,7 @@ struct TrainingSet {
 /// if it was stopped.
 std::optional<TrainingSet> read_training_set(const DataRequest& request,
                                              const models::Family& family,
-                                             const models::Choices& choices, std::uint64_t seed,
+                                             const ParameterValues& values, std::uint64_t seed,
                                              const ProgressAndStop& control);
 
 }  // namespace pulvinar::learn

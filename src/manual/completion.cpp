@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "cli/command.h"
 #include "core/text.h"
+#include "manual/escape.h"
 #include "manual/pages.h"
-#include "manual/switches.h"
 
 namespace pulvinar::manual {
 namespace {
@@ -47,16 +48,30 @@ std::string shell_word(std::string_view text) {
   return '"' + escaped(text, "\"$\\") + '"';
 }
 
+bool takes_file(const Parameter& parameter) {
+  return parameter.placeholder.find("FILE") != std::string_view::npos;
+}
+
+/// The declared words, or else the lower-case ones of a placeholder such as gaze|classic|FILE.
+std::string offered_words(const Parameter& parameter) {
+  std::vector<std::string> words;
+  for (const std::string_view word :
+       split(parameter.words.empty() ? parameter.placeholder : parameter.words, '|')) {
+    if (word == lower_case(word)) words.emplace_back(word);
+  }
+  return joined(words, " ");
+}
+
 std::string bash_cases(const cli::Command& command) {
   std::string cases;
   std::vector<std::string> names;
-  for (const Switch& each : all_switches(command)) {
+  for (const Parameter& each : command.all_parameters()) {
     names.push_back(fmt::format("--{}", each.name));
-    if (each.placeholder.empty()) continue;
+    if (!each.takes_value()) continue;
     const std::string letter =
         each.letter == 0 ? "" : fmt::format(" | *:{}:-{}:*", command.name, each.letter);
     cases += fmt::format("    *:{}:--{}:*{}) words={} files={} ;;\n", command.name, each.name,
-                         letter, shell_word(joined(each.words, " ")), each.takes_file ? "yes" : "");
+                         letter, shell_word(offered_words(each)), takes_file(each) ? "yes" : "");
   }
   cases +=
       fmt::format("    *:{}:*:-*) words={} ;;\n", command.name, shell_word(joined(names, " ")));
@@ -64,12 +79,12 @@ std::string bash_cases(const cli::Command& command) {
   return cases;
 }
 
-std::string zsh_specification(const Switch& each) {
-  const bool valued = !each.placeholder.empty();
+std::string zsh_specification(const Parameter& each) {
+  const bool valued = each.takes_value();
   std::string rest = fmt::format("[{}]", escaped(brief(each.help), "[]"));
   if (valued) {
-    const std::string words = joined(each.words, " ");
-    const std::string files = each.takes_file ? "_files" : " ";
+    const std::string words = offered_words(each);
+    const std::string files = takes_file(each) ? "_files" : " ";
     const std::string action =
         words.empty() ? files : fmt::format("{{compadd {}; {}}}", words, files);
     rest += fmt::format(":{}:{}", escaped(each.placeholder, ":"), action);
@@ -98,7 +113,7 @@ std::string zsh_completion() {
   for (const cli::Command& command : cli::commands()) {
     names += fmt::format("  {}\n", shell_word(fmt::format("{}:{}", command.name, command.summary)));
     cases += fmt::format("  {})\n    _arguments -S", command.name);
-    for (const Switch& each : all_switches(command))
+    for (const Parameter& each : command.all_parameters())
       cases += " \\\n      " + zsh_specification(each);
     cases += command.operands.empty() ? " ;;\n" : " \\\n      '*:file:_files' ;;\n";
   }
@@ -110,12 +125,12 @@ std::string fish_completion() {
   for (const cli::Command& command : cli::commands()) {
     text += fmt::format("complete -c pulvinar -n __fish_use_subcommand -f -a {} -d {}\n",
                         command.name, shell_word(command.summary));
-    for (const Switch& each : all_switches(command)) {
+    for (const Parameter& each : command.all_parameters()) {
       text += fmt::format("complete -c pulvinar -n '__fish_seen_subcommand_from {}' -l {}",
                           command.name, each.name);
       if (each.letter != 0) text += fmt::format(" -s {}", each.letter);
-      if (!each.placeholder.empty()) text += each.takes_file ? " -r" : " -x";
-      if (!each.words.empty()) text += " -a " + shell_word(joined(each.words, " "));
+      if (each.takes_value()) text += takes_file(each) ? " -r" : " -x";
+      if (!offered_words(each).empty()) text += " -a " + shell_word(offered_words(each));
       text += fmt::format(" -d {}\n", shell_word(brief(each.help)));
     }
   }

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
+#include "cli/command.h"
 #include "core/version.h"
+#include "manual/escape.h"
 #include "manual/pages.h"
-#include "manual/switches.h"
 
 namespace pulvinar::manual {
 namespace {
@@ -40,9 +41,8 @@ The whole manual, and examples of config files, are installed in
 .IR share/doc/pulvinar .
 )";
 
-/// As roff must have it: no request at the start of a line, and dashes and quotes that can be
-/// typed.
-std::string plain(std::string_view text) {
+/// Escapes text for roff: no line starts a request, and dashes and quotes stay ASCII.
+std::string roff_text(std::string_view text) {
   std::string roff = text.starts_with('.') ? "\\&" : "";
   for (const char letter : text) {
     roff += letter == '\\' ? "\\e" : letter == '\'' ? "\\(aq" : escaped({&letter, 1}, "-");
@@ -50,16 +50,16 @@ std::string plain(std::string_view text) {
   return roff;
 }
 
-std::string entries(const std::vector<Switch>& switches) {
+std::string entries(std::span<const Parameter> parameters) {
   std::string roff;
-  for (const Switch& each : switches) {
+  for (const Parameter& each : parameters) {
     roff += ".TP\n";
     if (each.letter != 0) roff += fmt::format(R"(\fB\-{}\fR, )", each.letter);
-    roff += fmt::format(R"(\fB\-\-{}\fR)", plain(each.name));
-    if (!each.placeholder.empty()) roff += fmt::format(R"( \fI{}\fR)", plain(each.placeholder));
-    roff += fmt::format("\n{}.\n", plain(each.help));
-    if (!each.default_value.empty())
-      roff += fmt::format("The default is {}.\n", plain(each.default_value));
+    roff += fmt::format(R"(\fB\-\-{}\fR)", roff_text(each.name));
+    if (each.takes_value()) roff += fmt::format(R"( \fI{}\fR)", roff_text(each.placeholder));
+    roff += fmt::format("\n{}.\n", roff_text(each.help));
+    if (!each.default_text.empty())
+      roff += fmt::format("The default is {}.\n", roff_text(each.default_text));
   }
   return roff;
 }
@@ -69,18 +69,18 @@ std::string entries(const std::vector<Switch>& switches) {
 std::string man_page() {
   std::string roff =
       fmt::format(".TH PULVINAR 1 \"\" \"pulvinar {}\" \"User Commands\"\n{}", version(), kOpening);
-  roff += ".SH OPTIONS OF EVERY COMMAND\n" + entries(common_switches()) + ".SH COMMANDS\n";
+  roff += ".SH OPTIONS OF EVERY COMMAND\n" + entries(cli::kCommonFlags) + ".SH COMMANDS\n";
   for (const cli::Command& command : cli::commands()) {
     roff += fmt::format(".SS \"pulvinar {}{}{}\"\n{}.\n", command.name,
-                        command.operands.empty() ? "" : " ", plain(command.operands),
-                        plain(command.summary));
-    roff += entries(own_switches(command));
+                        command.operands.empty() ? "" : " ", roff_text(command.operands),
+                        roff_text(command.summary));
+    roff += entries(command.own_parameters());
   }
   roff += ".SH EXAMPLES\n";
   for (const cli::Command& command : cli::commands()) {
     for (const cli::Example& example : command.examples) {
-      roff += fmt::format(".TP\n{}:\n\\fB{}\\fR\n", plain(example.purpose),
-                          plain(example.command_line));
+      roff += fmt::format(".TP\n{}:\n\\fB{}\\fR\n", roff_text(example.purpose),
+                          roff_text(example.command_line));
     }
   }
   return roff.append(kClosing);

@@ -11,7 +11,7 @@ namespace pulvinar::operators {
 /// The sizes of a transform, in samples. Its chirplets have a Gaussian envelope.
 struct ChirpletGrid {
   int window;  ///< A power of two, from 32.
-  int hop;     ///< From the middle of one stretch to that of the next. The first is at sample 0.
+  int hop;     ///< Between the centres of two windows. The first is at sample 0.
   int rates;   ///< Odd. The middle one is 0.
 
   [[nodiscard]] double deviation() const { return window / 6.0; }
@@ -26,8 +26,8 @@ struct ChirpletGrid {
   }
 };
 
-/// For each stretch of a signal, a plane of the squared amplitude of the chirplet of each frequency
-/// and rate. The two ways give the same planes, by Moyal's formula, up to interpolation.
+/// For each window of a signal, a plane of the squared amplitude of the chirplet of each frequency
+/// and rate. The two methods give the same planes, by Moyal's formula, up to interpolation.
 class ChirpletTransform {
  public:
   ChirpletTransform(DeviceContext& context, std::span<const float> samples, ChirpletGrid grid);
@@ -50,7 +50,7 @@ class ChirpletTransform {
   int stretches_;
   PlaneBatch<kernels::Complex> signal_;
 
-  // Each way makes what it needs when it is first used.
+  // Each method's buffers are allocated on first use.
   PlaneBatch<kernels::Complex> chirplets_;
   PlaneBatch<float> lag_weights_;
   PlaneBatch<float> time_weights_;

@@ -66,11 +66,11 @@ std::vector<Chirp> strongest_distinct(std::vector<Chirp> all, const ChirpSetting
 
 }  // namespace
 
-ChirpSettings::ChirpSettings(const models::Choices& choices)
-    : wigner(choices.one_of("method", {"direct", "wigner"}) == 1),
-      window(choices.text("window") == "auto" ? 0 : choices.integer("window", 32, 4096)),
-      count(choices.integer("count", 1, 10'000)),
-      least(choices.number("least", 0, 1)) {
+ChirpSettings::ChirpSettings(const ParameterValues& values)
+    : wigner(values.choice("method") == 1),
+      window(values.text("window") == "auto" ? 0 : values.integer("window")),
+      count(values.integer("count")),
+      least(values.number("least")) {
   if ((window & (window - 1)) != 0) {
     throw UsageError(fmt::format("--window: {} is not a power of two", window));
   }

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "models/regions/grid.h"
 #include "operators/device_context.h"
 #include "pulvinar/findings.h"
@@ -11,16 +11,17 @@
 namespace pulvinar::operators {
 
 inline constexpr std::array kChirpParameters{
-    models::Parameter{"method", "direct|wigner", "direct",
+    Parameter::choice("method", "direct|wigner", "direct",
                       "Inner products with chirplets, or the Radon transform of the Wigner-Ville "
-                      "distribution"},
-    models::Parameter{
-        "window", "N", "auto",
+                      "distribution"),
+    Parameter::integer(
+        "window", {32, 4096}, "auto",
         "Samples that a chirplet spans: a power of two from 32 to 4096. auto is about "
-        "half the signal, up to 512"},
-    models::Parameter{"count", "N", "20", "The most chirplets that are reported"},
-    models::Parameter{"least", "X", "0.2",
-                      "The least amplitude, as a share of the strongest one's"},
+        "half the signal, up to 512")
+        .with_words("auto"),
+    Parameter::integer("count", {1, 10'000}, "20", "The most chirplets that are reported"),
+    Parameter::number("least", {0, 1}, "0.2",
+                      "The least amplitude, as a share of the strongest one's"),
 };
 
 struct Signal {
@@ -32,7 +33,7 @@ struct Signal {
 };
 
 struct ChirpSettings {
-  explicit ChirpSettings(const models::Choices& choices);
+  explicit ChirpSettings(const ParameterValues& values);
 
   [[nodiscard]] int window_for(const Signal& signal) const;
 
@@ -42,7 +43,7 @@ struct ChirpSettings {
   double least;
 };
 
-/// The strongest first, without those that stronger ones account for. Throws UsageError for a
+/// The strongest first, without those that overlap a stronger one. Throws UsageError for a
 /// signal that is too short or too long, or that is not all numbers.
 std::vector<Chirp> find_chirps(DeviceContext& context, const Signal& signal,
                                const ChirpSettings& settings);

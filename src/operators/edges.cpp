@@ -6,12 +6,8 @@
 
 namespace pulvinar::operators {
 
-constexpr double kSteepestGradient = 1500;  // No picture's is quite this much.
-
-EdgeSettings::EdgeSettings(const models::Choices& choices)
-    : low(choices.number("low", 0, kSteepestGradient)),
-      high(choices.number("high", 0, kSteepestGradient)),
-      smooth(!choices.is_on("sharp")) {
+EdgeSettings::EdgeSettings(const ParameterValues& values)
+    : low(values.number("low")), high(values.number("high")), smooth(!values.flag("sharp")) {
   if (low > high) {
     throw UsageError(fmt::format("--low: {} is above high, which is {}; give both", low, high));
   }

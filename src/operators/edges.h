@@ -1,20 +1,24 @@
 #pragma once
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
+/// No 8-bit picture has a steeper one.
+inline constexpr NumberRange kGradientRange{0, 1500};
+
 inline constexpr std::array kEdgeParameters{
-    models::Parameter{"low", "X", "40",
+    Parameter::number("low", kGradientRange, "40",
                       "An edge goes on where its gradient is above this. A step of one grey level "
-                      "is 4, as in OpenCV"},
-    models::Parameter{"high", "X", "100", "An edge starts only where its gradient is above this"},
-    models::Parameter{"sharp", "", "", "Do not blur the picture first"},
+                      "is 4, as in OpenCV"),
+    Parameter::number("high", kGradientRange, "100",
+                      "An edge starts only where its gradient is above this"),
+    Parameter::flag("sharp", "Do not blur the picture first"),
 };
 
 struct EdgeSettings {
-  explicit EdgeSettings(const models::Choices& choices);
+  explicit EdgeSettings(const ParameterValues& values);
 
   double low;
   double high;
@@ -26,7 +30,7 @@ struct Edges {
   PlaneBatch<int> counts;
 };
 
-/// Canny's, of the luma.
+/// Canny's edge detector, on the luma.
 Edges find_edges(DeviceContext& context, Pictures pictures, const EdgeSettings& settings);
 
 }  // namespace pulvinar::operators

@@ -8,40 +8,40 @@ namespace {
 
 namespace rules = kernels::features;
 
-struct Rung {
+struct PyramidLevel {
   Size size;
-  int end;  ///< Of its run of places.
+  int end;  ///< One past its last slot among a picture's corners.
 };
 
-/// A level's share of the places falls more slowly than its area, to leave enough for a zoom.
-std::vector<Rung> pyramid_for(Size picture, const FeatureSettings& settings) {
+/// A level's share of the corners falls more slowly than its area, to leave enough for a zoom.
+std::vector<PyramidLevel> pyramid_for(Size picture, const FeatureSettings& settings) {
   constexpr int kLeastSide = 32;
   constexpr double kShareOfLast = 0.65;
-  std::vector<Rung> rungs;
+  std::vector<PyramidLevel> pyramid;
   for (int level = 0; level < std::min(settings.levels, settings.count); ++level) {
     const double shrink = std::exp2(-0.5 * level);
     const Size size{static_cast<int>(std::lround(picture.width * shrink)),
                     static_cast<int>(std::lround(picture.height * shrink))};
     if (level > 0 && std::min(size.width, size.height) < kLeastSide) break;
-    rungs.push_back({size, 0});
+    pyramid.push_back({size, 0});
   }
-  const auto levels = static_cast<int>(rungs.size());
+  const auto levels = static_cast<int>(pyramid.size());
   for (int through = 1; through <= levels; ++through) {
     const double share =
         (1 - std::pow(kShareOfLast, through)) / (1 - std::pow(kShareOfLast, levels));
-    rungs[through - 1].end =
+    pyramid[through - 1].end =
         through + static_cast<int>(std::lround(share * (settings.count - levels)));
   }
-  return rungs;
+  return pyramid;
 }
 
 }  // namespace
 
-FeatureSettings::FeatureSettings(const models::Choices& choices)
-    : count(choices.integer("count", 1, kernels::PeakSearch::kMostPeaks)),
-      levels(choices.integer("levels", 1, rules::kMostLevels)),
-      strength(static_cast<float>(choices.number("strength", 0.01, 100))),
-      ratio(static_cast<float>(choices.number("ratio", 0.1, 1))) {}
+FeatureSettings::FeatureSettings(const ParameterValues& values)
+    : count(values.integer("count")),
+      levels(values.integer("levels")),
+      strength(static_cast<float>(values.number("strength"))),
+      ratio(static_cast<float>(values.number("ratio"))) {}
 
 FeatureSet find_features(DeviceContext& context, Pictures pictures,
                          const FeatureSettings& settings) {
@@ -58,15 +58,15 @@ FeatureSet find_features(DeviceContext& context, Pictures pictures,
 
   rules::Describe describe{{}, peaks[0], found.corners[0], found.descriptors.view()};
   std::vector<PlaneBatch<float>> gradients;
-  for (int level = 0, start = 0; const Rung& rung : pyramid_for(size, settings)) {
-    const auto planes = context.evaluate(harris, context.grey(pictures, rung.size).view());
-    context.kernels().pick_peaks(context.space(), planes[2].view(),
-                                 {std::pow(settings.strength, 4.0F), kBorder},
-                                 {peaks.data() + start, {rung.end - start, count}, settings.count});
+  for (int index = 0, start = 0; const PyramidLevel& level : pyramid_for(size, settings)) {
+    const auto planes = context.evaluate(harris, context.grey(pictures, level.size).view());
+    context.kernels().pick_peaks(
+        context.space(), planes[2].view(), {std::pow(settings.strength, 4.0F), kBorder},
+        {peaks.data() + start, {level.end - start, count}, settings.count});
     gradients.insert(gradients.end(), {planes[0], planes[1]});
-    const Point scale{static_cast<float>(size.width) / rung.size.width,
-                      static_cast<float>(size.height) / rung.size.height};
-    describe.levels[level++] = {planes[0].view(), planes[1].view(), scale, start = rung.end};
+    const Point scale{static_cast<float>(size.width) / level.size.width,
+                      static_cast<float>(size.height) / level.size.height};
+    describe.levels[index++] = {planes[0].view(), planes[1].view(), scale, start = level.end};
   }
   context.sweep(describe, {settings.count, 1}, count);
   return found;

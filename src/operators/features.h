@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "operators/device_context.h"
 #include "pulvinar/findings.h"
 
@@ -12,16 +12,18 @@ using kernels::features::Corner;
 using kernels::features::MatchLimits;
 
 inline constexpr std::array kFeatureParameters{
-    models::Parameter{"count", "N", "1000", "The most corners in a picture"},
-    models::Parameter{"levels", "N", "4", "Sizes at which to look, each 0.71 times the last"},
-    models::Parameter{"strength", "X", "1.5",
-                      "The least strength of a corner: about its gradient, in grey levels a pixel"},
-    models::Parameter{"ratio", "X", "0.8",
-                      "A match must be nearer than this share of the distance to the next best"},
+    Parameter::integer("count", {1, kernels::PeakSearch::kMostPeaks}, "1000",
+                       "The most corners in a picture"),
+    Parameter::integer("levels", {1, kernels::features::kMostLevels}, "4",
+                       "Sizes at which to look, each 0.71 times the last"),
+    Parameter::number("strength", {0.01, 100}, "1.5",
+                      "The least strength of a corner: about its gradient, in grey levels a pixel"),
+    Parameter::number("ratio", {0.1, 1}, "0.8",
+                      "A match must be nearer than this share of the distance to the next best"),
 };
 
 struct FeatureSettings {
-  explicit FeatureSettings(const models::Choices& choices);
+  explicit FeatureSettings(const ParameterValues& values);
 
   int count;
   int levels;
@@ -29,18 +31,18 @@ struct FeatureSettings {
   float ratio;
 };
 
-/// On the device. Each picture has the same number of places, and some hold no corner.
+/// On the device. Each picture has the same number of slots, and some hold no corner.
 struct FeatureSet {
   PlaneBatch<Corner> corners;     ///< One plane, with a row for each picture.
-  PlaneBatch<float> descriptors;  ///< A plane for each picture, with a row for each place.
+  PlaneBatch<float> descriptors;  ///< A plane for each picture, with a row for each slot.
 };
 
-/// Harris's corners at several sizes, with descriptors that turn with them.
+/// Harris's corners at several sizes, with rotation-invariant descriptors.
 FeatureSet find_features(DeviceContext& context, Pictures pictures,
                          const FeatureSettings& settings);
 
-/// For each place of `first`, its partner's among those of the same picture of `second`, or
-/// kNoMatch. No two have the same partner.
+/// For each slot of `first`, the matching slot among those of the same picture of `second`, or
+/// kNoMatch. No slot is matched twice.
 PlaneBatch<int> match_features(DeviceContext& context, const FeatureSet& first,
                                const FeatureSet& second, MatchLimits limits);
 

@@ -3,16 +3,16 @@
 #include <string_view>
 #include <vector>
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "models/regions/grid.h"
 #include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
 inline constexpr std::array kFilterParameters{
-    models::Parameter{"chain", "FILTERS", "dim",
-                      "Filters with | between them. Each is blur, sharpen, invert, outline, dim, "
-                      "simplify, or an expression of v r g b grey s x y"},
+    Parameter::text("chain", "FILTERS", "dim",
+                    "Filters with | between them. Each is blur, sharpen, invert, outline, dim, "
+                    "simplify, or an expression of v r g b grey s x y"),
 };
 
 /// Image expressions that turn a picture into another, one after the other.
@@ -23,7 +23,8 @@ class FilterChain {
 
   [[nodiscard]] bool reads_heat() const;
 
-  /// The pictures have one format. `heat` is on the host, and may be null unless it is read.
+  /// The pictures have one format. `heat`, the saliency, is on the host, and may be null unless it
+  /// is read.
   void apply(DeviceContext& context, const Picture& source, const models::Grid* heat,
              const Picture& target) const;
 
@@ -36,7 +37,7 @@ class FilterChain {
                     const Picture& target) const;
 
   std::vector<Plan> plans_;
-  int reach_ = 0;  ///< How far away a pixel may bear on another. It is even.
+  int reach_ = 0;  ///< The chain's radius of support, in pixels. It is even.
 };
 
 }  // namespace pulvinar::operators

@@ -6,10 +6,10 @@
 #include "operators/chirps.h"
 #include "operators/registration.h"
 
-/// Pictures of what the operators find. Those from a context are on its device, and enqueued.
+/// Pictures of what the operators find. Those that take a context are enqueued on its device.
 namespace pulvinar::operators {
 
-/// The cells, from 0 to 1, in the colours of heat. The pool is of the host's memory.
+/// The cells, from 0 to 1, as a heat map. `pool` must be host memory.
 devices::PictureBuffer color_grid(devices::BufferPool& pool, const models::Grid& grid,
                                   const PictureFormat& format);
 

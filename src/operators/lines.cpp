@@ -188,12 +188,12 @@ std::vector<std::vector<Line>> by_radon(DeviceContext& context, Pictures picture
 
 }  // namespace
 
-LineSettings::LineSettings(const models::Choices& choices)
-    : radon(choices.one_of("method", {"hough", "radon"}) == 1),
-      count(choices.integer("count", 1, 500)),
-      length(choices.number("length", 0.01, 100)),
-      contrast(choices.number("contrast", 0.01, 255)),
-      edges(choices) {}
+LineSettings::LineSettings(const ParameterValues& values)
+    : radon(values.choice("method") == 1),
+      count(values.integer("count")),
+      length(values.number("length")),
+      contrast(values.number("contrast")),
+      edges(values) {}
 
 std::vector<std::vector<Line>> find_lines(DeviceContext& context, Pictures pictures,
                                           const LineSettings& settings) {

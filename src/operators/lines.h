@@ -8,24 +8,24 @@
 namespace pulvinar::operators {
 
 inline constexpr std::array kLineParameters{
-    models::Parameter{"method", "hough|radon", "hough",
+    Parameter::choice("method", "hough|radon", "hough",
                       "Let edge pixels vote, or sum the grey along every line, which finds fainter "
-                      "ones"},
-    models::Parameter{"count", "N", "20", "The most lines in a picture"},
-    models::Parameter{
-        "length", "X", "0.3",
-        "For hough, the least length of a line's edges, as a share of the shorter side"},
-    models::Parameter{
-        "contrast", "X", "4",
+                      "ones"),
+    Parameter::integer("count", {1, 500}, "20", "The most lines in a picture"),
+    Parameter::number(
+        "length", {0.01, 100}, "0.3",
+        "For hough, the least length of a line's edges, as a share of the shorter side"),
+    Parameter::number(
+        "contrast", {0.01, 255}, "4",
         "For radon, the least contrast of a line as long as the shorter side, in grey "
-        "levels"},
+        "levels"),
     kEdgeParameters[0],
     kEdgeParameters[1],
     kEdgeParameters[2],
 };
 
 struct LineSettings {
-  explicit LineSettings(const models::Choices& choices);
+  explicit LineSettings(const ParameterValues& values);
 
   bool radon;
   int count;

@@ -12,7 +12,8 @@ inline constexpr models::Rgb kSkyBlue{0.34, 0.71, 0.91};
 inline constexpr models::Rgb kGreenish{0, 0.85, 0.6};
 inline constexpr models::Rgb kYellow{0.94, 0.89, 0.26};
 
-/// Draws as marks, in a weight that suits the picture. Points lie within a few sides of that.
+/// Appends lines and squares to `marks`, with a stroke width that suits the picture's size. Points
+/// must lie within a few picture sizes of the picture.
 class Pen {
  public:
   Pen(std::vector<kernels::Mark>& marks, const PictureFormat& format, models::Rgb color);

@@ -12,20 +12,21 @@ namespace fitting = kernels::projective;
 using fitting::Equations;
 using fitting::Fit;
 
-/// If a fifth of the matches are right, some guess has four of them 999 times in 1,000.
+/// With a fifth of the matches right, RANSAC draws four inliers 999 times in 1,000.
 constexpr int kGroupOfGuesses = fitting::ChooseGuess::kGroup;
 constexpr int kGuesses = kGroupOfGuesses * kGroupOfGuesses;
 constexpr int kStepsOnCorners = 5;
 constexpr int kStepsOnPixels = 10;
 constexpr double kMostSamples = 150'000;
 
-/// Fewer come about by chance between unrelated pictures.
+/// Unrelated pictures can have fewer inliers by chance.
 constexpr int kLeastInliers = 12;
 
 /// Enqueues the steps of one fit.
 class Fitter {
  public:
-  Fitter(DeviceContext& context, const Snapshot& first, const Snapshot& second, float ratio)
+  Fitter(DeviceContext& context, const PictureFeatures& first, const PictureFeatures& second,
+         float ratio)
       : context_(context),
         first_(first.picture),
         second_(second.picture),
@@ -109,8 +110,8 @@ class Fitter {
 
 }  // namespace
 
-std::optional<Registration> register_views(DeviceContext& context, const Snapshot& first,
-                                           const Snapshot& second,
+std::optional<Registration> register_views(DeviceContext& context, const PictureFeatures& first,
+                                           const PictureFeatures& second,
                                            const RegistrationSettings& settings) {
   Fitter fitter(context, first, second, settings.features.ratio);
   if (settings.refined) fitter.refine_on_pixels();
@@ -131,8 +132,8 @@ std::optional<Registration> register_views(DeviceContext& context, const Snapsho
 
 Registration register_pictures(DeviceContext& context, const Picture& first, const Picture& second,
                                const RegistrationSettings& settings) {
-  const Snapshot from(context, first, settings);
-  const Snapshot to(context, second, settings);
+  const PictureFeatures from(context, first, settings);
+  const PictureFeatures to(context, second, settings);
   if (const auto found = register_views(context, from, to, settings)) return *found;
   throw Error("too few corners of the two pictures agree; they must overlap, and show some detail");
 }

@@ -1,19 +1,18 @@
 #pragma once
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "operators/device_context.h"
 
 namespace pulvinar::operators {
 
 inline constexpr std::array kStereoParameters{
-    models::Parameter{
-        "max-disparity", "N", "63",
-        "How far to the left a thing may lie in the right view, in pixels; up to 255"},
+    Parameter::integer(
+        "max-disparity", {1, kernels::stereo::kMostDisparity}, "63",
+        "How far to the left a thing may lie in the right view, in pixels; up to 255"),
 };
 
 struct StereoSettings {
-  explicit StereoSettings(const models::Choices& choices)
-      : most(choices.integer("max-disparity", 1, kernels::stereo::kMostDisparity)) {}
+  explicit StereoSettings(const ParameterValues& values) : most(values.integer("max-disparity")) {}
 
   int most;
 };

@@ -71,65 +71,65 @@ Rect enclosing(Rect a, Rect b) {
 Stitcher::Stitcher(DeviceContext& context, const RegistrationSettings& settings)
     : context_(context), settings_(settings) {}
 
-std::optional<Homography> Stitcher::to_key(const Snapshot& snapshot, bool refined) {
+std::optional<Homography> Stitcher::to_key(const PictureFeatures& view, bool refined) {
   RegistrationSettings settings = settings_;
   settings.refined &= refined;
-  const auto found = register_views(context_, snapshot, key_->snapshot, settings);
+  const auto found = register_views(context_, view, key_->view, settings);
   return found ? std::optional(Homography{found->homography}) : std::nullopt;
 }
 
 void Stitcher::add(const devices::PictureBuffer& picture) {
-  Candidate candidate{frames_++, picture, Snapshot(context_, picture.picture, settings_)};
+  Candidate candidate{frames_++, picture, PictureFeatures(context_, picture.picture, settings_)};
   if (!key_) return start_with(candidate);
-  std::optional<Homography> motion = to_key(candidate.snapshot, false);
+  std::optional<Homography> motion = to_key(candidate.view, false);
   const auto is_far = [&] {
     return !motion || has_moved_far(picture.picture.format.size, *motion);
   };
-  if (is_far() && passed_) {
-    make_key(*std::exchange(passed_, std::nullopt));
-    motion = to_key(candidate.snapshot, false);
+  if (is_far() && last_tracked_) {
+    make_key(*std::exchange(last_tracked_, std::nullopt));
+    motion = to_key(candidate.view, false);
   }
   if (!motion) {
-    ++left_out_;
+    ++skipped_frames_;
     if (++lost_in_a_row_ <= kMostLostInARow) return;
-    if (kept_.size() > 1) refuse_as_apart();
-    left_out_ = candidate.frame;  // The pan has not begun, so it may begin here.
+    if (keyframes_.size() > 1) throw_no_overlap();
+    skipped_frames_ = candidate.frame;  // The pan has not begun, so it may begin here.
     lost_in_a_row_ = 0;
-    kept_.clear();
+    keyframes_.clear();
     return start_with(candidate);
   }
   lost_in_a_row_ = 0;
   if (is_far()) return make_key(candidate);
-  passed_ = std::move(candidate);
+  last_tracked_ = std::move(candidate);
 }
 
-// A frame that does not even agree with itself, as at the start of a fade, is no start.
+// Skips a first frame that has too few corners to match itself, as at the start of a fade.
 void Stitcher::start_with(const Candidate& candidate) {
   key_ = candidate;
-  if (to_key(candidate.snapshot, false))
-    return kept_.push_back({candidate.frame, candidate.picture, {}});
+  if (to_key(candidate.view, false))
+    return keyframes_.push_back({candidate.frame, candidate.picture, {}});
   key_.reset();
-  ++left_out_;
+  ++skipped_frames_;
 }
 
 void Stitcher::make_key(const Candidate& candidate) {
-  key_to_first_ = key_to_first_ * to_key(candidate.snapshot, true).value();
+  key_to_first_ = key_to_first_ * to_key(candidate.view, true).value();
   key_ = candidate;
 
   // The camera may have come back to a view before the last.
-  const auto is_alike = [&](const Kept& kept) {
+  const auto is_alike = [&](const Keyframe& kept) {
     return !has_moved_far(candidate.picture.picture.format.size,
                           kept.to_first.inverse() * key_to_first_, kNewShare / 2);
   };
-  if (std::any_of(kept_.begin(), kept_.end() - 1, is_alike)) return;
-  if (kept_.size() == kMostKept) {
+  if (std::any_of(keyframes_.begin(), keyframes_.end() - 1, is_alike)) return;
+  if (keyframes_.size() == kMostKept) {
     throw Error(fmt::format("a panorama has room for {} views; stitch a shorter part of the pan",
                             kMostKept));
   }
-  kept_.push_back({candidate.frame, candidate.picture, key_to_first_});
+  keyframes_.push_back({candidate.frame, candidate.picture, key_to_first_});
 }
 
-void Stitcher::refuse_as_apart() const {
+void Stitcher::throw_no_overlap() const {
   throw Error(
       fmt::format("frame {} shares too few corners with frame {}; give views that overlap, in "
                   "order and without a cut",
@@ -139,16 +139,16 @@ void Stitcher::refuse_as_apart() const {
 Stitcher::Panorama Stitcher::finish() {
   if (frames_ == 0) throw UsageError("there is nothing to stitch; give a frame");
   if (!key_) throw Error("no frame has enough corners to be stitched");
-  if (passed_) make_key(*std::exchange(passed_, std::nullopt));
-  if (lost_in_a_row_ > 0 && kept_.size() == 1) refuse_as_apart();
-  if (left_out_ > 0)
+  if (last_tracked_) make_key(*std::exchange(last_tracked_, std::nullopt));
+  if (lost_in_a_row_ > 0 && keyframes_.size() == 1) throw_no_overlap();
+  if (skipped_frames_ > 0)
     log::warning("left out {} with too few corners in common with the rest",
-                 counted(left_out_, "frame"));
-  const auto size_of = [](const Kept& kept) { return kept.picture.picture.format.size; };
-  const Kept& middle = kept_[(kept_.size() - 1) / 2];
+                 counted(skipped_frames_, "frame"));
+  const auto size_of = [](const Keyframe& kept) { return kept.picture.picture.format.size; };
+  const Keyframe& middle = keyframes_[(keyframes_.size() - 1) / 2];
   const Homography to_middle = middle.to_first.inverse();
   Rect whole = bounds_of(size_of(middle), {});
-  for (const Kept& kept : kept_) {
+  for (const Keyframe& kept : keyframes_) {
     whole = enclosing(whole, bounds_of(size_of(kept), to_middle * kept.to_first));
   }
   const Size size{whole.width, whole.height};
@@ -158,7 +158,7 @@ Stitcher::Panorama Stitcher::finish() {
 
   Panorama panorama;
   Mosaic mosaic(context_, size);
-  for (const Kept& kept : kept_) {
+  for (const Keyframe& kept : keyframes_) {
     const Homography there =
         Homography::similarity(1, -whole.x, -whole.y) * to_middle * kept.to_first;
     mosaic.add(kept.picture.picture, there, bounds_of(size_of(kept), there));

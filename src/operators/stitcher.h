@@ -13,7 +13,7 @@ namespace pulvinar::operators {
 class Stitcher {
  public:
   struct Piece {
-    std::int64_t frame;      ///< Its place among those that were added.
+    std::int64_t frame;      ///< Its index among those that were added.
     Homography to_panorama;  ///< Between the indices of pixels.
   };
 
@@ -35,31 +35,31 @@ class Stitcher {
   struct Candidate {
     std::int64_t frame;
     devices::PictureBuffer picture;
-    Snapshot snapshot;
+    PictureFeatures view;
   };
 
-  struct Kept {
+  struct Keyframe {
     std::int64_t frame;
     devices::PictureBuffer picture;
     Homography to_first;
   };
 
-  std::optional<Homography> to_key(const Snapshot& snapshot, bool refined);
+  std::optional<Homography> to_key(const PictureFeatures& view, bool refined);
   void start_with(const Candidate& candidate);
 
-  /// It is known to agree with the key so far.
+  /// `candidate` must already have been registered with the current keyframe.
   void make_key(const Candidate& candidate);
-  [[noreturn]] void refuse_as_apart() const;
+  [[noreturn]] void throw_no_overlap() const;
 
   DeviceContext& context_;
   RegistrationSettings settings_;
   std::int64_t frames_ = 0;
-  std::vector<Kept> kept_;
-  std::optional<Candidate> key_;  ///< What the next frame is registered with.
+  std::vector<Keyframe> keyframes_;
+  std::optional<Candidate> key_;  ///< The keyframe, with which new frames are registered.
   Homography key_to_first_;
-  std::optional<Candidate>
-      passed_;  ///< The latest frame that agreed with the key, unless it is that.
-  std::int64_t left_out_ = 0;
+  /// The latest frame that was registered with the keyframe, unless it is the keyframe.
+  std::optional<Candidate> last_tracked_;
+  std::int64_t skipped_frames_ = 0;
   int lost_in_a_row_ = 0;
 };
 

@@ -13,8 +13,7 @@
 #include "core/text.h"
 #include "options/option.h"
 #include "options/suggestion.h"
-#include "options/text_encoding.h"
-#include "options/values.h"
+#include "options/text_file.h"
 
 namespace pulvinar::options {
 namespace {
@@ -84,7 +83,8 @@ std::vector<std::string> items(const toml::node& node, std::string (*text_of)(co
   return texts;
 }
 
-std::string value_text(const toml::node& node, Kind kind) {
+std::string value_text(const toml::node& node, Parameter::Kind kind) {
+  using Kind = Parameter::Kind;
   if (kind == Kind::output) return path_text(node);
   if (kind == Kind::stages) return joined(items(node, scalar_text), " ! ");
   return kind == Kind::list ? joined(items(node, scalar_text), ",") : scalar_text(node);
@@ -119,13 +119,11 @@ void apply_entry(std::string_view key, const toml::node& node, Settings& setting
   if (option == nullptr && key != "version" && key != "inputs") {
     throw UsageError(unknown_key(key, node, known));
   }
-  try {
-    if (option != nullptr) return option->value.set(settings, value_text(node, option->value.kind));
+  naming_errors(key, [&] {
+    if (option != nullptr) return option->set(settings, value_text(node, option->kind));
     if (key == "version") return check_version(node);
     settings.inputs = items(node, path_text);
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", key, error.what()));
-  }
+  });
 }
 
 }  // namespace
@@ -141,21 +139,14 @@ void apply_config(std::string_view bytes, std::string_view name, Settings& setti
   });
 
   for (const toml::key* key : keys) {
-    try {
-      apply_entry(key->str(), *document.get(key->str()), settings);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}:{}: {}", name, key->source().begin.line, error.what()));
-    }
+    naming_errors(fmt::format("{}:{}", name, key->source().begin.line),
+                  [&] { apply_entry(key->str(), *document.get(key->str()), settings); });
   }
 }
 
 void apply_config_file(const std::string& path, Settings& settings) {
   std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::string block(1U << 16U, '\0');
-  while (file && bytes.size() <= kMaxConfigBytes) {
-    bytes.append(block, 0, file.read(block.data(), std::ssize(block)).gcount());
-  }
+  const std::string bytes = read_until_over(file, kMaxConfigBytes);
   if (bytes.size() > kMaxConfigBytes) {
     throw UsageError(fmt::format("{} is over {} MiB, too large for a config file; check the path",
                                  path, kMaxConfigBytes >> 20U));

@@ -36,8 +36,8 @@ bool is_part_of(std::string_view part, std::string_view whole) {
 
 std::optional<std::string_view> nearest(std::string_view word,
                                         std::span<const std::string_view> names) {
-  constexpr std::size_t kLongestSlip = 64;
-  const std::string typed = lower_case(word.substr(0, kLongestSlip));
+  constexpr std::size_t kLongestTypo = 64;
+  const std::string typed = lower_case(word.substr(0, kLongestTypo));
   std::optional<std::string_view> best;
   std::size_t least = std::string_view::npos;
   for (const std::string_view name : names) {

@@ -6,7 +6,7 @@
 
 namespace pulvinar::options {
 
-/// The one of `names` that `word` is most likely a slip for, unless it is like none of them.
+/// The one of `names` that `word` is most likely a typo of, if any is close.
 std::optional<std::string_view> nearest(std::string_view word,
                                         std::span<const std::string_view> names);
 

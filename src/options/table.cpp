@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "options/binding.h"
 #include "options/option.h"
+#include "options/values.h"
 
 namespace pulvinar::options {
 namespace {
@@ -19,107 +20,126 @@ constexpr std::string_view kLive = "Live streams";
 constexpr std::string_view kWatching = "Watching a run";
 
 constexpr double kYear = 365 * 24 * 3600;
-constexpr Range kTimeout{0.01, 3600};
+constexpr NumberRange kTimeout{0.01, 3600};
 
+Option device_pin(std::optional<devices::DeviceId> Settings::*member, std::string_view name,
+                  std::string_view help) {
+  return bind_option(kDevices, member, Parameter::text(name, "DEVICE", "", help), parse_one_device,
+                     [](devices::DeviceId id) { return to_string(id); });
+}
+
+// clang-format off
 std::vector<Option> make_table() {
-  using binding::choice, binding::flag, binding::integer, binding::seconds, binding::text;
   return {
-      {"output", kOutputs, text(&Settings::output, "FILE", Kind::output),
-       "The video or image: a file, a URL, or - for standard output. With several inputs, "
-       "a path that holds {name}",
-       'o'},
-      {"meta", kOutputs, text(&Settings::meta, "FILE", Kind::output),
-       "What is found in each frame, as JSON Lines; - for standard output"},
-      {"maps", kOutputs, text(&Settings::maps, "FILE.npy", Kind::output),
-       "The maps for NumPy: float32, frames x height x width, at analysis size"},
-      {"overwrite", kOutputs, flag(&Settings::overwrite),
-       "Replace outputs that exist, instead of refusing to", 'y'},
-      {"skip-existing", kOutputs, flag(&Settings::skip_existing),
-       "Leave out each input whose outputs all exist, so as to resume a batch"},
+      bind_option(kOutputs, &Settings::output, Parameter::output("output", "FILE",
+        "The video or image: a file, a URL, or - for standard output. With several inputs, a "
+        "path that holds {name}").with_letter('o')),
+      bind_option(kOutputs, &Settings::meta, Parameter::output("meta", "FILE",
+        "What is found in each frame, as JSON Lines; - for standard output")),
+      bind_option(kOutputs, &Settings::maps, Parameter::output("maps", "FILE.npy",
+        "The maps for NumPy: float32, frames x height x width, at analysis size")),
+      bind_option(kOutputs, &Settings::overwrite, Parameter::flag("overwrite",
+        "Replace outputs that exist, instead of refusing to").with_letter('y')),
+      bind_option(kOutputs, &Settings::skip_existing, Parameter::flag("skip-existing",
+        "Leave out each input whose outputs all exist, so as to resume a batch")),
 
-      {"view", kVideo, choice(&Settings::view, {"overlay", "map", "panel", "picture"}),
-       "Heat over the picture; the grey map alone; the input beside the static, dynamic and fused "
-       "maps; or the picture with only what --stages draw"},
-      {"opacity", kVideo, binding::number(&Settings::opacity, {0, 1}),
-       "Strength of all that is drawn over the picture; 0 leaves it as it was"},
-      {"codec", kVideo, text(&Settings::codec, "NAME"),
-       "A codec such as h264, or an encoder such as libx265. Without it, one that suits the "
-       "output's extension"},
-      {"quality", kVideo, integer(&Settings::quality, {0, 63}),
-       "The encoder's constant rate factor: lower is better and larger"},
-      {"preset", kVideo, text(&Settings::preset, "NAME"),
-       "The encoder's trade of speed for size, such as ultrafast or slow"},
+      bind_option(kVideo, &Settings::view,
+        Parameter::choice("view", "overlay|map|panel|picture", "overlay",
+        "Heat over the picture; the grey map alone; the input beside the static, dynamic and "
+        "fused maps; or the picture with only what --stages draw")),
+      bind_option(kVideo, &Settings::opacity, Parameter::number("opacity", {0, 1}, "0.7",
+        "Strength of all that is drawn over the picture; 0 leaves it as it was")),
+      bind_option(kVideo, &Settings::codec, Parameter::text("codec", "NAME", "",
+        "A codec such as h264, or an encoder such as libx265. Without it, one that suits the "
+        "output's extension")),
+      bind_option(kVideo, &Settings::quality, Parameter::integer("quality", {0, 63}, "",
+        "The encoder's constant rate factor: lower is better and larger")),
+      bind_option(kVideo, &Settings::preset, Parameter::text("preset", "NAME", "",
+        "The encoder's trade of speed for size, such as ultrafast or slow")),
 
-      {"start", kInputs, seconds(&Settings::start, {0, kYear}),
-       "Begin with the first frame at or after this time: seconds, MM:SS or HH:MM:SS"},
-      {"duration", kInputs, seconds(&Settings::duration, {0.001, kYear}),
-       "Stop after this much of each input"},
-      {"video-track", kInputs, integer(&Settings::video_track, {0, 999}),
-       "Which video track to read, counted from 0. Without it, the main one"},
-      {"decoder", kInputs, choice(&Settings::decoder, {"auto", "software", "hardware"}),
-       "Where to decode; auto uses the GPU where it can"},
+      bind_option(kInputs, &Settings::start, Parameter::time("start", {0, kYear}, "0",
+        "Begin with the first frame at or after this time: seconds, MM:SS or HH:MM:SS")),
+      bind_option(kInputs, &Settings::duration, Parameter::time("duration", {0.001, kYear}, "",
+        "Stop after this much of each input")),
+      bind_option(kInputs, &Settings::video_track, Parameter::integer("video-track", {0, 999}, "",
+        "Which video track to read, counted from 0. Without it, the main one")),
+      bind_option(kInputs, &Settings::decoder,
+        Parameter::choice("decoder", "auto|software|hardware", "auto",
+        "Where to decode; auto uses the GPU where it can")),
 
-      {"model", kModel, binding::model(&Settings::model),
-       "The model learned from recorded gaze; the one of contrast and motion alone; or one that "
-       "you trained"},
-      {"no-centre-prior", kModel, flag(&Settings::no_centre_prior),
-       "Do not let the gaze model favour the middle of the picture, as for a surveillance camera"},
-      {"pathway", kModel, choice(&Settings::pathway, {"fused", "static", "dynamic"}),
-       "Which map the outputs show"},
-      {"size", kModel, binding::size(&Settings::size),
-       "The analysis size; N is the longer side. Video and metadata keep the input's size"},
+      bind_option(kModel, &Settings::model, Parameter::text("model", "gaze|classic|FILE", "gaze",
+        "The model learned from recorded gaze; the one of contrast and motion alone; or one "
+        "that you trained"), parse_model, std::identity()),
+      bind_option(kModel, &Settings::no_centre_prior, Parameter::flag("no-centre-prior",
+        "Do not let the gaze model favour the middle of the picture, as for a surveillance "
+        "camera")),
+      bind_option(kModel, &Settings::pathway,
+        Parameter::choice("pathway", "fused|static|dynamic", "fused",
+        "Which map the outputs show")),
+      bind_option(kModel, &Settings::size, Parameter::text("size", "N|WxH|native", "320",
+        "The analysis size; N is the longer side. Video and metadata keep the input's size"),
+        parse_size, format_size),
 
-      {"recognize", kRecognition, text(&Settings::recognize, "MODEL"),
-       "Name the regions with a model that 'pulvinar train' has made"},
+      bind_option(kRecognition, &Settings::recognize, Parameter::text("recognize", "MODEL", "",
+        "Name the regions with a model that 'pulvinar train' has made")),
 
-      {"stages", "Vision operators", binding::stages(&Settings::stages),
-       "Operators to run on each frame, as in 'filter chain=dim ! edges device=cuda:1 ! lines'"},
+      bind_option("Vision operators", &Settings::stages, Parameter::text("stages", "STAGES", "",
+        "Operators to run on each frame, as in 'filter chain=dim ! edges device=cuda:1 ! lines'")
+        .with_kind(Parameter::Kind::stages),
+        operators::parse_stages, operators::to_text),
 
-      {"devices", kDevices, binding::device_list(&Settings::devices),
-       "Such as cpu, or cuda:0,cuda:1; an entry may repeat. auto is every usable GPU, or else the "
-       "CPU"},
-      {"placement", kDevices,
-       choice(&Settings::placement, {"auto", "pathways", "streams", "segments"}),
-       "What is spread over the devices: the model's stages, the inputs, or parts of one file"},
-      {"static-device", kDevices, binding::device(&Settings::static_device),
-       "Pin the static pathway to one of the devices"},
-      {"dynamic-device", kDevices, binding::device(&Settings::dynamic_device),
-       "Pin the dynamic pathway to one of the devices"},
-      {"appearance-device", kDevices, binding::device(&Settings::appearance_device),
-       "Pin the gaze model's appearance pathway to one of the devices"},
-      {"fusion-device", kDevices, binding::device(&Settings::fusion_device),
-       "Pin the fusion to one of the devices"},
-      {"recognition-device", kDevices, binding::device(&Settings::recognition_device),
-       "Pin the recognition to one of the devices, and keep other work off that"},
+      bind_option(kDevices, &Settings::devices, Parameter::text("devices", "LIST", "auto",
+        "Such as cpu, or cuda:0,cuda:1; an entry may repeat. auto is every usable GPU, or else "
+        "the CPU")
+        .with_kind(Parameter::Kind::list).with_words("auto|cpu"),
+        devices::parse_device_list, format_devices),
+      bind_option(kDevices, &Settings::placement,
+        Parameter::choice("placement", "auto|pathways|streams|segments", "auto",
+        "What is spread over the devices: the model's stages, the inputs, or parts of one file")),
+      device_pin(&Settings::static_device, "static-device",
+        "Pin the static pathway to one of the devices"),
+      device_pin(&Settings::dynamic_device, "dynamic-device",
+        "Pin the dynamic pathway to one of the devices"),
+      device_pin(&Settings::appearance_device, "appearance-device",
+        "Pin the gaze model's appearance pathway to one of the devices"),
+      device_pin(&Settings::fusion_device, "fusion-device",
+        "Pin the fusion to one of the devices"),
+      device_pin(&Settings::recognition_device, "recognition-device",
+        "Pin the recognition to one of the devices, and keep other work off that"),
 
-      {"realtime", kLive, flag(&Settings::realtime),
-       "Read files at their own rate, as if they were cameras: late frames are dropped"},
-      {"open-timeout", kLive, seconds(&Settings::open_timeout, kTimeout),
-       "How long a camera or a server may take to answer"},
-      {"read-timeout", kLive, seconds(&Settings::read_timeout, kTimeout),
-       "How long a stream may stay silent before it counts as lost"},
-      {"reconnects", kLive, integer(&Settings::reconnects, {0, 100'000}),
-       "Give a lost stream up after this many attempts in a row. Without it, never"},
+      bind_option(kLive, &Settings::realtime, Parameter::flag("realtime",
+        "Read files at their own rate, as if they were cameras: late frames are dropped")),
+      bind_option(kLive, &Settings::open_timeout, Parameter::time("open-timeout", kTimeout, "10",
+        "How long a camera or a server may take to answer")),
+      bind_option(kLive, &Settings::read_timeout, Parameter::time("read-timeout", kTimeout, "5",
+        "How long a stream may stay silent before it counts as lost")),
+      bind_option(kLive, &Settings::reconnects, Parameter::integer("reconnects", {0, 100'000}, "",
+        "Give a lost stream up after this many attempts in a row. Without it, never")),
 
-      {"serve", kWatching, binding::address(&Settings::serve),
-       "Serve a preview page, /metrics and /healthz; the host defaults to 127.0.0.1"},
-      {"trace", kWatching, text(&Settings::trace, "FILE", Kind::output),
-       "Write a timeline of the stages, which Perfetto opens"},
+      bind_option(kWatching, &Settings::serve, Parameter::text("serve", "[HOST:]PORT", "",
+        "Serve a preview page, /metrics and /healthz; the host defaults to 127.0.0.1"),
+        parse_address, [](const Address& address) { return to_string(address); }),
+      bind_option(kWatching, &Settings::trace, Parameter::output("trace", "FILE",
+        "Write a timeline of the stages, which Perfetto opens")),
   };
 }
 
 std::span<const Option> own_options(Product product) {
   constexpr std::string_view kReframing = "Reframing";
   static const std::vector<Option> reframing{
-      {"aspect", kReframing, binding::aspect(&Settings::aspect),
-       "The crop's shape, as width to height. It is as large as the picture allows"},
-      {"look-ahead", kReframing, binding::seconds(&Settings::look_ahead, {0, 10}),
-       "How long each frame is held, so that the crop can start to move in time"}};
+      bind_option(kReframing, &Settings::aspect, Parameter::text("aspect", "W:H", "9:16",
+        "The crop's shape, as width to height. It is as large as the picture allows"),
+        parse_aspect, format_aspect),
+      bind_option(kReframing, &Settings::look_ahead, Parameter::time("look-ahead", {0, 10}, "2",
+        "How long each frame is held, so that the crop can start to move in time"))};
   static const std::vector<Option> encoding{
-      {"strength", "Encoding for attention", binding::number(&Settings::strength, {0, 2}),
-       "How much coarser the rest of the picture is than where people look; 0 is a plain encode"}};
+      bind_option("Encoding for attention", &Settings::strength,
+        Parameter::number("strength", {0, 2}, "0.6",
+        "How much coarser the rest of the picture is than where people look; 0 is a plain "
+        "encode"))};
   return product == Product::reframed ? reframing : encoding;
 }
+// clang-format on
 
 bool applies_to(Product product, const Option& option) {
   if (product == Product::view) return true;
@@ -158,10 +178,6 @@ const Option* find_option(std::string_view name) {
   const std::span<const Option> options = table();
   const auto found = std::ranges::find(options, name, &Option::name);
   return found == options.end() ? nullptr : &*found;
-}
-
-std::string default_value(const Option& option) {
-  return option.value.kind == Kind::flag ? std::string() : option.value.get(Settings{});
 }
 
 void check_consistency(const Settings& settings) {

@@ -1,10 +1,9 @@
 find_package(PkgConfig REQUIRED)
-find_package(nlohmann_json REQUIRED)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 pulvinar_layer(serve PUBLIC pulvinar_stream
-               PRIVATE PkgConfig::HTTPLIB PkgConfig::PROMETHEUS nlohmann_json::nlohmann_json)
+               PRIVATE PkgConfig::HTTPLIB PkgConfig::PROMETHEUS)
 
 # Each file of the page becomes a string literal, for routes.cpp to include.
 file(GLOB page_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} page/*)

@@ -1,65 +1,45 @@
-#include <nlohmann/json.hpp>
-
+#include "core/json.h"
 #include "core/version.h"
 #include "serve/snapshot.h"
 
 namespace pulvinar::serve {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int kSchema = 1;
 
-Json or_null(const auto& optional) {
-  return optional ? Json(*optional) : Json();
-}
-
-Json describe(const stream::LatencyHistogram& latency) {
-  if (latency.count() == 0) return {};
-  return {{"median", latency.quantile(0.5)}, {"p99", latency.quantile(0.99)}};
-}
-
-Json describe(const stream::StreamStatus& status) {
-  return {{"stream", status.stream},
-          {"name", status.name},
-          {"state", to_string(status.state)},
-          {"live", status.live},
-          {"devices", status.devices},
-          {"frames_in", status.frames_in},
-          {"frames_out", status.frames_out},
-          {"frames_dropped", status.dropped},
-          {"frames_expected", or_null(status.frames_expected)},
-          {"reconnects", status.reconnects},
-          {"latency", describe(status.latency)}};
-}
-
-Json describe(const stream::StageTime& time) {
-  return {{"stage", time.stage},
-          {"device", time.device},
-          {"frames", time.frames},
-          {"seconds", time.seconds}};
-}
-
-Json describe_each(const auto& items) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(describe(item));
-  return list;
+void write_stream_status(JsonWriter& json, const stream::StreamStatus& status) {
+  json.member("stream", status.stream).member("name", status.name);
+  json.member("state", to_string(status.state)).member("live", status.live);
+  json.member("devices", status.devices);
+  json.member("frames_in", status.frames_in).member("frames_out", status.frames_out);
+  json.member("frames_dropped", status.dropped).member("frames_expected", status.frames_expected);
+  json.member("reconnects", status.reconnects).key("latency");
+  if (status.latency.count() == 0) {
+    json.value(nullptr);
+  } else {
+    json.begin_object().member("median", status.latency.quantile(0.5));
+    json.member("p99", status.latency.quantile(0.99)).end_object();
+  }
 }
 
 }  // namespace
 
 std::string status_json(const Snapshot& snapshot) {
-  const Json status{{"schema", kSchema},
-                    {"version", version()},
-                    {"start_time", snapshot.start_time},
-                    {"uptime", snapshot.uptime},
-                    {"inputs", snapshot.progress.jobs},
-                    {"inputs_ended", snapshot.progress.jobs_ended},
-                    {"frames_out", snapshot.progress.frames_out},
-                    {"frames_dropped", snapshot.progress.dropped},
-                    {"streams", describe_each(snapshot.streams)},
-                    {"stages", describe_each(snapshot.stages)}};
-  return status.dump() + '\n';
+  const stream::Progress& progress = snapshot.progress;
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().member("schema", kSchema).member("version", version());
+  json.member("start_time", snapshot.start_time).member("uptime", snapshot.uptime);
+  json.member("inputs", progress.jobs).member("inputs_ended", progress.jobs_ended);
+  json.member("frames_out", progress.frames_out).member("frames_dropped", progress.dropped);
+  json.key("streams").objects(snapshot.streams,
+                              [&](const auto& status) { write_stream_status(json, status); });
+  json.key("stages").objects(snapshot.stages, [&](const stream::StageTime& time) {
+    json.member("stage", time.stage).member("device", time.device);
+    json.member("frames", time.frames).member("seconds", time.seconds);
+  });
+  json.end_object();
+  return text + '\n';
 }
 
 }  // namespace pulvinar::serve

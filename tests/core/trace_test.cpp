@@ -28,7 +28,7 @@ TEST(Timeline, KeepsOnlyTheLatestSpans) {
 TEST(Timeline, NamesStayText) {
   Timeline timeline;
   timeline.add({std::make_shared<Track>(Track{"a\"b\\c\n", "static"}), Clock::now(), 0, 1});
-  EXPECT_THAT(json_of(timeline), HasSubstr(R"("name":"a\u0022b\u005cc\u000a")"));
+  EXPECT_THAT(json_of(timeline), HasSubstr(R"("name":"a\"b\\c\n")"));
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ class TrainingRun : public test::DataTest {
 
   test::OneCpu cpu;
   TrainingRequest request{
-      &test::pixel_family(), choices_for(test::pixel_family()), {folder / "data"}};
+      &test::pixel_family(), parameters_for(test::pixel_family()), {folder / "data"}};
 };
 
 TEST_F(TrainingRun, NamesWhatIsAmissAndTrainsOnTheRest) {
@@ -113,9 +113,9 @@ TEST_F(TrainingRun, LeavesAnotherRunsCheckpointAloneUnlessItMayOverwrite) {
   const auto expect_refusal = [&](const std::string& cause) {
     EXPECT_THAT([&] { train(); }, ThrowsMessage<Error>(HasSubstr(cause)));
   };
-  request.choices.values["cost"] = "2";
+  request.parameters = parameters_for(*request.family, {{"cost", "2"}});
   expect_refusal("other data, options");
-  request.choices.values["cost"] = "1";
+  request.parameters = parameters_for(*request.family);
   put_bars("data/b", 1, 5);
   expect_refusal("other data, options");
   std::filesystem::resize_file(checkpoint_of(request.output), 20);

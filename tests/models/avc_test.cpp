@@ -130,9 +130,9 @@ Examples spots_and_bars(int count, std::uint64_t seed) {
   return examples;
 }
 
-Choices small_search(std::map<std::string, std::string, std::less<>> given = {}) {
+ParameterValues small_search(ParameterText given = {}) {
   given.insert({{"size", "16"}, {"cells", "8"}, {"candidates", "20"}, {"population", "5"}});
-  return choices_for(avc_family(), given);
+  return parameters_for(avc_family(), given);
 }
 
 std::vector<int> labels_by(const Recogniser& recogniser, const Examples& examples) {
@@ -192,7 +192,8 @@ TEST(AvcFamily, OnePictureAClassNeedsAGivenProgram) {
   const Examples two = spots_and_bars(2, 1);
   EXPECT_THAT([&] { avc_family().train(two, small_search(), {.queues = cpus.queues}); },
               ThrowsMessage<UsageError>(HasSubstr("or give --program")));
-  const Choices given = small_search({{"program", test::source_path("examples/table5.avc")}});
+  const ParameterValues given =
+      small_search({{"program", test::source_path("examples/table5.avc")}});
   EXPECT_THAT(labels_by(*avc_family().train(two, given, {.queues = cpus.queues}), two),
               testing::ElementsAre(0, 1));
 }

@@ -44,11 +44,11 @@ Examples striped_examples() {
   return examples;
 }
 
-Choices small_choices(bool full, const std::string& dictionary = "") {
-  return choices_for(hmax_family(), {{"patches", "12"},
-                                     {"side", "64"},
-                                     {"full", full ? "true" : "false"},
-                                     {"dictionary", dictionary}});
+ParameterValues small_values(bool full, const std::string& dictionary = "") {
+  return parameters_for(hmax_family(), {{"patches", "12"},
+                                        {"side", "64"},
+                                        {"full", full ? "true" : "false"},
+                                        {"dictionary", dictionary}});
 }
 
 std::vector<float> describe(const Dictionary& dictionary, std::span<const Example> examples,
@@ -144,7 +144,7 @@ TEST_P(HmaxDeviceTest, APicturesFeaturesDoNotDependOnItsBatch) {
 
 TEST_P(HmaxDeviceTest, BothModelsLearnAndAreReadBack) {
   for (const bool full : {false, true}) {
-    const auto trained = hmax_family().train(striped_examples(), small_choices(full), {ranks()});
+    const auto trained = hmax_family().train(striped_examples(), small_values(full), {ranks()});
     expect_names_stripes(*unpack_recogniser(pack_recogniser(*trained)), ranks());
   }
 }
@@ -160,8 +160,8 @@ class HmaxTest : public testing::Test {
  protected:
   [[nodiscard]] Training training(std::uint64_t seed = 1) const { return {{&rank_, 1}, seed}; }
 
-  static TensorFile train(const Choices& choices, const Training& training) {
-    return pack_recogniser(*hmax_family().train(striped_examples(), choices, training));
+  static TensorFile train(const ParameterValues& values, const Training& training) {
+    return pack_recogniser(*hmax_family().train(striped_examples(), values, training));
   }
 
  private:
@@ -171,7 +171,7 @@ class HmaxTest : public testing::Test {
 };
 
 TEST_F(HmaxTest, ARunThatIsStoppedInAnyPhaseResumesToTheSameModel) {
-  const TensorFile whole = train(small_choices(false), training());
+  const TensorFile whole = train(small_values(false), training());
   for (const std::string_view last_phase : {"dictionary", "features"}) {
     std::stop_source stopper;
     Training second = training();
@@ -181,9 +181,9 @@ TEST_F(HmaxTest, ARunThatIsStoppedInAnyPhaseResumesToTheSameModel) {
       if (phase == last_phase) stopper.request_stop();
     };
     first.checkpoint = [&](const auto& state) { second.resumed = state(); };
-    EXPECT_EQ(hmax_family().train(striped_examples(), small_choices(false), first), nullptr);
+    EXPECT_EQ(hmax_family().train(striped_examples(), small_values(false), first), nullptr);
     ASSERT_TRUE(second.resumed);
-    for (const auto& [name, tensor] : train(small_choices(false), second).tensors) {
+    for (const auto& [name, tensor] : train(small_values(false), second).tensors) {
       EXPECT_EQ(tensor.values, whole.tensors.at(name).values) << name;
     }
   }
@@ -192,25 +192,27 @@ TEST_F(HmaxTest, ARunThatIsStoppedInAnyPhaseResumesToTheSameModel) {
 TEST_F(HmaxTest, TheSeedChoosesTheDictionaryUnlessItIsBorrowed) {
   const test::ScratchFolder folder;
   const std::string source_model = folder / "lender.safetensors";
-  const TensorFile first = train(small_choices(false), training(1));
+  const TensorFile first = train(small_values(false), training(1));
   write_recogniser(*unpack_recogniser(first), source_model, false);
   const auto patches = [](const TensorFile& file) { return file.tensors.at("hmax.values").values; };
-  EXPECT_NE(patches(train(small_choices(false), training(2))), patches(first));
-  EXPECT_EQ(patches(train(small_choices(false, source_model), training(2))), patches(first));
-  const auto as_full = [&] { hmax_family().input(small_choices(true, source_model), false, {}); };
+  EXPECT_NE(patches(train(small_values(false), training(2))), patches(first));
+  EXPECT_EQ(patches(train(small_values(false, source_model), training(2))), patches(first));
+  const auto as_full = [&] { hmax_family().input(small_values(true, source_model), false, {}); };
   EXPECT_THAT(as_full, ThrowsMessage<UsageError>(HasSubstr("is a base model")));
 }
 
 TEST_F(HmaxTest, BadChoicesAreRefusedBeforeTraining) {
   for (const auto& given : std::vector<std::pair<std::string, std::string>>{
            {"patches", "0"}, {"patches", "65537"}, {"side", "63"}, {"dictionary", "absent"}}) {
-    const auto check = [&] { hmax_family().input(choices_for(hmax_family(), {given}), false, {}); };
+    const auto check = [&] {
+      hmax_family().input(parameters_for(hmax_family(), {given}), false, {});
+    };
     EXPECT_THAT(check, ThrowsMessage<UsageError>(HasSubstr(given.second)));
   }
 }
 
 TEST_F(HmaxTest, ADamagedFileIsRefused) {
-  const TensorFile sound = train(small_choices(true), training());
+  const TensorFile sound = train(small_values(true), training());
   const auto expect_refusal = [&](const std::string& cause, const auto& damage) {
     TensorFile file = sound;
     damage(file);

@@ -39,9 +39,9 @@ Examples bar_pictures(int count, int channels, std::uint64_t seed) {
   return examples;
 }
 
-Choices small_pyramid(Flags flags = {}) {
+ParameterValues small_pyramid(Flags flags = {}) {
   flags.insert({{"side", "16"}, {"layers", "3"}, {"epochs", "3"}});
-  return choices_for(lcnp_family(), flags);
+  return parameters_for(lcnp_family(), flags);
 }
 
 void expect_same_tensors(const TensorFile& got, const TensorFile& expected, float tolerance) {
@@ -164,7 +164,7 @@ TEST(LcnpChoicesTest, NamesWhatIsWrong) {
   const auto refuses = [](const Flags& flags, const char* cause) {
     EXPECT_THAT(
         [&] {
-          lcnp_family().input(choices_for(lcnp_family(), flags), false, {28, 28});
+          lcnp_family().input(parameters_for(lcnp_family(), flags), false, {28, 28});
         },
         ThrowsMessage<UsageError>(HasSubstr(cause)));
   };
@@ -177,10 +177,10 @@ TEST(LcnpChoicesTest, NamesWhatIsWrong) {
 }
 
 TEST(LcnpChoicesTest, PicturesAreNoLargerThanTheyNeedBe) {
-  const Choices choices = choices_for(lcnp_family());
+  const ParameterValues values = parameters_for(lcnp_family());
   constexpr auto kSquare = InputShape::Fit::square;
-  EXPECT_EQ(lcnp_family().input(choices, false, {28, 20}), (InputShape{kSquare, 28, 1}));
-  EXPECT_EQ(lcnp_family().input(choices, true, {640, 480}), (InputShape{kSquare, 256, 3}));
+  EXPECT_EQ(lcnp_family().input(values, false, {28, 20}), (InputShape{kSquare, 28, 1}));
+  EXPECT_EQ(lcnp_family().input(values, true, {640, 480}), (InputShape{kSquare, 256, 3}));
 }
 
 TEST(LcnpEncodingTest, ColourMapsAreCentredUncorrelatedAndInOrder) {

@@ -34,7 +34,7 @@ class SharedRecogniser : public testing::Test {
   }
 
   std::shared_ptr<const Recogniser> trained(const std::vector<std::string>& classes) {
-    return family.train(bars_of(classes, 6), choices_for(family), {cpu.queues});
+    return family.train(bars_of(classes, 6), parameters_for(family), {cpu.queues});
   }
 
   /// The label of a fresh picture of each row, or "" for none.
@@ -97,8 +97,8 @@ TEST_F(SharedRecogniser, GivesNoLabelToABackground) {
 
 TEST_F(SharedRecogniser, ResumesFromAnyStopToTheSameModel) {
   const Examples examples = bars_of({"a", "b"}, 140);  // Two batches.
-  const Choices choices = choices_for(family);
-  const std::string whole = bytes_of(family.train(examples, choices, {cpu.queues})->store());
+  const ParameterValues values = parameters_for(family);
+  const std::string whole = bytes_of(family.train(examples, values, {cpu.queues})->store());
   for (int reports = 1; reports <= 5; ++reports) {
     std::stop_source stop;
     std::string state;
@@ -109,10 +109,10 @@ TEST_F(SharedRecogniser, ResumesFromAnyStopToTheSameModel) {
     training.checkpoint = [&](const auto& make) {
       if (stop.stop_requested()) state = bytes_of(make());
     };
-    ASSERT_EQ(family.train(examples, choices, training), nullptr);
+    ASSERT_EQ(family.train(examples, values, training), nullptr);
     const Training again{.queues = cpu.queues, .resumed = parse_safetensors(state)};
     EXPECT_TRUE(resumes_svm(again));
-    EXPECT_TRUE(bytes_of(family.train(examples, choices, again)->store()) == whole) << reports;
+    EXPECT_TRUE(bytes_of(family.train(examples, values, again)->store()) == whole) << reports;
   }
 }
 
@@ -151,21 +151,6 @@ TEST_F(SharedRecogniser, RefusesClassesThatAreNoPlainNames) {
     file.metadata["classes"] = classes;
     EXPECT_THROW(unpacked(file), Error) << classes;
   }
-}
-
-TEST(Choices, NameTheFlagThatIsWrong) {
-  const Family& family = test::pixel_family();
-  EXPECT_FALSE(choices_for(family).is_on("spare"));
-  EXPECT_TRUE(choices_for(family, {{"spare", "true"}}).is_on("spare"));
-  EXPECT_EQ(choices_for(family, {{"cost", "7"}}).integer("cost", 1, 7), 7);
-  for (const char* cost : {"8", "2x", "", "nan"}) {
-    const Choices choices = choices_for(family, {{"cost", cost}});
-    EXPECT_THAT([&] { (void)choices.number("cost", 1, 7); },
-                ThrowsMessage<UsageError>(HasSubstr("--cost: '")));
-  }
-  const auto of_another_family = [&] { choices_for(family, {{"patches", "3"}}); };
-  EXPECT_THAT(of_another_family,
-              ThrowsMessage<UsageError>(HasSubstr("--patches is not an option of pixels")));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ ON_CPU_AND_GPU(ExampleStageTest);
 
 TEST_P(ExampleStageTest, StrikesOutWhatHasNoDetail) {
   const StageKind kind = focus_stage();
-  const auto stage = kind.make(models::choices_for(kind.name, kind.parameters));
+  const auto stage = kind.make(ParameterValues(kind.name, kind.parameters));
   const Yield blank = stage->run(context(), {grey_picture(reference::flat({40, 30}, 90))});
   EXPECT_EQ(blank.json, "0.00");
   EXPECT_THAT(blank.layers.marks, testing::SizeIs(testing::Ge(30)));

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "core/error.h"
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "operators/device_context.h"
 #include "reference/scenes.h"
 #include "support/grid_test.h"
@@ -65,9 +65,8 @@ class OperatorTest : public test::GridTest {
 };
 
 template <class Settings>
-Settings settings_with(std::span<const models::Parameter> parameters,
-                       const models::Given& given = {}) {
-  return Settings(models::choices_for("the test", parameters, given));
+Settings settings_with(std::span<const Parameter> parameters, const ParameterText& given = {}) {
+  return Settings(ParameterValues("the test", parameters, given));
 }
 
 }  // namespace pulvinar::operators

@@ -37,7 +37,7 @@ TEST(StageSpecs, NameTheirFaults) {
   EXPECT_THAT(respelled("edges lo=1"),
               HasSubstr("edges: lo is not an option of edges; it has low"));
   EXPECT_THAT(respelled("edges low=200"), HasSubstr("edges: low: 200 is above high"));
-  EXPECT_THAT(respelled("lines method=x"), HasSubstr("'x' is not hough or radon"));
+  EXPECT_THAT(respelled("lines method=x"), HasSubstr("'x' is not a choice; use hough or radon"));
   EXPECT_THAT(respelled("filter chain='v +'"),
               HasSubstr("filter: chain: at character 4: expected"));
   EXPECT_THAT(respelled("filter chain='v"), HasSubstr("quote at character 14 is not closed"));

@@ -28,7 +28,7 @@ std::vector<const Option*> every_option() {
 Settings with(std::string_view name, std::string_view text) {
   const std::vector<const Option*> all = every_option();
   Settings settings;
-  all.at(std::ranges::find(all, name, &Option::name) - all.begin())->value.set(settings, text);
+  all.at(std::ranges::find(all, name, &Option::name) - all.begin())->set(settings, text);
   return settings;
 }
 
@@ -36,11 +36,11 @@ void expect_refused(std::string_view name, std::initializer_list<const char*> te
   for (const char* text : texts) EXPECT_THROW(with(name, text), UsageError) << name << " " << text;
 }
 
-std::string accepted_values(const Value& value) {
-  if (value.kind == Kind::flag) return "";
+std::string accepted_values(const Parameter& value) {
+  if (!value.takes_value()) return "";
   if (value.range.most > 0) {
     return fmt::format("{} to {}{}", value.range.least, value.range.most,
-                       value.placeholder == "TIME" ? " s" : "");
+                       value.kind == Parameter::Kind::time ? " s" : "");
   }
   std::string text = "`";
   for (const char c : value.placeholder) text += c == '|' ? "`, `" : std::string(1, c);
@@ -57,10 +57,10 @@ std::string reference_tables() {
                           option.group);
     }
     group = option.group;
-    const std::string fallback = default_value(option);
+    const std::string fallback(option.default_text);
     page += fmt::format("| {}`--{}` | {} | {} | {} |\n",
                         option.letter == 0 ? "" : fmt::format("`-{}`, ", option.letter),
-                        option.name, accepted_values(option.value),
+                        option.name, accepted_values(option),
                         fallback.empty() ? "" : "`" + fallback + "`", option.help);
   }
   return page;
@@ -89,10 +89,11 @@ TEST(OptionTable, HasNoNameOrLetterTwice) {
 TEST(OptionTable, EveryDefaultAndChoiceReadsBack) {
   for (const Option* each : every_option()) {
     const Option& option = *each;
-    const std::string fallback = default_value(option);
+    const std::string fallback(option.default_text);
+    EXPECT_EQ(option.get({}), option.takes_value() ? fallback : "false") << option.name;
     EXPECT_TRUE(fallback.empty() || with(option.name, fallback) == Settings{}) << option.name;
-    for (const std::string_view choice : option.value.choices) {
-      EXPECT_EQ(option.value.get(with(option.name, choice)), choice);
+    for (const std::string_view choice : option.choices()) {
+      EXPECT_EQ(option.get(with(option.name, choice)), choice);
     }
   }
 }
@@ -149,7 +150,7 @@ TEST(OptionTable, AnAddressIsOnLoopbackUnlessItNamesAHost) {
 TEST(OptionTable, APinMustBeAmongTheDevices) {
   Settings settings = with("static-device", "cuda:1");
   check_consistency(settings);
-  find_option("devices")->value.set(settings, "cuda:0,cpu");
+  find_option("devices")->set(settings, "cuda:0,cpu");
   EXPECT_THAT([&] { check_consistency(settings); },
               ThrowsMessage<UsageError>(HasSubstr("--static-device cuda:1")));
   expect_refused("static-device", {"cpu,cpu"});

@@ -35,17 +35,18 @@ class PixelFeatures final : public models::FeatureModel {
 };
 
 inline const models::Family& pixel_family() {
-  static constexpr std::array kParameters{models::Parameter{"cost", "X", "1", "The SVM's"},
-                                          models::Parameter{"spare", "", "", "Has no effect"}};
+  static constexpr std::array kParameters{
+      Parameter::number("cost", {0.001, 1000}, "1", "The SVM's"),
+      Parameter::flag("spare", "Has no effect")};
   static const models::Family family{
       "pixels",
       "The pixels themselves",
       kParameters,
-      [](const models::Choices&, bool, Size) { return kPixelInput; },
-      [](const models::Examples& examples, const models::Choices& choices,
+      [](const ParameterValues&, bool, Size) { return kPixelInput; },
+      [](const models::Examples& examples, const ParameterValues& values,
          const models::Training& training) {
         return train_svm_recogniser(std::make_shared<PixelFeatures>(), examples, training,
-                                    {choices.number("cost", 0.001, 1000)});
+                                    {values.number("cost")});
       },
       [](const models::TensorFile& file, std::vector<std::string> classes,
          models::InputShape input) {

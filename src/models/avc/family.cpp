@@ -1,12 +1,8 @@
 #include "models/avc/family.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <utility>
 
-#include "core/error.h"
-#include "core/text.h"
 #include "models/avc/fitness.h"
 #include "models/avc/search.h"
 #include "models/recognition/svm_recogniser.h"
@@ -14,28 +10,31 @@
 namespace pulvinar::models::avc {
 namespace {
 
-constexpr auto kAvcParameters = std::to_array<Parameter>({
-    {"program", "FILE", "", "Use this program, and search for none"},
-    {"search", "HOW", "genetic", "How to find a program: genetic or random"},
-    {"candidates", "N", "600", "How many programs to try"},
-    {"population", "N", "30", "How many programs to breed from"},
-    {"search-images", "N", "400", "How many training pictures judge a program"},
-    {"size", "N", "64", "Pictures are stretched to this many pixels a side"},
-    {"cells", "N", "16", "The side of the pyramid's top level"},
-});
+constexpr std::array kAvcParameters{
+    Parameter::text("program", "FILE", "", "Use this program, and search for none"),
+    Parameter::choice("search", "genetic|random", "genetic",
+                      "How to find a program: genetic or random")
+        .with_placeholder("HOW"),
+    Parameter::integer("candidates", {1, 10'000'000}, "600", "How many programs to try"),
+    Parameter::integer("population", {2, 1000}, "30", "How many programs to breed from"),
+    Parameter::integer("search-images", {4, 100'000}, "400",
+                       "How many training pictures judge a program"),
+    Parameter::integer("size", {kLeastSide, kMostSide}, "64",
+                       "Pictures are stretched to this many pixels a side"),
+    Parameter::integer("cells", {kLeastCells, kernels::avc::kMostCells}, "16",
+                       "The side of the pyramid's top level"),
+};
 
 struct AvcSettings {
-  explicit AvcSettings(const Choices& choices)
-      : search{choices.text("search") == "genetic", choices.integer("candidates", 1, 10'000'000),
-               choices.integer("population", 2, 1000)},
-        search_images(choices.integer("search-images", 4, 100'000)) {
-    if (!search.genetic && choices.text("search") != "random") {
-      throw UsageError(fmt::format("--search: '{}' is neither genetic nor random",
-                                   printable(choices.text("search"))));
-    }
-    geometry.side = choices.integer("size", kLeastSide, kMostSide);
-    geometry.cells = choices.integer("cells", kLeastCells, most_cells(geometry.side));
-    const std::string& path = choices.text("program");
+  explicit AvcSettings(const ParameterValues& values)
+      : search{values.choice("search") == 0, values.integer("candidates"),
+               values.integer("population")},
+        search_images(values.integer("search-images")) {
+    geometry.side = values.integer("size");
+    const NumberRange fitting{kLeastCells, static_cast<double>(most_cells(geometry.side))};
+    geometry.cells =
+        naming_errors("--cells", [&] { return parse_integer(values.text("cells"), fitting); });
+    const std::string path = values.text("program");
     if (!path.empty()) given = make_model(read_program(path), geometry);
   }
 
@@ -58,13 +57,13 @@ std::shared_ptr<const FeatureModel> find_model(const Examples& examples,
   return best ? make_model(*std::move(best), settings.geometry) : nullptr;
 }
 
-InputShape avc_input(const Choices& choices, bool /*in_color*/, Size /*usual*/) {
-  return AvcSettings(choices).geometry.input();
+InputShape avc_input(const ParameterValues& values, bool /*in_color*/, Size /*usual*/) {
+  return AvcSettings(values).geometry.input();
 }
 
-std::shared_ptr<const Recogniser> train_avc(const Examples& examples, const Choices& choices,
+std::shared_ptr<const Recogniser> train_avc(const Examples& examples, const ParameterValues& values,
                                             const Training& training) {
-  auto model = find_model(examples, AvcSettings(choices), training);
+  auto model = find_model(examples, AvcSettings(values), training);
   if (!model) return nullptr;
   return train_svm_recogniser(std::move(model), examples, training, {.cost = kSvmCost});
 }

@@ -1,6 +1,7 @@
 #include "models/files/safetensors.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -8,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/json.h"
 
 namespace pulvinar::models {
 namespace {
@@ -82,17 +84,21 @@ TensorFile parse_safetensors(std::string_view bytes) {
 }
 
 void write_safetensors(const TensorFile& file, const std::function<void(std::string_view)>& write) {
-  Json header{{"__metadata__", file.metadata}};
+  std::string text;
+  JsonWriter header(text);
+  header.begin_object().key("__metadata__").begin_object();
+  for (const auto& [key, value] : file.metadata) header.member(key, value);
+  header.end_object();
   std::uint64_t offset = 0;
   for (const auto& [name, tensor] : file.tensors) {
     const std::uint64_t bytes = tensor.values.size() * sizeof(float);
     check_shape(name, tensor, bytes);
     check_finite(name, tensor);
-    header[name] = {
-        {"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, offset + bytes}}};
+    header.key(name).begin_object().member("data_offsets", std::array{offset, offset + bytes});
+    header.member("dtype", "F32").member("shape", tensor.shape).end_object();
     offset += bytes;
   }
-  std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
+  header.end_object();
   text.append(-text.size() % sizeof(std::uint64_t), ' ');  // So that the tensors are aligned.
   const std::uint64_t header_bytes = text.size();
   if (header_bytes > kLongestHeader) throw Error("its header is too long");

@@ -20,12 +20,14 @@ constexpr int kLeastSide = 64;
 constexpr int kMostSide = 512;
 
 constexpr std::array kParameters{
-    Parameter{"patches", "N", "4075", "Patches in the dictionary; the time grows with them"},
-    Parameter{"full", "", "", "Mutch and Lowe's full model, which also learns where things are"},
-    Parameter{"plain", "", "", "No whitening before the SVM: as in the paper, and less accurate"},
-    Parameter{"side", "N", "140", "Pixels to which the shorter side of a picture is scaled"},
-    Parameter{"dictionary", "MODEL", "",
-              "Use this HMAX model's patches, and so its --patches and --full"},
+    Parameter::integer("patches", {1, Dictionary::kMostPatches}, "4075",
+                       "Patches in the dictionary; the time grows with them"),
+    Parameter::flag("full", "Mutch and Lowe's full model, which also learns where things are"),
+    Parameter::flag("plain", "No whitening before the SVM: as in the paper, and less accurate"),
+    Parameter::integer("side", {kLeastSide, kMostSide}, "140",
+                       "Pixels to which the shorter side of a picture is scaled"),
+    Parameter::text("dictionary", "MODEL", "",
+                    "Use this HMAX model's patches, and so its --patches and --full"),
 };
 
 class Model final : public FeatureModel {
@@ -48,12 +50,12 @@ class Model final : public FeatureModel {
 };
 
 struct Settings {
-  explicit Settings(const Choices& choices)
-      : variant(choices.is_on("full") ? Variant::full : Variant::base),
-        whitened(!choices.is_on("plain")),
-        patches(choices.integer("patches", 1, Dictionary::kMostPatches)),
-        side(choices.integer("side", kLeastSide, kMostSide)),
-        lender(choices.text("dictionary")) {}
+  explicit Settings(const ParameterValues& values)
+      : variant(values.flag("full") ? Variant::full : Variant::base),
+        whitened(!values.flag("plain")),
+        patches(values.integer("patches")),
+        side(values.integer("side")),
+        lender(values.text("dictionary")) {}
 
   Variant variant;
   bool whitened;
@@ -77,8 +79,8 @@ Dictionary load_dictionary(const Settings& settings) {
   return dictionary;
 }
 
-InputShape input_for(const Choices& choices, bool /*in_color*/, Size /*usual*/) {
-  const Settings settings(choices);
+InputShape input_for(const ParameterValues& values, bool /*in_color*/, Size /*usual*/) {
+  const Settings settings(values);
   if (!settings.lender.empty()) load_dictionary(settings);  // To refuse it before a long wait.
   return {InputShape::Fit::shorter_side, settings.side, 1};
 }
@@ -90,9 +92,10 @@ std::optional<Dictionary> dictionary_for(const Examples& examples, const Setting
   return sample_dictionary(settings.variant, settings.patches, examples.each, training);
 }
 
-std::shared_ptr<const Recogniser> train_model(const Examples& examples, const Choices& choices,
+std::shared_ptr<const Recogniser> train_model(const Examples& examples,
+                                              const ParameterValues& values,
                                               const Training& training) {
-  const Settings settings(choices);
+  const Settings settings(values);
   std::optional<Dictionary> dictionary = dictionary_for(examples, settings, training);
   if (!dictionary) {
     training.checkpoint([] { return TensorFile{}; });  // The seed gives the same draw again.

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "models/recognition/recogniser.h"
 
 namespace pulvinar::models {
@@ -33,8 +33,8 @@ struct Training {
   std::function<void(const std::function<TensorFile()>& state)> checkpoint =
       [](const std::function<TensorFile()>&) {};
 
-  /// The last state of a run with the same examples, choices and seed. Going on from it gives the
-  /// model that the run would have given.
+  /// The last state of a run with the same examples, parameters and seed. Going on from it gives
+  /// the model that the run would have given.
   std::optional<TensorFile> resumed{};
 };
 
@@ -44,21 +44,22 @@ struct Family {
   std::string_view summary;
   std::span<const Parameter> parameters;
 
-  /// Checks every choice. `in_color` and `usual` describe the data: whether any picture has colour,
-  /// and the size of most of them.
-  InputShape (*input)(const Choices&, bool in_color, Size usual);
+  /// Checks that the parameters agree. `in_color` and `usual` describe the data: whether any
+  /// picture has colour, and the size of most of them.
+  InputShape (*input)(const ParameterValues&, bool in_color, Size usual);
 
   /// There are at least two classes, and each has an example.
-  std::shared_ptr<const Recogniser> (*train)(const Examples&, const Choices&, const Training&);
+  std::shared_ptr<const Recogniser> (*train)(const Examples&, const ParameterValues&,
+                                             const Training&);
 
   /// The reverse of Recogniser::store. Throws Error with the cause alone, whatever `file` holds.
   std::shared_ptr<const Recogniser> (*open)(const TensorFile& file,
                                             std::vector<std::string> classes, InputShape input);
 };
 
-/// The family's fallbacks, but for those that are `given`. A switch is "true" when it is on.
-inline Choices choices_for(const Family& family, const Given& given = {}) {
-  return choices_for(family.name, family.parameters, given);
+/// The family's defaults, except for what is `given`.
+inline ParameterValues parameters_for(const Family& family, const ParameterText& given = {}) {
+  return {family.name, family.parameters, given};
 }
 
 }  // namespace pulvinar::models

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/json.h"
 #include "core/text.h"
 #include "models/files/tensor_files.h"
 #include "models/recognition/background.h"
@@ -69,8 +70,8 @@ TensorFile pack_recogniser(const Recogniser& recogniser) {
   file.metadata["format"] = kRecogniserFormat;
   file.metadata["version"] = std::to_string(kRecogniserVersion);
   file.metadata["family"] = recogniser.family();
-  file.metadata["classes"] = nlohmann::json(recogniser.classes()).dump();
-  file.metadata["background"] = nlohmann::json(background_of(recogniser)).dump();
+  JsonWriter(file.metadata["classes"].erase()).value(recogniser.classes());
+  JsonWriter(file.metadata["background"].erase()).value(background_of(recogniser));
   file.metadata["input_fit"] = kFitNames[static_cast<int>(input.fit)];
   file.metadata["input_side"] = std::to_string(input.side);
   file.metadata["input_channels"] = std::to_string(input.channels);

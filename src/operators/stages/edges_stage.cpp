@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include "core/json.h"
 #include "operators/edges.h"
 #include "operators/pen.h"
 #include "operators/stages/stage.h"
@@ -9,14 +8,18 @@ namespace {
 
 class EdgesStage final : public Stage {
  public:
-  explicit EdgesStage(const models::Choices& choices)
-      : settings_(choices), on_black_(choices.one_of("on", {"picture", "black"}) == 1) {}
+  explicit EdgesStage(const ParameterValues& values)
+      : settings_(values), on_black_(values.choice("on") == 1) {}
 
   Yield run(DeviceContext& context, const Shot& shot) override {
     const Edges edges = find_edges(context, {&shot.picture, 1}, settings_);
     const auto ink = models::to_ink(on_black_ ? models::kWhite : kSkyBlue, 1, shot.picture.format);
-    return {fmt::format(R"({{"pixels":{}}})", context.download(edges.counts)[0]),
-            {.on_black = on_black_, .masks = {{edges.masks, ink}}}};
+    std::string text;
+    JsonWriter(text)
+        .begin_object()
+        .member("pixels", context.download(edges.counts)[0])
+        .end_object();
+    return {std::move(text), {.on_black = on_black_, .masks = {{edges.masks, ink}}}};
   }
 
  private:
@@ -35,7 +38,8 @@ StageKind edges_stage() {
                               {"The stronger edges of a video, over its picture",
                                "pulvinar edges clip.mp4 --low 80 --high 200 --on picture"}},
                  .in_command = {{"on", "black"}}};
-  kind.parameters.push_back({"on", "picture|black", "picture", "What the edges are drawn on"});
+  kind.parameters.push_back(
+      Parameter::choice("on", "picture|black", "picture", "What the edges are drawn on"));
   return kind;
 }
 

@@ -1,6 +1,4 @@
-#include <fmt/format.h>
-
-#include "core/text.h"
+#include "core/json.h"
 #include "operators/pen.h"
 #include "operators/stages/stage.h"
 #include "operators/tracker.h"
@@ -10,30 +8,33 @@ namespace {
 
 class FeaturesStage final : public Stage {
  public:
-  explicit FeaturesStage(const models::Choices& choices)
-      : with_descriptors_(choices.is_on("descriptors")),
-        tracker_(FeatureSettings(choices), choices.number("reach", 0.001, 2), with_descriptors_) {}
+  explicit FeaturesStage(const ParameterValues& values)
+      : with_descriptors_(values.flag("descriptors")),
+        tracker_(FeatureSettings(values), values.number("reach"), with_descriptors_) {}
 
   Yield run(DeviceContext& context, const Shot& shot) override {
     models::Layers layers;
     Pen pen(layers.marks, shot.picture.format, kGreenish);
-    std::vector<std::string> items;
-    for (const Tracker::Track& track : tracker_.update(context, shot.picture, shot.cut)) {
-      const Feature& feature = track.feature;
-      pen.ring(feature.place, feature.scale);
-      for (std::size_t i = 0; i < track.trail.size(); ++i) {
-        pen.line(track.trail[i], i + 1 < track.trail.size() ? track.trail[i + 1] : feature.place);
-      }
-      const std::string descriptor =
-          with_descriptors_
-              ? fmt::format(R"(,"descriptor":[{:.4f}])", fmt::join(feature.descriptor, ","))
-              : "";
-      items.push_back(fmt::format(
-          R"({{"id":{},"age":{},"x":{:.2f},"y":{:.2f},"scale":{:.2f},"angle":{:.1f},"strength":{:.2f}{}}})",
-          track.id, track.age, feature.place.x, feature.place.y, feature.scale, feature.angle,
-          feature.strength, descriptor));
-    }
-    return {fmt::format("[{}]", joined(items, ",")), std::move(layers)};
+    std::string text;
+    JsonWriter json(text);
+    json.objects(
+        tracker_.update(context, shot.picture, shot.cut), [&](const Tracker::Track& track) {
+          const Feature& feature = track.feature;
+          pen.ring(feature.place, feature.scale);
+          for (std::size_t i = 0; i < track.trail.size(); ++i) {
+            pen.line(track.trail[i],
+                     i + 1 < track.trail.size() ? track.trail[i + 1] : feature.place);
+          }
+          json.member("id", track.id).member("age", track.age);
+          json.member("x", Fixed{feature.place.x, 2}).member("y", Fixed{feature.place.y, 2});
+          json.member("scale", Fixed{feature.scale, 2}).member("angle", Fixed{feature.angle, 1});
+          json.member("strength", Fixed{feature.strength, 2});
+          if (!with_descriptors_) return;
+          json.key("descriptor").begin_array();
+          for (const float element : feature.descriptor) json.value(Fixed{element, 4});
+          json.end_array();
+        });
+    return {std::move(text), std::move(layers)};
   }
 
  private:
@@ -51,9 +52,9 @@ StageKind features_stage() {
                  .examples = {{"Tracks, drawn and as data",
                                "pulvinar features clip.mp4 -o tracks.mp4 --meta tracks.jsonl"}}};
   kind.parameters.push_back(
-      {"reach", "X", "0.08",
-       "How far a corner may move in a frame, as a share of the longer side"});
-  kind.parameters.push_back({"descriptors", "", "", "Write each corner's 128 numbers too"});
+      Parameter::number("reach", {0.001, 2}, "0.08",
+                        "How far a corner may move in a frame, as a share of the longer side"));
+  kind.parameters.push_back(Parameter::flag("descriptors", "Write each corner's 128 numbers too"));
   return kind;
 }
 

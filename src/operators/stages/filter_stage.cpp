@@ -6,7 +6,7 @@ namespace {
 
 class FilterStage final : public Stage {
  public:
-  explicit FilterStage(const models::Choices& choices) : chain_(choices.text("chain")) {}
+  explicit FilterStage(const ParameterValues& values) : chain_(values.text("chain")) {}
 
   [[nodiscard]] bool reads_heat() const override { return chain_.reads_heat(); }
   [[nodiscard]] bool changes_picture() const override { return true; }

@@ -1,6 +1,4 @@
-#include <fmt/core.h>
-
-#include "core/text.h"
+#include "core/json.h"
 #include "operators/lines.h"
 #include "operators/pen.h"
 #include "operators/stages/stage.h"
@@ -10,22 +8,26 @@ namespace {
 
 class LinesStage final : public Stage {
  public:
-  explicit LinesStage(const models::Choices& choices) : settings_(choices) {}
+  explicit LinesStage(const ParameterValues& values) : settings_(values) {}
 
   Yield run(DeviceContext& context, const Shot& shot) override {
     const std::vector<Line> lines = find_lines(context, {&shot.picture, 1}, settings_)[0];
     models::Layers layers;
     Pen pen(layers.marks, shot.picture.format, kYellow);
-    std::vector<std::string> items;
-    for (const Line& line : lines) {
+    std::string text;
+    JsonWriter json(text);
+    const auto write_point = [&](std::string_view name, Point point) {
+      json.key(name).begin_object();
+      json.member("x", Fixed{point.x, 2}).member("y", Fixed{point.y, 2}).end_object();
+    };
+    json.objects(lines, [&](const Line& line) {
       pen.line(line.start, line.end);
-      items.push_back(
-          fmt::format(R"({{"angle":{:.3f},"distance":{:.2f},"strength":{:.3f},)"
-                      R"("start":{{"x":{:.2f},"y":{:.2f}}},"end":{{"x":{:.2f},"y":{:.2f}}}}})",
-                      line.angle, line.distance, line.strength, line.start.x, line.start.y,
-                      line.end.x, line.end.y));
-    }
-    return {fmt::format("[{}]", joined(items, ",")), std::move(layers)};
+      json.member("angle", Fixed{line.angle, 3}).member("distance", Fixed{line.distance, 2});
+      json.member("strength", Fixed{line.strength, 3});
+      write_point("start", line.start);
+      write_point("end", line.end);
+    });
+    return {std::move(text), std::move(layers)};
   }
 
  private:

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/choices.h"
+#include "core/parameter.h"
 #include "models/regions/grid.h"
 #include "models/view/layers.h"
 #include "operators/device_context.h"
@@ -42,21 +42,21 @@ class Stage {
 struct StageKind {
   std::string_view name;  ///< Also that of its command.
   std::string_view summary;
-  std::vector<models::Parameter> parameters;
+  std::vector<Parameter> parameters;
 
   /// Throws UsageError for a bad choice.
-  std::unique_ptr<Stage> (*make)(const models::Choices&);
+  std::unique_ptr<Stage> (*make)(const ParameterValues&);
 
   /// Pairs of a purpose and a command line, for the command's help.
   std::vector<std::array<std::string_view, 2>> examples{};
 
   /// What its command chooses, unless the user says otherwise.
-  models::Given in_command{};
+  ParameterText in_command{};
 };
 
 template <class Own>
-std::unique_ptr<Stage> make_stage(const models::Choices& choices) {
-  return std::make_unique<Own>(choices);
+std::unique_ptr<Stage> make_stage(const ParameterValues& values) {
+  return std::make_unique<Own>(values);
 }
 
 std::span<const StageKind> stage_kinds();

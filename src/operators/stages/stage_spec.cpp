@@ -59,9 +59,8 @@ void apply_word(StageSpec& spec, const std::string& word) {
   const std::string key = word.substr(0, sign);
   const std::string value = sign == std::string::npos ? "true" : word.substr(sign + 1);
   const auto& parameters = kind_named(spec.kind).parameters;
-  const auto parameter = std::ranges::find(parameters, key, &models::Parameter::name);
-  if (sign == std::string::npos &&
-      (parameter == parameters.end() || !parameter->placeholder.empty())) {
+  const auto parameter = std::ranges::find(parameters, key, &Parameter::name);
+  if (sign == std::string::npos && (parameter == parameters.end() || parameter->takes_value())) {
     throw UsageError(
         fmt::format("'{}' is no switch; write NAME=VALUE, with quotes around a value that has "
                     "spaces, and ! between stages",
@@ -99,7 +98,7 @@ StageSpec parse_stage(const Words& words) {
 
 std::unique_ptr<Stage> StageSpec::make() const {
   const StageKind& own = kind_named(kind);
-  return own.make(models::choices_for(kind, own.parameters, given));
+  return own.make(ParameterValues(kind, own.parameters, given));
 }
 
 std::vector<StageSpec> parse_stages(std::string_view text) {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/parameter.h"
 #include "devices/device_id.h"
-#include "models/choices.h"
 
 namespace pulvinar::operators {
 
@@ -18,7 +18,7 @@ struct StageKind;
 /// A stage as the user asks for it.
 struct StageSpec {
   std::string kind;
-  models::Given given{};
+  ParameterText given{};
   std::optional<devices::DeviceId> device{};
   std::string name{};  ///< Its key in a record, where that is not `kind`.
 

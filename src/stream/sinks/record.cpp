@@ -1,11 +1,6 @@
 #include "stream/sinks/record.h"
 
-#include <array>
-#include <charconv>
-#include <cmath>
-#include <limits>
-#include <string_view>
-
+#include "core/json.h"
 #include "core/text.h"
 
 namespace pulvinar::stream {
@@ -16,76 +11,41 @@ constexpr int kPixelDecimals = 2;
 constexpr int kScoreDecimals = 4;
 constexpr int kCropDecimals = 4;  // Enough to take the path's derivatives from.
 
-void append_integer(std::string& text, std::string_view before, std::int64_t value) {
-  text.append(before).append(std::to_string(value));
+void write_region(JsonWriter& json, const models::Region& region) {
+  json.member("id", region.id).member("x", region.box.x).member("y", region.box.y);
+  json.member("width", region.box.width).member("height", region.box.height);
+  json.member("score", Trimmed{region.score, kScoreDecimals});
+  if (region.label.empty()) return;
+  json.member("label", printable(region.label));
+  json.member("confidence", Trimmed{region.confidence, kScoreDecimals});
 }
 
-/// Always with a point, so that a reader sees one type in every record.
-void append_decimal(std::string& text, std::string_view before, double value, int decimals) {
-  std::array<char, std::numeric_limits<double>::max_exponent10 + 16> digits;
-  const auto written = std::to_chars(digits.begin(), digits.end(), std::isfinite(value) ? value : 0,
-                                     std::chars_format::fixed, decimals);
-  std::string_view number(digits.begin(), written.ptr);
-  while (number.ends_with('0') && !number.ends_with(".0")) number.remove_suffix(1);
-  text.append(before).append(number == "-0.0" ? "0.0" : number);
+void write_crop(JsonWriter& json, const models::Crop& crop) {
+  json.key("crop").begin_object();
+  json.member("x", Trimmed{crop.corner.x, kCropDecimals});
+  json.member("y", Trimmed{crop.corner.y, kCropDecimals});
+  json.member("width", crop.size.width).member("height", crop.size.height).end_object();
 }
 
-void append_string(std::string& text, std::string_view before, std::string_view value) {
-  text.append(before) += '"';
-  for (const char byte : printable(value)) {
-    if (byte == '"' || byte == '\\') text += '\\';
-    text += byte;
-  }
-  text += '"';
-}
-
-void append_region(std::string& text, const models::Region& region) {
-  append_integer(text, R"({"id":)", region.id);
-  append_integer(text, R"(,"x":)", region.box.x);
-  append_integer(text, R"(,"y":)", region.box.y);
-  append_integer(text, R"(,"width":)", region.box.width);
-  append_integer(text, R"(,"height":)", region.box.height);
-  append_decimal(text, R"(,"score":)", region.score, kScoreDecimals);
-  if (!region.label.empty()) {
-    append_string(text, R"(,"label":)", region.label);
-    append_decimal(text, R"(,"confidence":)", region.confidence, kScoreDecimals);
-  }
-  text += '}';
-}
-
-void append_crop(std::string& text, const models::Crop& crop) {
-  append_decimal(text, R"(,"crop":{"x":)", crop.corner.x, kCropDecimals);
-  append_decimal(text, R"(,"y":)", crop.corner.y, kCropDecimals);
-  append_integer(text, R"(,"width":)", crop.size.width);
-  append_integer(text, R"(,"height":)", crop.size.height);
-  text += '}';
-}
-
-void append_saliency(std::string& text, const Record& record) {
-  text += record.cut ? R"(,"cut":true)" : R"(,"cut":false)";
-  append_decimal(text, R"(,"peak":{"x":)", record.peak.x, kPixelDecimals);
-  append_decimal(text, R"(,"y":)", record.peak.y, kPixelDecimals);
-  text += R"(},"regions":[)";
-  for (const models::Region& region : record.regions) {
-    if (&region != record.regions.data()) text += ',';
-    append_region(text, region);
-  }
-  text += ']';
+void write_saliency(JsonWriter& json, const Record& record) {
+  json.member("cut", record.cut).key("peak").begin_object();
+  json.member("x", Trimmed{record.peak.x, kPixelDecimals});
+  json.member("y", Trimmed{record.peak.y, kPixelDecimals}).end_object();
+  json.key("regions").objects(record.regions, [&](const auto& each) { write_region(json, each); });
 }
 
 }  // namespace
 
 void append_json_line(std::string& text, const Record& record) {
-  append_integer(text, R"({"schema":)", Record::kSchema);
-  append_integer(text, R"(,"stream":)", record.stream);
-  append_integer(text, R"(,"frame":)", record.frame);
-  append_decimal(text, R"(,"time":)", record.time, kTimeDecimals);
-  append_integer(text, R"(,"width":)", record.size.width);
-  append_integer(text, R"(,"height":)", record.size.height);
-  if (record.saliency) append_saliency(text, record);
-  if (record.crop) append_crop(text, *record.crop);
-  if (record.stages) text.append(R"(,"stages":{)").append(*record.stages) += '}';
-  text += "}\n";
+  JsonWriter json(text);
+  json.begin_object().member("schema", Record::kSchema).member("stream", record.stream);
+  json.member("frame", record.frame).member("time", Trimmed{record.time, kTimeDecimals});
+  json.member("width", record.size.width).member("height", record.size.height);
+  if (record.saliency) write_saliency(json, record);
+  if (record.crop) write_crop(json, *record.crop);
+  if (record.stages) json.member("stages", RawJson{'{' + std::string(*record.stages) + '}'});
+  json.end_object();
+  text += '\n';
 }
 
 }  // namespace pulvinar::stream

@@ -1,4 +1,4 @@
-#include "cli/workbench.h"
+#include "cli/training_session.h"
 
 #include <fmt/core.h>
 
@@ -12,10 +12,16 @@
 
 namespace pulvinar::cli {
 
-std::vector<std::string> names_in(const Arguments& arguments, const Flag& flag) {
-  if (!arguments.has(flag.name)) return {};
+std::string model_output(const Arguments& arguments) {
+  std::string output = arguments.flags.text("output");
+  if (output == "-") throw UsageError("a model cannot go to standard output; name a file");
+  return output;
+}
+
+std::vector<std::string> names_in(const Arguments& arguments, std::string_view flag) {
+  if (!arguments.has(flag)) return {};
   std::vector<std::string> names(1);
-  for (const char letter : arguments.flags.find(flag.name)->second) {
+  for (const char letter : arguments.flags.text(flag)) {
     if (letter != ',') {
       names.back() += letter;
     } else if (names.back().ends_with('\\')) {
@@ -27,14 +33,14 @@ std::vector<std::string> names_in(const Arguments& arguments, const Flag& flag) 
   for (std::string& name : names) {
     if (name.ends_with('/')) name.pop_back();  // As a shell completes a folder.
     if (name.empty()) {
-      throw UsageError(fmt::format("--{} has an empty name; write it as A,B", flag.name));
+      throw UsageError(fmt::format("--{} has an empty name; write it as A,B", flag));
     }
     name = printable(name);
   }
   return names;
 }
 
-Workbench::Workbench(const options::Settings& settings)
+TrainingSession::TrainingSession(const options::Settings& settings)
     : devices_(devices::open_devices(settings.devices)), width_(status_width()) {
   std::vector<std::string> names;
   for (const auto& device : devices_.devices) {
@@ -45,21 +51,21 @@ Workbench::Workbench(const options::Settings& settings)
             devices_.fallback_reason);
 }
 
-Workbench::~Workbench() {
+TrainingSession::~TrainingSession() {
   if (width_ > 0) show_status("");
 }
 
-learn::ProgressAndStop Workbench::oversight() {
+learn::ProgressAndStop TrainingSession::progress_and_stop() {
   return {[this](auto... progress) { show(progress...); }, stop_.get_token()};
 }
 
-void Workbench::show(std::string_view stage, std::int64_t done, std::int64_t total,
-                     std::string_view note) {
+void TrainingSession::show(std::string_view phase, std::int64_t done, std::int64_t total,
+                           std::string_view note) {
   using namespace std::chrono_literals;
   const Clock::time_point now = Clock::now();
-  if (stage != stage_ || done < done_) {
-    stage_ = stage;
-    stage_start_ = now;
+  if (phase != phase_ || done < done_) {
+    phase_ = phase;
+    phase_start_ = now;
     done_at_start_ = done;
   }
   const bool has_ended = done == total && done > done_at_start_ && done != done_;
@@ -68,8 +74,8 @@ void Workbench::show(std::string_view stage, std::int64_t done, std::int64_t tot
   if (!is_due || !log::enabled(log::Level::info)) return;
   shown_ = now;
 
-  std::vector<std::string> fields{fmt::format("{} {}/{}", stage, done, total)};
-  const double seconds = std::chrono::duration<double>(now - stage_start_).count();
+  std::vector<std::string> fields{fmt::format("{} {}/{}", phase, done, total)};
+  const double seconds = std::chrono::duration<double>(now - phase_start_).count();
   if (has_ended) {
     fields.push_back(fmt::format("took {:.1f} s", seconds));
   } else if (done > done_at_start_) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "cli/batch.h"
-#include "cli/parameters.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "media/locator.h"
@@ -16,13 +15,15 @@ void add_own_stage(const operators::StageKind& kind, Arguments& arguments) {
   auto own = std::ranges::find(stages, kind.name, &operators::StageSpec::kind);
   if (own == stages.end()) own = stages.insert(own, {std::string(kind.name)});
   own->given.insert(kind.in_command.begin(), kind.in_command.end());
-  for (const auto& [name, value] : given_in(arguments, kind.parameters)) own->given[name] = value;
+  for (const auto& [name, value] : arguments.flags.given()) {
+    if (std::ranges::count(kind.parameters, name, &Parameter::name) > 0) own->given[name] = value;
+  }
   const auto checked = own->make();
-  stages = operators::parse_stages(to_text(stages));  // Gives it a name that no other has.
+  stages = operators::parse_stages(to_text(stages));  // Makes its name unique.
 }
 
 /// The findings are what these commands report, so JSON means the records.
-void direct_records(Arguments& arguments) {
+void route_records(Arguments& arguments) {
   options::Settings& settings = arguments.settings;
   if (!settings.meta.empty()) return;
   const std::string output = lower_case(settings.output);
@@ -33,7 +34,8 @@ void direct_records(Arguments& arguments) {
   }
   if (output.ends_with(".json") || output.ends_with(".jsonl")) {
     std::swap(settings.meta, settings.output);
-  } else if (output != "-" && arguments.flags.erase(std::string(kJsonFlag.name)) > 0) {
+  } else if (output != "-" && arguments.has(kJsonFlag.name)) {
+    arguments.flags.reset(kJsonFlag.name);
     settings.meta = "-";
   }
 }
@@ -41,18 +43,21 @@ void direct_records(Arguments& arguments) {
 }  // namespace
 
 Command stage_command(const operators::StageKind& kind) {
-  constexpr Flag kRecordsFlag{
-      kJsonFlag.name, "", "Write each frame's findings to standard output. With --meta, a summary"};
+  constexpr auto kRecordsFlag = Parameter::flag(
+      kJsonFlag.name, "Write each frame's findings to standard output. With --meta, a summary");
   Command command{.name = kind.name,
                   .summary = kind.summary,
                   .operands = "INPUT...",
                   .options = options::options_for(options::Product::staged),
-                  .flags = flags_for(kind.parameters, {kConfigFlag, kRecordsFlag}, kind.in_command),
+                  .flags = concatenated(kind.parameters, {kConfigFlag, kRecordsFlag}),
                   .product = options::Product::staged};
+  for (const auto& [name, value] : kind.in_command) {
+    std::ranges::find(command.flags, name, &Parameter::name)->default_text = value;
+  }
   for (const auto& [purpose, line] : kind.examples) command.examples.push_back({purpose, line});
   command.run = [&kind](Arguments arguments) {
     add_own_stage(kind, arguments);
-    direct_records(arguments);
+    route_records(arguments);
     arguments.settings.view = models::View::picture;
     arguments.settings.opacity = 1;
     return run_batch(arguments);

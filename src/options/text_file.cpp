@@ -1,6 +1,7 @@
-#include "options/text_encoding.h"
+#include "options/text_file.h"
 
 #include <iconv.h>
+#include <istream>
 
 #include <cstdint>
 
@@ -41,6 +42,14 @@ std::string with_line_feeds(std::string_view text) {
 }
 
 }  // namespace
+
+std::string read_until_over(std::istream& source, std::size_t limit) {
+  std::string bytes;
+  for (std::string block(1U << 16U, '\0'); source && bytes.size() <= limit;) {
+    bytes.append(block, 0, source.read(block.data(), std::ssize(block)).gcount());
+  }
+  return bytes;
+}
 
 std::optional<std::string> to_utf8(std::string_view bytes) {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
