@@ -30,7 +30,7 @@ bool names_flo(const std::string& output) {
   return output == "-" || lower_case(output).ends_with(".flo");
 }
 
-std::string checked_output(const Arguments& arguments) {
+std::string checked_flow_output(const Arguments& arguments) {
   const options::Settings& settings = arguments.settings;
   if (settings.inputs.size() != 2 || !arguments.has(kOutputFlag.name)) {
     throw UsageError("flow needs two images and an output: pulvinar flow FIRST SECOND -o OUT.flo");
@@ -99,7 +99,7 @@ void write_picture(const std::string& output, Planes<const float> flow, devices:
 
 ExitStatus run_flow(const Arguments& arguments) {
   const options::Settings& settings = arguments.settings;
-  const std::string output = checked_output(arguments);
+  const std::string output = checked_flow_output(arguments);
   const ImagePair pair = read_pair(settings.inputs);
 
   const devices::DeviceSet set = devices::open_devices(settings.devices);

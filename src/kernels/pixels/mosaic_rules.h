@@ -29,7 +29,7 @@ struct AddToMosaic {
     const float down = std::min(v + 0.5F, size.height - 0.5F - v) / size.height;
     const bool inside = depth > 0 && across > 0 && down > 0;
     if (!inside) return;
-    // So steep a weight keeps the seams narrow, and what has moved from showing twice.
+    // A steep weight keeps seams narrow, so that moving objects do not appear twice.
     const float inwardness = 4 * across * down;
     const float weight = inwardness * std::exp2(40 * inwardness);
     for (int channel = 0; channel < 3; ++channel) {

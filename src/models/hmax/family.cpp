@@ -55,40 +55,41 @@ struct Settings {
         whitened(!values.flag("plain")),
         patches(values.integer("patches")),
         side(values.integer("side")),
-        lender(values.text("dictionary")) {}
+        dictionary_file(values.text("dictionary")) {}
 
   Variant variant;
   bool whitened;
   int patches;
   int side;
-  std::string lender;  ///< The model whose dictionary is used, if any.
+  std::string dictionary_file;  ///< The model whose dictionary is used, if any.
 };
 
 Dictionary load_dictionary(const Settings& settings) {
-  const auto lender = read_recogniser(settings.lender);
-  if (lender->family() != kName) {
+  const auto source = read_recogniser(settings.dictionary_file);
+  if (source->family() != kName) {
     throw UsageError(fmt::format("--dictionary: '{}' is a model of {}; give one of hmax",
-                                 settings.lender, lender->family()));
+                                 settings.dictionary_file, source->family()));
   }
-  Dictionary dictionary = open_dictionary(lender->store());
+  Dictionary dictionary = open_dictionary(source->store());
   if (settings.variant == Variant::full && dictionary.variant != Variant::full) {
     throw UsageError(
         fmt::format("--dictionary: '{}' is a base model; give a full one, or leave out --full",
-                    settings.lender));
+                    settings.dictionary_file));
   }
   return dictionary;
 }
 
 InputShape input_for(const ParameterValues& values, bool /*in_color*/, Size /*usual*/) {
   const Settings settings(values);
-  if (!settings.lender.empty()) load_dictionary(settings);  // To refuse it before a long wait.
+  // Refuses a bad dictionary before the data set is loaded.
+  if (!settings.dictionary_file.empty()) load_dictionary(settings);
   return {InputShape::Fit::shorter_side, settings.side, 1};
 }
 
 std::optional<Dictionary> dictionary_for(const Examples& examples, const Settings& settings,
                                          const Training& training) {
   if (resumes_svm(training)) return open_dictionary(*training.resumed);
-  if (!settings.lender.empty()) return load_dictionary(settings);
+  if (!settings.dictionary_file.empty()) return load_dictionary(settings);
   return sample_dictionary(settings.variant, settings.patches, examples.each, training);
 }
 
