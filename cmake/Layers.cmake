@@ -1,13 +1,18 @@
-# pulvinar_layer(NAME [PUBLIC ...] [PRIVATE ...])
+# pulvinar_layer(NAME [FOLDERS ...] [PUBLIC ...] [PRIVATE ...])
 #
-# Makes the library pulvinar_NAME of the .cpp files below the current folder. Code that calls
-# CUDA (.cu files, and all that is in a folder named cuda) goes to the CUDA module instead.
+# Makes the library pulvinar_NAME of the .cpp files below the current folder, or below its FOLDERS.
+# Code that calls CUDA (.cu files, and all that is in a folder named cuda) goes to the CUDA module.
 function(pulvinar_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(layer "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+  list(TRANSFORM layer_FOLDERS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  if(NOT patterns)
+    set(patterns *.cpp)
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "/src/${name}/(cuda/|main\\.cpp)")
   add_library(pulvinar_${name} STATIC ${sources})
   target_include_directories(pulvinar_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(pulvinar_${name} ${ARGN})
+  target_link_libraries(pulvinar_${name} PUBLIC ${layer_PUBLIC} PRIVATE ${layer_PRIVATE})
 
   file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS *.cu cuda/*.cpp)
   if(PULVINAR_HAS_CUDA AND cuda_sources)

@@ -1,44 +1,57 @@
-#include <fmt/core.h>
+// A stage of your own. It measures the fine detail in each frame's most salient region, and the
+// records that are printed hold that as "focus".
+//
+//   focus_stage clip.mp4
 
-#include <numeric>
+#include <pulvinar/pulvinar.h>
 
-#include "operators/pen.h"
-#include "operators/stages/stage.h"
+#include <cstdlib>
+#include <iostream>
 
-namespace pulvinar::operators {
-namespace {
-
-class FocusStage final : public Stage {
+class Focus final : public pulvinar::Stage {
  public:
-  explicit FocusStage(const ParameterValues& values) : least_(values.number("least")) {}
-
-  Yield run(DeviceContext& context, const Shot& shot) override {
-    static const Plan detail = plan_of({"abs(v - gauss1(v))"});
-    const Size size = shot.picture.format.size;
-    const auto grey = context.grey({&shot.picture, 1}, size.decimated(4));
-    const auto cells = context.download(context.evaluate(detail, grey.view())[0]);
-    const double focus = std::reduce(cells.begin(), cells.end(), 0.0) / cells.size();
-
-    Yield yield{fmt::format("{:.2f}", focus)};
-    if (focus < least_) {
-      Pen pen(yield.layers.marks, shot.picture.format, kYellow);
-      pen.line({0, 0}, {static_cast<float>(size.width), static_cast<float>(size.height)});
+  std::vector<std::string> process(const pulvinar::RgbPictures& pictures,
+                                   const std::vector<pulvinar::Result>& results) override {
+    std::vector<std::string> findings;
+    const std::uint8_t* picture = pictures.pixels.get();
+    for (const pulvinar::Result& result : results) {
+      const std::vector<pulvinar::Region> regions = result.regions();
+      findings.push_back(regions.empty() ? "null"
+                                         : detail(picture, pictures.size, regions[0].box()));
+      picture += 3 * pictures.size.area();
     }
-    return yield;
+    return findings;
   }
 
  private:
-  double least_;
+  /// The mean step in green from each pixel to the one on its left, as JSON.
+  static std::string detail(const std::uint8_t* picture, pulvinar::Size size, pulvinar::Rect box) {
+    std::int64_t steps = 0;
+    for (std::ptrdiff_t y = box.y; y < box.y + box.height; ++y) {
+      const std::uint8_t* green = picture + 3 * (y * size.width + box.x) + 1;
+      for (std::ptrdiff_t x = 1; x < box.width; ++x)
+        steps += std::abs(green[3 * x] - green[3 * x - 3]);
+    }
+    return std::to_string(static_cast<double>(steps) / box.width / box.height);
+  }
 };
 
-}  // namespace
+int main(int argc, char** argv) try {
+  pulvinar::StageOptions on_host;
+  on_host.memory = pulvinar::Memory::host;
+  pulvinar::Options options;
+  options.add_stage("focus", std::make_shared<Focus>(), on_host);
 
-StageKind focus_stage() {
-  return {.name = "focus",
-          .summary = "Measure fine detail, and strike out the frames that have too little",
-          .parameters = {Parameter::number("least", {0, 255}, "1",
-                                           "The least mean detail, in grey levels")},
-          .make = make_stage<FocusStage>};
+  pulvinar::Pipeline pipeline({argv + 1, argv + argc}, options);
+  int status = 0;
+  for (const pulvinar::Report& report :
+       pipeline.run([](const pulvinar::Result& result) { std::cout << result.json() << '\n'; })) {
+    if (report.outcome() != pulvinar::Outcome::failed) continue;
+    std::cerr << report.name() << ": " << report.error() << '\n';
+    status = 1;
+  }
+  return status;
+} catch (const pulvinar::Error& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
-
-}  // namespace pulvinar::operators

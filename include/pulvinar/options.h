@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pulvinar/export.h"
+#include "pulvinar/stage.h"
 
 namespace pulvinar {
 
@@ -24,6 +25,11 @@ class PULVINAR_EXPORT Options {
   /// As in `Options{{"model", "classic"}, {"size", "640"}}`.
   Options(std::initializer_list<std::pair<std::string_view, std::string_view>> values);
 
+  /// The options of `pulvinar reframe` or `pulvinar encode`. With them, a Pipeline or an Engine
+  /// does what that command does.
+  static Options reframe();
+  static Options encode();
+
   /// Throws UsageError for an unknown name or a bad value, and then changes nothing.
   Options& set(std::string_view name, std::string_view value);
 
@@ -33,6 +39,14 @@ class PULVINAR_EXPORT Options {
 
   /// What `set` would take; empty if the option has no value. Throws UsageError if it is unknown.
   [[nodiscard]] std::string get(std::string_view name) const;
+
+  /// Runs `stage` on every frame, after the option "stages" and those that were added before.
+  /// `name` is its key in records: letters, digits, - and _. Throws UsageError for a bad argument.
+  Options& add_stage(std::string_view name, std::shared_ptr<Stage> stage,
+                     const StageOptions& options = {});
+
+  /// Gives each Result the pixels of its frame.
+  Options& keep_pixels(Memory memory = Memory::host);
 
   // Copies are cheap, and moving copies, so that no Options is ever empty.
   Options(const Options&) = default;

@@ -50,8 +50,9 @@ class PULVINAR_EXPORT Report {
   std::shared_ptr<const State> state_;
 };
 
-/// What `pulvinar run` does: reads files, folders, cameras and URLs, and writes the outputs that
-/// the options name. A file appears under its name whole, or not at all.
+/// What `pulvinar run` does, or with their Options `reframe` and `encode`: reads files, folders,
+/// cameras and URLs, and writes the outputs that the options name. A file appears under its name
+/// whole, or not at all.
 class PULVINAR_EXPORT Pipeline {
  public:
   using Callback = std::function<void(const Result&)>;

@@ -2,6 +2,7 @@
 
 // The whole API. It needs C++17, and docs/library.md is its manual.
 
+#include "pulvinar/engine.h"
 #include "pulvinar/error.h"
 #include "pulvinar/findings.h"
 #include "pulvinar/frame.h"
@@ -11,4 +12,5 @@
 #include "pulvinar/processor.h"
 #include "pulvinar/recogniser.h"
 #include "pulvinar/result.h"
+#include "pulvinar/stage.h"
 #include "pulvinar/vision.h"

@@ -23,6 +23,29 @@ struct Map {
   Size size;
 };
 
+/// Where pixels are handed over.
+enum class Memory {
+  host,
+  device,  ///< Where they are: on the GPU that has decoded them, or else on the host.
+};
+
+/// Pictures of one size, one after the other and without padding. A pixel is a byte each of red,
+/// green and blue.
+struct RgbPictures {
+  /// Complete, and kept for as long as this is. A GPU's memory is used again once it is let go, so
+  /// keep it until your work on it has finished.
+  std::shared_ptr<const std::uint8_t> pixels;
+  Size size;
+  int count = 0;
+  std::optional<int> cuda_device;  ///< None for the host.
+};
+
+/// The part of a frame that reframing keeps, in its pixels.
+struct CropWindow {
+  Point corner;  ///< Top left. It may lie between pixels.
+  Size size;
+};
+
 /// A connected salient area.
 class PULVINAR_EXPORT Region {
  public:
@@ -62,6 +85,12 @@ class PULVINAR_EXPORT Result {
   [[nodiscard]] bool cut() const;            ///< Whether a new shot starts here.
   [[nodiscard]] Point peak() const;          ///< The most salient place.
   [[nodiscard]] std::vector<Region> regions() const;
+
+  /// None unless the options are those of Options::reframe.
+  [[nodiscard]] std::optional<CropWindow> crop() const;
+
+  /// The frame itself. Throws UsageError unless Options::keep_pixels has asked for it.
+  [[nodiscard]] RgbPictures pixels() const;
 
   /// The frame's record, as `--meta` writes it, without the line feed. It also holds what the
   /// option "stages" has found.

@@ -1,4 +1,6 @@
-pulvinar_layer(api PUBLIC pulvinar_stream PRIVATE pulvinar_serve)
+find_package(nlohmann_json REQUIRED)
+
+pulvinar_layer(api PUBLIC pulvinar_stream PRIVATE pulvinar_serve nlohmann_json::nlohmann_json)
 add_library(pulvinar::static ALIAS pulvinar_api)
 
 add_library(pulvinar_shared SHARED $<TARGET_OBJECTS:pulvinar_api>)

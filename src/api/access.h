@@ -1,13 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "options/settings.h"
 #include "pulvinar/options.h"
+#include "stream/jobs/job.h"
 
 struct pulvinar::Options::State {
   options::Settings settings;
+  std::vector<stream::CustomOperator> operators;
+  std::optional<stream::RgbSlot> pixels;
 };
 
 namespace pulvinar::api {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/access.h"
+#include "api/user_stage.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "options/config_file.h"
@@ -14,14 +15,28 @@
 namespace pulvinar {
 namespace {
 
-const options::Option& option_named(std::string_view name) {
-  if (const options::Option* option = options::find_option(name)) return *option;
+const options::Option& option_named(std::string_view name,
+                                    options::Product product = options::Product::view) {
   std::vector<std::string_view> names;
-  for (const options::Option& option : options::table()) names.push_back(option.name);
+  for (const options::Option* option : options::options_for(product)) {
+    if (option->name == name) return *option;
+    names.push_back(option->name);
+  }
   const auto meant = options::nearest(name, names);
-  throw UsageError(
-      fmt::format("unknown option '{}'; {}", printable(name),
-                  meant ? fmt::format("did you mean '{}'?", *meant) : "see 'pulvinar run --help'"));
+  const char* const command = product == options::Product::view       ? "run"
+                              : product == options::Product::reframed ? "reframe"
+                                                                      : "encode";
+  throw UsageError(fmt::format("unknown option '{}'; {}", printable(name),
+                               meant ? fmt::format("did you mean '{}'?", *meant)
+                                     : fmt::format("see 'pulvinar {} --help'", command)));
+}
+
+/// Changes a copy of `state`, which replaces it unless `change` throws.
+template <class State, class Change>
+void copy_on_write(std::shared_ptr<const State>& state, const Change& change) {
+  auto changed = std::make_shared<State>(*state);
+  change(*changed);
+  state = std::move(changed);
 }
 
 }  // namespace
@@ -33,29 +48,54 @@ Options::Options(std::initializer_list<std::pair<std::string_view, std::string_v
   for (const auto& [name, value] : values) set(name, value);
 }
 
+Options Options::reframe() {
+  Options made;
+  copy_on_write(made.state_,
+                [](State& state) { state.settings.product = options::Product::reframed; });
+  return made;
+}
+
+Options Options::encode() {
+  Options made;
+  copy_on_write(made.state_,
+                [](State& state) { state.settings.product = options::Product::encoded; });
+  return made;
+}
+
 Options& Options::set(std::string_view name, std::string_view value) {
-  const options::Option& option = option_named(name);
-  auto changed = std::make_shared<State>(*state_);
+  const options::Option& option = option_named(name, state_->settings.product);
   try {
     // A command line cannot hold one, and a file's name would end there.
     if (value.find('\0') != std::string_view::npos) throw UsageError("the value has a zero byte");
-    option.set(changed->settings, value);
+    copy_on_write(state_, [&](State& state) { option.set(state.settings, value); });
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", name, error.what()));
   }
-  state_ = std::move(changed);
   return *this;
 }
 
 Options& Options::load(const std::string& config_file) {
-  auto changed = std::make_shared<State>(*state_);
-  options::apply_config_file(config_file, changed->settings);
-  state_ = std::move(changed);
+  copy_on_write(state_,
+                [&](State& state) { options::apply_config_file(config_file, state.settings); });
+  return *this;
+}
+
+Options& Options::add_stage(std::string_view name, std::shared_ptr<Stage> stage,
+                            const StageOptions& options) {
+  stream::CustomOperator added = api::user_operator(name, std::move(stage), options);
+  copy_on_write(state_, [&](State& state) { state.operators.push_back(std::move(added)); });
+  return *this;
+}
+
+Options& Options::keep_pixels(Memory memory) {
+  copy_on_write(state_, [&](State& state) {
+    state.pixels = memory == Memory::host ? stream::kHostRgb : stream::kRgb;
+  });
   return *this;
 }
 
 std::string Options::get(std::string_view name) const {
-  return option_named(name).get(state_->settings);
+  return option_named(name, state_->settings.product).get(state_->settings);
 }
 
 std::vector<OptionInfo> OptionInfo::all() {

@@ -1,37 +1,32 @@
 #include "pulvinar/pipeline.h"
 
 #include <algorithm>
-#include <csignal>
 #include <exception>
 #include <future>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 
-#include "api/access.h"
+#include "api/jobs.h"
 #include "api/recogniser_state.h"
 #include "api/report_state.h"
-#include "api/result_state.h"
 #include "core/error.h"
 #include "options/option.h"
 #include "serve/server.h"
-#include "stream/placement/placement.h"
-#include "stream/plan/unfinished.h"
-#include "stream/run.h"
+#include "stream/jobs/models.h"
+#include "stream/jobs/run.h"
+#include "stream/jobs/unfinished.h"
 
 namespace pulvinar {
 namespace {
 
 /// Takes the results of all jobs to one callback, and stops the run if that throws.
-class Courier {
+class ResultDispatcher {
  public:
-  Courier(const Pipeline::Callback& callback, std::stop_source stop)
+  ResultDispatcher(const Pipeline::Callback& callback, std::stop_source stop)
       : callback_(callback), stop_(std::move(stop)) {}
 
-  void deliver(stream::Record record, ImageView<const float> map) {
-    models::Grid copy(map.size);
-    std::copy_n(map.data, map.size.area(), copy.cells.data());
-    const auto result = api::Access::make<Result>({std::move(record), std::move(copy)});
+  void operator()(const Result& result) {
     const std::scoped_lock lock(mutex_);
     if (failure_) return;
     try {
@@ -53,23 +48,14 @@ class Courier {
   std::exception_ptr failure_;
 };
 
-/// A closed pipe or a limit on files is then an error of the write, and does not end the process.
-/// Threads that this one starts inherit that, and the caller's own are left as they are.
-void block_write_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  sigaddset(&signals, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
 stream::Plan numbered_from(int first_stream, stream::Plan plan) {
   for (stream::Job& job : plan.jobs) job.stream += first_stream;
   for (stream::Job& job : plan.skipped) job.stream += first_stream;
   return plan;
 }
 
-std::vector<Report> reports_of(const stream::Plan& plan, std::vector<stream::JobResult> results) {
+std::vector<Report> reports_of(const stream::Plan& plan,
+                               std::vector<stream::StreamResult> results) {
   results.resize(plan.jobs.size());
   std::vector<Report> reports;
   for (std::size_t index = 0; index < plan.jobs.size(); ++index) {
@@ -90,11 +76,13 @@ struct [[gnu::visibility("hidden")]] Pipeline::State {
   /// Read when it is first asked for. Null without the option.
   std::shared_ptr<models::UpdatableRecogniser> recogniser() const {
     const std::scoped_lock lock(mutex);
-    if (!known) known = stream::read_updatable_recogniser(settings);
+    if (!known && !settings.recognize.empty())
+      known = stream::load_models(settings).updatable_recogniser();
     return known;
   }
 
-  options::Settings settings;
+  Options options;
+  options::Settings settings;  ///< With the inputs.
   int first_stream = 0;
   std::stop_source cancellation;
   mutable std::mutex mutex;
@@ -110,18 +98,18 @@ std::vector<Report> Pipeline::State::run(const Callback& on_result) const {
 
   std::stop_source stop;
   const std::stop_callback follow(cancellation.get_token(), [&] { stop.request_stop(); });
-  Courier courier(on_result, stop);
+  ResultDispatcher dispatcher(on_result, stop);
   std::vector<stream::Job> jobs = plan.jobs;
   for (stream::Job& job : jobs) {
-    if (on_result) job.on_record = std::bind_front(&Courier::deliver, &courier);
+    api::complete_job(job, options, on_result ? Callback(std::ref(dispatcher)) : nullptr);
     job.recogniser = recogniser();
   }
   stream::Monitor monitor;
   std::optional<serve::Server> server;
   if (planned.serve) server.emplace(*planned.serve, monitor);
   const stream::Report report = stream::run(jobs, planned, monitor, stop.get_token());
-  stream::settle(plan, report, monitor);
-  courier.rethrow();
+  stream::settle(plan, report);
+  dispatcher.rethrow();
   return reports_of(plan, report.jobs);
 }
 
@@ -131,9 +119,8 @@ Pipeline::Pipeline(std::vector<std::string> inputs, const Options& options, int 
   if (first_stream < 0 || first_stream > kLastFirstStream) {
     throw UsageError("the first stream's number must be from 0 to a billion");
   }
-  for (const std::string& input : inputs) {
-    if (input.find('\0') != std::string::npos) throw UsageError("an input's name has a zero byte");
-  }
+  for (const std::string& input : inputs) api::check_input_name(input);
+  state_->options = options;
   state_->first_stream = first_stream;
   state_->settings = api::Access::state_of(options).settings;
   if (!inputs.empty()) state_->settings.inputs = std::move(inputs);
@@ -150,7 +137,7 @@ std::vector<Report> Pipeline::survey() const {
 
 std::vector<Report> Pipeline::run(const Callback& on_result) {
   const auto work = [&] {
-    block_write_signals();
+    stream::block_write_signals();
     return state_->run(on_result);
   };
   return std::async(std::launch::async, work).get();

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "api/access.h"
+#include "api/processor_stream.h"
 #include "api/recogniser_state.h"
-#include "api/session.h"
 #include "core/error.h"
 #include "devices/context_keeper.h"
 #include "options/option.h"
@@ -15,17 +15,18 @@ namespace pulvinar {
 
 using devices::ContextKeeper;
 
-struct [[gnu::visibility("hidden")]] Processor::State {
-  Options options;
-  api::Session session;
+struct [[gnu::visibility("hidden")]] Processor::State : api::ProcessorStream {
+  using ProcessorStream::ProcessorStream;
 };
 
 Processor::Processor(const Options& options, int stream) {
   const ContextKeeper keeper;
   const options::Settings& settings = api::Access::state_of(options).settings;
   options::check_consistency(settings);
-  // NOLINTNEXTLINE(modernize-make-unique): a Session cannot be moved.
-  state_.reset(new State{options, {api::SharedRig::open(settings), settings, stream}});
+  if (settings.product != options::Product::view) {
+    throw UsageError("a Processor cannot reframe or encode; use a Pipeline or an Engine");
+  }
+  state_ = std::make_unique<State>(api::SharedEngine::open(settings.devices), options, stream);
 }
 
 Processor::Processor(Processor&&) noexcept = default;
@@ -49,61 +50,59 @@ Result Processor::process(const Frame& frame) {
 
 void Processor::push(const Frame& frame) {
   const ContextKeeper keeper;
-  state_->session.push(frame);
+  state_->push(frame);
 }
 
 std::optional<Result> Processor::pop() {
   const ContextKeeper keeper;
-  return state_->session.pop();
+  return state_->pop();
 }
 
 void Processor::discard() {
   const ContextKeeper keeper;
-  state_->session.discard();
+  state_->discard();
 }
 
 int Processor::pending() const {
-  return state_->session.pending();
+  return state_->pending();
 }
 
 int Processor::ideal_pending() const {
-  return state_->session.depth();
+  return state_->depth();
 }
 
 void Processor::draw(const Result& result, const Frame& frame, const Canvas& canvas) {
   const ContextKeeper keeper;
-  state_->session.draw(result, frame, canvas);
+  state_->draw(result, frame, canvas);
 }
 
 void Processor::set(std::string_view name, std::string_view value) {
   const ContextKeeper keeper;
-  Options changed = state_->options;
+  Options changed = state_->options();
   changed.set(name, value);
   const std::vector<OptionInfo> all = OptionInfo::all();
   if (std::ranges::find(all, name, &OptionInfo::name)->scope() != OptionInfo::Scope::drawing) {
     throw UsageError(fmt::format("{} cannot change between frames; make a new Processor", name));
   }
-  const options::Settings& settings = api::Access::state_of(changed).settings;
-  state_->session.set_view(settings.view, settings.opacity);
-  state_->options = changed;
+  state_->set_options(changed);
 }
 
 void Processor::reset() {
   const ContextKeeper keeper;
-  state_->session.reset();
+  state_->reset();
 }
 
 std::vector<std::string> Processor::devices() const {
   std::vector<std::string> names;
-  for (const stream::Unit* unit : state_->session.rig().working_units()) {
-    names.push_back(to_string(unit->device->id()));
+  for (const stream::LogicalDevice* each : state_->devices().working()) {
+    names.push_back(to_string(each->device->id()));
   }
   return names;
 }
 
 Recogniser Processor::recogniser() const {
-  return api::make_recogniser(state_->session.recogniser(),
-                              api::Access::state_of(state_->options).settings);
+  return api::make_recogniser(state_->recogniser(),
+                              api::Access::state_of(state_->options()).settings);
 }
 
 }  // namespace pulvinar

@@ -9,8 +9,8 @@
 #include "devices/context_keeper.h"
 #include "devices/discovery.h"
 #include "models/recognition/model_file.h"
-#include "stream/labels/snipper.h"
-#include "stream/placement/placement.h"
+#include "stream/stages/classifier_batcher.h"
+#include "stream/stages/region_cropper.h"
 
 namespace pulvinar {
 namespace {
@@ -19,16 +19,18 @@ models::Example example_of(const Frame& frame, const models::InputShape& shape) 
   const api::Surface surface(frame);
   api::check_pixel_aspect(frame);
   const auto holder = devices::open_device(surface.kind().device.value_or(devices::DeviceId{}));
-  stream::Snipper snipper(*holder);
-  api::Importer importer(snipper.queue(), surface.kind());
+  const auto queue = holder->make_queue();
+  stream::RegionCropper cropper(*queue);
+  api::Importer importer(*queue, surface.kind());
 
   constexpr double kWidest = 1e6;
   const double shown_width =
       std::clamp(frame.size.width * frame.pixel_aspect.value(), 1.0, kWidest);
   const Size size = shape.size_for({static_cast<int>(shown_width), frame.size.height});
   const Rect whole{0, 0, frame.size.width, frame.size.height};
-  return std::move(
-      snipper.snip(importer.picture_of(surface), {&whole, 1}, size, shape.channels)[0]);
+  const auto crop = cropper.enqueue(importer.picture_of(surface), whole, size, shape.channels);
+  queue->finish();
+  return crop.example();
 }
 
 /// On a logical device of its own, so that streams go on meanwhile, and none need be running.
@@ -36,13 +38,8 @@ void teach(const api::Access::State<Recogniser>& state, std::string_view name,
            std::span<const models::Example> examples) {
   if (examples.empty())
     throw UsageError("there is nothing to learn from; give a frame or a region");
-  std::vector<stream::Unit> units;
-  for (auto& device : devices::open_devices(state.devices).devices) {
-    units.push_back({std::move(device), ""});
-  }
-  stream::Units choices;
-  for (const stream::Unit& unit : units) choices.push_back(&unit);
-  const auto queue = stream::recognition_unit(choices, state.pin).device->make_queue();
+  const stream::DevicePool pool(devices::open_devices(state.devices).devices);
+  const auto queue = stream::recognition_device(pool.all(), state.pin).device->make_queue();
   devices::Queue* const only = queue.get();
   state.recogniser->learn(std::string(name), examples, {&only, 1});
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "pulvinar/pipeline.h"
-#include "stream/job.h"
-#include "stream/report.h"
+#include "stream/jobs/job.h"
+#include "stream/jobs/report.h"
 
 struct pulvinar::Report::State {
   stream::Job job;
-  stream::JobResult result{};
+  stream::StreamResult result{};
   bool skipped = false;
 };

@@ -4,6 +4,22 @@
 
 namespace pulvinar {
 
+RgbPictures api::rgb_pictures(const stream::Resident<devices::PlaneBatch<std::uint8_t>>& first,
+                              int count) {
+  const auto& [planes, holder] = first;
+  return {{planes.buffer(), planes.data()},
+          {planes.size().width / 3, planes.size().height},
+          count,
+          holder->is_gpu() ? std::optional(holder->device->id().ordinal) : std::nullopt};
+}
+
+api::Access::State<Result> api::result_state(stream::Record record,
+                                             const stream::FrameContext& frame,
+                                             const std::optional<stream::RgbSlot>& pixels) {
+  return {std::move(record), frame.get(stream::kMap),
+          pixels ? std::optional(rgb_pictures(frame.get(*pixels), 1)) : std::nullopt};
+}
+
 std::int64_t Region::id() const {
   return state_->region.id;
 }
@@ -56,6 +72,16 @@ std::vector<Region> Result::regions() const {
   return regions;
 }
 
+std::optional<CropWindow> Result::crop() const {
+  const std::optional<models::Crop>& crop = state_->record.crop;
+  return crop ? std::optional(CropWindow{crop->corner, crop->size}) : std::nullopt;
+}
+
+RgbPictures Result::pixels() const {
+  if (!state_->pixels) throw UsageError("the result has no pixels; ask for them with keep_pixels");
+  return *state_->pixels;
+}
+
 std::string Result::json() const {
   std::string line;
   append_json_line(line, state_->record);
@@ -64,7 +90,7 @@ std::string Result::json() const {
 }
 
 Map Result::map() const {
-  return {{state_, state_->map.cells.data()}, state_->map.size};
+  return {{state_, state_->map->cells.data()}, state_->map->size};
 }
 
 std::optional<int> Result::cuda_device() const {
@@ -73,7 +99,7 @@ std::optional<int> Result::cuda_device() const {
 
 Map Result::cuda_map() const {
   if (!state_->cuda_device) throw UsageError("the frame was not on a GPU; use the host's map");
-  return {state_->cuda_map, state_->map.size};
+  return {state_->cuda_map, state_->map->size};
 }
 
 }  // namespace pulvinar

@@ -2,8 +2,8 @@
 
 #include <list>
 
-#include "api/access.h"
-#include "api/lab.h"
+#include "api/result_state.h"
+#include "api/vision_device.h"
 #include "core/error.h"
 #include "devices/context_keeper.h"
 #include "devices/discovery.h"
@@ -29,41 +29,40 @@ std::shared_ptr<const T> shared_values(std::vector<T> values) {
   return {owner, owner->data()};
 }
 
-/// One call's frames, on the device that works on them.
-struct Visit {
-  const devices::ContextKeeper keeper;
-  api::Lab& lab;
-  operators::DeviceContext& context = lab.context();
-  std::vector<devices::PictureBuffer> buffers;
-
-  /// `labs` starts with the one for frames of the host.
-  Visit(std::list<api::Lab>& labs, std::span<const Frame> frames) : lab(lab_for(labs, frames)) {
-    lab.prepare_for(frames.empty() ? Size{} : frames[0].size);
-    for (const Frame& frame : frames) buffers.push_back(lab.bring(api::Surface(frame)));
+/// The device for a call's frames. `all` starts with the one for frames of the host.
+api::VisionDevice& device_for(std::list<api::VisionDevice>& all, std::span<const Frame> frames) {
+  for (const Frame& frame : frames) {
+    const auto gpu = api::Surface(frame).kind().device;
+    if (!gpu) continue;
+    const auto found = std::ranges::find(all, *gpu, [](auto& each) { return each.device().id(); });
+    return found != all.end() ? *found : all.emplace_back(devices::open_device(*gpu));
   }
-
-  const Picture& operator[](std::size_t index) const { return buffers[index].picture; }
-
-  static api::Lab& lab_for(std::list<api::Lab>& labs, std::span<const Frame> frames) {
-    for (const Frame& frame : frames) {
-      const auto gpu = api::Surface(frame).kind().device;
-      if (!gpu) continue;
-      const auto found = std::ranges::find(labs, *gpu, &api::Lab::id);
-      return found != labs.end() ? *found : labs.emplace_back(devices::open_device(*gpu));
-    }
-    return labs.front();
-  }
-};
+  return all.front();
+}
 
 }  // namespace
 
 struct [[gnu::visibility("hidden")]] Vision::State {
-  std::list<api::Lab> labs;
+  /// Returns `work(device, pictures)`, with the frames on the device that works on them.
+  template <class Work>
+  auto run(std::span<const Frame> frames, const Work& work) {
+    const devices::ContextKeeper keeper;
+    api::VisionDevice& device = device_for(devices, frames);
+    device.prepare_for(frames.empty() ? Size{} : frames[0].size);
+    std::vector<devices::PictureBuffer> buffers;
+    std::vector<Picture> pictures;
+    for (const Frame& frame : frames) {
+      pictures.push_back(buffers.emplace_back(device.import(api::Surface(frame))).picture);
+    }
+    return device.run([&] { return work(device, operators::Pictures(pictures)); });
+  }
+
+  std::list<api::VisionDevice> devices;
 };
 
 Vision::Vision(const Options& options) : state_(std::make_unique<State>()) {
   const devices::ContextKeeper keeper;
-  state_->labs.emplace_back(
+  state_->devices.emplace_back(
       devices::open_devices(api::Access::state_of(options).settings.devices).devices[0]);
 }
 
@@ -91,71 +90,86 @@ void Vision::filter(const Frame& frame, const Canvas& canvas, std::string_view c
   if (filters.reads_heat() && heat == nullptr) {
     throw UsageError("the filters read the saliency; give a Processor's result for the frame");
   }
-  const Visit visit(state_->labs, {&frame, 1});
-  const api::Surface target(frame, canvas);
-  const auto filtered = devices::allocate_picture(visit.context.memory(), visit[0].format);
-  filters.apply(visit.context, visit[0], heat, filtered.picture);
-  visit.lab.hand_back(filtered, api::Surface(frame), target);
+  state_->run({&frame, 1}, [&](api::VisionDevice& device, operators::Pictures pictures) {
+    const api::Surface target(frame, canvas);
+    const auto filtered = devices::allocate_picture(device.context().memory(), pictures[0].format);
+    filters.apply(device.context(), pictures[0], heat, filtered.picture);
+    device.write(filtered, api::Surface(frame), target);
+    return true;
+  });
 }
 
 Image Vision::edges(const Frame& frame, const Parameters& parameters) {
   const operators::EdgeSettings settings(
       values_of("edges", operators::kEdgeParameters, parameters));
-  const Visit visit(state_->labs, {&frame, 1});
-  const auto masks = operators::find_edges(visit.context, {&visit[0], 1}, settings).masks;
-  return {shared_values(visit.context.download(masks)), frame.size, PixelFormat::gray8};
+  return state_->run({&frame, 1}, [&](api::VisionDevice& device, operators::Pictures pictures) {
+    const auto masks = operators::find_edges(device.context(), pictures, settings).masks;
+    return Image{shared_values(device.context().download(masks)), frame.size, PixelFormat::gray8};
+  });
 }
 
 std::vector<Line> Vision::lines(const Frame& frame, const Parameters& parameters) {
   const operators::LineSettings settings(
       values_of("lines", operators::kLineParameters, parameters));
-  const Visit visit(state_->labs, {&frame, 1});
-  return operators::find_lines(visit.context, {&visit[0], 1}, settings)[0];
+  return state_->run({&frame, 1}, [&](api::VisionDevice& device, operators::Pictures pictures) {
+    return operators::find_lines(device.context(), pictures, settings)[0];
+  });
 }
 
 std::vector<Feature> Vision::features(const Frame& frame, const Parameters& parameters) {
   const operators::FeatureSettings settings(
       values_of("features", operators::kFeatureParameters, parameters));
-  const Visit visit(state_->labs, {&frame, 1});
-  return operators::list_features(visit.context, visit[0], settings);
+  return state_->run({&frame, 1}, [&](api::VisionDevice& device, operators::Pictures pictures) {
+    return operators::list_features(device.context(), pictures[0], settings);
+  });
 }
 
 std::vector<Match> Vision::match(const Frame& first, const Frame& second,
                                  const Parameters& parameters) {
   const operators::FeatureSettings settings(
       values_of("match", operators::kFeatureParameters, parameters));
-  const Visit visit(state_->labs, std::array{first, second});
-  return operators::list_matches(visit.context, visit[0], visit[1], settings);
+  return state_->run(std::array{first, second},
+                     [&](api::VisionDevice& device, operators::Pictures pair) {
+                       return operators::list_matches(device.context(), pair[0], pair[1], settings);
+                     });
 }
 
 Registration Vision::register_frames(const Frame& first, const Frame& second,
                                      const Parameters& parameters) {
   const operators::RegistrationSettings settings(
       values_of("register", operators::kRegistrationParameters, parameters));
-  const Visit visit(state_->labs, std::array{first, second});
-  return operators::register_pictures(visit.context, visit[0], visit[1], settings);
+  return state_->run(
+      std::array{first, second}, [&](api::VisionDevice& device, operators::Pictures pair) {
+        return operators::register_pictures(device.context(), pair[0], pair[1], settings);
+      });
 }
 
+// The frames are imported one by one, since the stitcher keeps only some.
 Image Vision::stitch(const std::vector<Frame>& frames, const Parameters& parameters) {
   const operators::RegistrationSettings settings(
       values_of("stitch", operators::kRegistrationParameters, parameters));
   const devices::ContextKeeper keeper;
-  api::Lab& lab = Visit::lab_for(state_->labs, frames);
-  operators::Stitcher stitcher(lab.context(), settings);
-  for (const Frame& frame : frames) stitcher.add(lab.bring(api::Surface(frame)));
-  const devices::PictureBuffer panorama = stitcher.finish().picture;
-  lab.prepare_for(panorama.picture.format.size);
-  return {shared_values(lab.to_rgb(panorama)), panorama.picture.format.size, PixelFormat::rgb};
+  api::VisionDevice& device = device_for(state_->devices, frames);
+  return device.run([&] {
+    operators::Stitcher stitcher(device.context(), settings);
+    for (const Frame& frame : frames) stitcher.add(device.import(api::Surface(frame)));
+    const devices::PictureBuffer panorama = stitcher.finish().picture;
+    const Size size = panorama.picture.format.size;
+    device.prepare_for(size);
+    return Image{shared_values(device.to_rgb(panorama)), size, PixelFormat::rgb};
+  });
 }
 
 Map Vision::stereo(const Frame& left, const Frame& right, const Parameters& parameters) {
   const operators::StereoSettings settings(
       values_of("stereo", operators::kStereoParameters, parameters));
   if (left.size != right.size) throw UsageError("the two views differ in size");
-  const Visit visit(state_->labs, std::array{left, right});
-  const auto disparities =
-      operators::find_disparities(visit.context, {&visit[0], 1}, {&visit[1], 1}, settings);
-  return {shared_values(visit.context.download(disparities)), left.size};
+  return state_->run(
+      std::array{left, right}, [&](api::VisionDevice& device, operators::Pictures pair) {
+        const auto disparities =
+            operators::find_disparities(device.context(), pair.first(1), pair.last(1), settings);
+        return Map{shared_values(device.context().download(disparities)), left.size};
+      });
 }
 
 std::vector<Chirp> Vision::chirplet(const float* samples, std::size_t count, double rate,
@@ -163,9 +177,10 @@ std::vector<Chirp> Vision::chirplet(const float* samples, std::size_t count, dou
   const operators::ChirpSettings settings(
       values_of("chirplet", operators::kChirpParameters, parameters));
   if (samples == nullptr) throw UsageError("the signal has no samples");
-  const Visit visit(state_->labs, {});
-  visit.context.tidy();  // Signals seldom have one length.
-  return operators::find_chirps(visit.context, {{samples, count}, rate}, settings);
+  return state_->run({}, [&](api::VisionDevice& device, operators::Pictures /*none*/) {
+    device.trim();  // Signals seldom have one length.
+    return operators::find_chirps(device.context(), {{samples, count}, rate}, settings);
+  });
 }
 
 }  // namespace pulvinar

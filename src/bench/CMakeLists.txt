@@ -1,1 +1,1 @@
-pulvinar_layer(bench PUBLIC pulvinar_models PRIVATE pulvinar_media)
+pulvinar_layer(bench PUBLIC pulvinar_stream)

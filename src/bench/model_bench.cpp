@@ -1,194 +1,162 @@
 #include "bench/model_bench.h"
 
 #include <algorithm>
-#include <chrono>
+#include <string_view>
 #include <vector>
 
-#include "core/trace.h"
 #include "kernels/gabor/full_transforms.h"
-#include "kernels/gaze/cells.h"
 #include "kernels/kernel_table.h"
-#include "kernels/scale/luma_scaler.h"
-#include "models/gaze/appearance_pathway.h"
-#include "models/gaze/gaze_fusion.h"
-#include "models/saliency/dynamic_pathway.h"
-#include "models/saliency/fusion.h"
-#include "models/saliency/static_pathway.h"
+#include "stream/jobs/models.h"
+#include "stream/jobs/presets.h"
+#include "stream/sources/pushed_stream.h"
 
 namespace pulvinar::bench {
 namespace {
 
-using Maps = devices::PlaneBatch<float>;
+using models::Pathway;
+using stream::Clock;
 
-/// The first run of `work` warms up, and is not counted.
-template <class Work>
-double median_seconds(double budget, const Work& work) {
-  using Clock = std::chrono::steady_clock;
+/// `measure()` gives seconds. The first run warms up, and is not counted.
+template <class Measure>
+double median_of(double budget, const Measure& measure) {
   constexpr std::size_t kFewestRuns = 3;
-  work();
+  measure();
+  const Clock::time_point end = Clock::now() + stream::to_duration(budget);
   std::vector<double> runs;
-  for (double spent = 0; spent < budget || runs.size() < kFewestRuns; spent += runs.back()) {
-    const auto start = Clock::now();
-    work();
-    runs.push_back(std::chrono::duration<double>(Clock::now() - start).count());
-  }
+  while (runs.size() < kFewestRuns || Clock::now() < end) runs.push_back(measure());
   std::ranges::sort(runs);
   return runs[runs.size() / 2];
 }
 
-/// The model as a stream runs it on one device: the two pathways side by side.
-class Rig {
+template <class Work>
+double seconds_of(const Work& work) {
+  const Clock::time_point begin = Clock::now();
+  work();
+  return stream::seconds_between(begin, Clock::now());
+}
+
+/// The engine's own stages, cut down to those that one slot needs.
+class ModelGraph {
  public:
-  Rig(devices::Device& device, Size size)
-      : device_(device),
-        main_(device.make_queue()),
-        side_(device.make_queue()),
-        format_{.size = size, .full_range = true},
-        scaler_(kernels::kernels_for(device).make_luma_scaler(*main_, format_, size)),
-        static_(*side_, size),
-        dynamic_(*main_, size),
-        fusion_(*main_, size),
-        appearance_(*side_, size, gaze_model_),
-        gaze_fusion_(*main_, size, gaze_model_) {}
+  ModelGraph(const std::shared_ptr<devices::Device>& device, Size size, std::string_view model,
+             const stream::SlotId& wanted, int batch, bool on_device)
+      : engine_({&device, 1}, {monitor_}),
+        stream_(engine_, schedule_for(model, wanted, batch), 0, {grey_format(size), size},
+                engine_.devices().all(), on_device, false) {}
 
-  [[nodiscard]] devices::Queue& queue() const { return *main_; }
+  static PictureFormat grey_format(Size size) { return {.size = size, .full_range = true}; }
 
-  void upload(ImageView<std::uint8_t> frame, Planes<float> luma) {
-    const Footage& copy = held_bytes_.emplace_back(device_.memory(), frame.size, 1);
-    main_->copy(copy.data(), frame.data, copy.bytes());
-    const Picture picture{format_, copy[0], {}, {}};
-    scaler_->run({&picture, 1}, luma);
-  }
+  [[nodiscard]] stream::PushedStream& stream() { return stream_; }
 
-  Planes<float> static_maps(Planes<const float> luma) { return hold(static_.run(luma)); }
-
-  Planes<float> dynamic_maps(Planes<const float> luma) {
-    steps_.assign(luma.count, {&history_});
-    const models::DynamicMaps result = dynamic_.run(luma, steps_);
-    held_bytes_.push_back(result.cuts);
-    return hold(result.maps);
-  }
-
-  Planes<float> fuse(Planes<const float> still, Planes<const float> moving) {
-    return hold(fusion_.run(still, moving));
-  }
-
-  Planes<float> whole_model(Planes<const float> luma) {
-    side_->wait_for(*main_->record());
-    const Planes<float> moving = dynamic_maps(luma);  // The longer chain of kernels goes first.
-    const Planes<float> still = static_maps(luma);
-    main_->wait_for(*side_->record());
-    return fuse(still, moving);
-  }
-
-  Planes<float> appearance_maps(Planes<const float> luma, Planes<const float> color) {
-    return hold(appearance_.run(luma, color));
-  }
-
-  void gaze_model(Planes<const float> luma, Planes<const float> color) {
-    side_->wait_for(*main_->record());
-    const Planes<float> moving = dynamic_maps(luma);
-    const kernels::PathwayMaps maps{static_maps(luma), moving, appearance_maps(luma, color),
-                                    held_bytes_.back().data()};
-    main_->wait_for(*side_->record());
-    hold(gaze_fusion_.run(maps, std::vector(luma.count, &gaze_history_)));
-  }
-
-  /// Ends the life of every result.
-  void finish() {
-    main_->finish();
-    side_->finish();
-    held_maps_.clear();
-    held_bytes_.clear();
+  /// The device's seconds a frame in `stage`, with one batch in the graph.
+  double time_stage(std::string_view stage, std::span<const media::Frame> frames) {
+    const double before = seconds_in(stage);
+    stream_.feed().time(frames);
+    return (seconds_in(stage) - before) / static_cast<double>(frames.size());
   }
 
  private:
-  Planes<float> hold(const Maps& maps) { return held_maps_.emplace_back(maps).view(); }
+  std::shared_ptr<const stream::Schedule> schedule_for(std::string_view model,
+                                                       const stream::SlotId& wanted, int batch) {
+    options::Settings settings;
+    settings.model = model;
+    stream::Graph graph{
+        stream::Presets(engine_).build(settings, {stream::load_models(settings).gaze}).stages,
+        {{.name = "bench", .reads = {wanted}, .open = nullptr}}};
+    for (stream::StageDescriptor& stage : graph.stages) stage.batch_limit = batch;
+    return std::make_shared<stream::Schedule>(std::move(graph));
+  }
 
-  devices::Device& device_;
-  std::unique_ptr<devices::Queue> main_;
-  std::unique_ptr<devices::Queue> side_;
-  PictureFormat format_;
-  std::unique_ptr<kernels::LumaScaler> scaler_;
-  models::StaticPathway static_;
-  models::DynamicPathway dynamic_;
-  models::Fusion fusion_;
-  models::GazeModel gaze_model_ = models::builtin_gaze_model();
-  models::AppearancePathway appearance_;
-  models::GazeFusion gaze_fusion_;
-  models::GazeHistory gaze_history_;
-  models::MotionHistory history_;
-  std::vector<models::MotionStep> steps_;
-  std::vector<Maps> held_maps_;
-  std::vector<Footage> held_bytes_;
+  [[nodiscard]] double seconds_in(std::string_view stage) const {
+    double seconds = 0;
+    for (const stream::StageTime& time : monitor_.stage_times()) {
+      if (time.stage == stage) seconds += time.seconds;
+    }
+    return seconds;
+  }
+
+  stream::Monitor monitor_;
+  stream::Engine engine_;
+  stream::PushedStream stream_;
 };
 
-double time_host_to_host(Rig& rig, const Footage& footage, double seconds) {
-  devices::Device& device = rig.queue().device();
-  const Maps luma(device.memory(), footage.size(), 1);
-  const Maps result(device.staging(), footage.size(), 1);
-  int next = 0;
-  return median_seconds(seconds, [&] {
-    rig.upload(footage[next++ % footage.count()], luma.view());
-    rig.queue().copy(result.data(), rig.whole_model(luma.view()).data, result.bytes());
-    rig.finish();
+/// Grey pictures in the memory of `pool`.
+std::vector<media::Frame> frames_of(const Footage& footage, devices::Device& device,
+                                    devices::BufferPool& pool) {
+  const PictureFormat format = ModelGraph::grey_format(footage.size());
+  const Size chroma = format.chroma_size();
+  std::vector<std::uint8_t> neutral(chroma.area(), 128);
+  const ImageView<std::uint8_t> colorless{neutral.data(), chroma, chroma.width};
+  const auto queue = device.make_queue();
+  std::vector<media::Frame> frames(footage.count());
+  for (int index = 0; media::Frame & frame : frames) {
+    frame.buffer = devices::allocate_picture(pool, format);
+    frame.device = &device;
+    devices::copy_picture(*queue, frame.buffer.picture,
+                          {format, footage[index++], colorless, colorless});
+  }
+  queue->finish();
+  return frames;
+}
+
+double time_host_to_host(const std::shared_ptr<devices::Device>& device, const Footage& footage,
+                         double seconds) {
+  ModelGraph graph(device, footage.size(), options::kClassicModel, stream::kMap, 0, false);
+  const std::vector<media::Frame> frames = frames_of(footage, *device, device->staging());
+  std::size_t next = 0;
+  return median_of(seconds, [&] {
+    return seconds_of([&] {
+      const Picture& picture = frames[next++ % frames.size()].buffer.picture;
+      graph.stream().push(picture, {}, {.time = static_cast<double>(next)});
+      graph.stream().pop(0);
+    });
   });
 }
 
-double time_full_transforms(devices::Queue& queue, Size size, int batch, double seconds) {
-  const auto transforms = kernels::kernels_for(queue.device()).make_full_transforms(queue, size);
+double time_full_transforms(devices::Device& device, Size size, int batch, double seconds) {
+  const auto queue = device.make_queue();
+  const auto transforms = kernels::kernels_for(device).make_full_transforms(*queue, size);
   const auto run_batch = [&] {
     for (int i = 0; i < batch; ++i) transforms->run();
-    queue.finish();
+    queue->finish();
   };
-  return median_seconds(seconds, run_batch) / batch;
+  return median_of(seconds, [&] { return seconds_of(run_batch); }) / batch;
 }
 
 }  // namespace
 
 int default_batch(const devices::Device& device, Size size) {
-  const std::ptrdiff_t pixels = device.shares_host_memory() ? 2'000'000 : 34'000'000;
-  return static_cast<int>(std::clamp<std::ptrdiff_t>(pixels / size.area(), 1, 32));
+  const stream::StageDescriptor stage = stream::static_stage();
+  return stream::batch_capacity(stage, {.picture = {}, .analysis = size},
+                                !device.shares_host_memory());
 }
 
-ModelTimes time_model(devices::Device& device, const Footage& footage, int batch, double seconds) {
-  Rig rig(device, footage.size());
-  const Maps luma(device.memory(), footage.size(), footage.count());
-  for (int i = 0; i < luma.count(); ++i) rig.upload(footage[i], luma.view().slice(i, 1));
-  const Maps other(device.memory(), footage.size(),
-                   batch);  // Fusion's time is the same on any values.
-  const Maps on_host(device.staging(), footage.size(), batch);
-  const Maps color(device.memory(), kernels::gaze::cell_grid(footage.size()), 2 * batch);
-  const std::vector<float> grey(color.bytes() / sizeof(float));
-  rig.queue().copy(color.data(), grey.data(), color.bytes());
-  rig.queue().copy(other.data(), luma.data(), other.bytes());
-  rig.finish();
-
-  const auto per_frame = [&](const auto& stage) {
-    const auto all_batches = [&] {
-      for (int first = 0; first < luma.count(); first += batch) {
-        stage(luma.view().slice(first, batch));
-      }
-      rig.finish();
-    };
-    return median_seconds(seconds, all_batches) / luma.count();
+ModelTimes time_model(const std::shared_ptr<devices::Device>& device, const Footage& footage,
+                      int batch, double seconds) {
+  const std::vector<media::Frame> frames = frames_of(footage, *device, device->memory());
+  const auto stage = [&](std::string_view name, std::string_view model,
+                         const stream::SlotId& slot) {
+    ModelGraph graph(device, footage.size(), model, slot, batch, true);
+    return median_of(seconds,
+                     [&] { return graph.time_stage(name, std::span(frames).first(batch)); });
   };
+  const auto whole = [&](std::string_view model) {
+    ModelGraph graph(device, footage.size(), model, stream::device_map_slot(Pathway::fused), batch,
+                     true);
+    const trace::Range range("whole model");
+    return median_of(seconds, [&] { return graph.stream().feed().time(frames); });
+  };
+  constexpr std::string_view kClassic = options::kClassicModel;
   return {
-      .static_pathway = per_frame([&](Planes<float> frames) { rig.static_maps(frames); }),
-      .dynamic_pathway = per_frame([&](Planes<float> frames) { rig.dynamic_maps(frames); }),
-      .fusion = per_frame([&](Planes<float> frames) { rig.fuse(frames, other.view()); }),
-      .whole_model = per_frame([&](Planes<float> frames) {
-        const trace::Range range("whole model");
-        rig.whole_model(frames);
-      }),
-      .appearance_pathway =
-          per_frame([&](Planes<float> frames) { rig.appearance_maps(frames, color.view()); }),
-      .gaze_model = per_frame([&](Planes<float> frames) { rig.gaze_model(frames, color.view()); }),
-      .download = per_frame([&](Planes<float> frames) {
-        rig.queue().copy(on_host.data(), frames.data, frames.bytes());
-      }),
-      .host_to_host = time_host_to_host(rig, footage, seconds),
-      .full_transforms = time_full_transforms(rig.queue(), footage.size(), batch, seconds),
+      .static_pathway = stage("static", kClassic, stream::device_map_slot(Pathway::static_only)),
+      .dynamic_pathway = stage("dynamic", kClassic, stream::device_map_slot(Pathway::dynamic_only)),
+      .fusion = stage("fusion", kClassic, stream::device_map_slot(Pathway::fused)),
+      .whole_model = whole(kClassic),
+      .appearance_pathway = stage("appearance", options::kGazeModel, stream::kAppearance),
+      .gaze_model = whole(options::kGazeModel),
+      .download = stage(device->shares_host_memory() ? "map" : "transfer", kClassic, stream::kMap),
+      .host_to_host = time_host_to_host(device, footage, seconds),
+      .full_transforms = time_full_transforms(*device, footage.size(), batch, seconds),
   };
 }
 

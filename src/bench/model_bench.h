@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include "bench/footage.h"
 #include "devices/device.h"
 
 namespace pulvinar::bench {
 
-/// Median seconds a frame.
+/// Median seconds a frame, through the engine.
 struct ModelTimes {
   // In batches, with the frames already on the device.
   double static_pathway = 0;
@@ -20,11 +22,12 @@ struct ModelTimes {
   double full_transforms = 0;  ///< The yardstick: see kernels::FullTransforms.
 };
 
-/// Frames a batch that keep `device` busy at `size`.
+/// The most frames that the engine puts in a batch.
 int default_batch(const devices::Device& device, Size size);
 
 /// Times each figure for about `seconds`, going round `footage`, which is a whole number of batches
 /// in the device's staging memory.
-ModelTimes time_model(devices::Device& device, const Footage& footage, int batch, double seconds);
+ModelTimes time_model(const std::shared_ptr<devices::Device>& device, const Footage& footage,
+                      int batch, double seconds);
 
 }  // namespace pulvinar::bench

@@ -10,9 +10,9 @@
 #include "cli/summary.h"
 #include "core/error.h"
 #include "serve/server.h"
-#include "stream/plan/plan.h"
-#include "stream/plan/unfinished.h"
-#include "stream/run.h"
+#include "stream/jobs/plan.h"
+#include "stream/jobs/run.h"
+#include "stream/jobs/unfinished.h"
 
 namespace pulvinar::cli {
 namespace {
@@ -67,8 +67,8 @@ ExitStatus run_batch(const Arguments& arguments) {
   if (settings.serve) server.emplace(*settings.serve, monitor);
   const stream::Report report = run_jobs(plan, settings, monitor);
   // Never freed: the end of the process releases the GPUs sooner than closing each decoder would.
-  [[maybe_unused]] static const auto* const remains = new auto(report.remains);
-  const bool complete = stream::settle(plan, report, monitor);
+  [[maybe_unused]] static const auto* const leaked = new auto(report.open_decoders);
+  const bool complete = stream::settle(plan, report);
   if (!complete && nobody_is_reading(settings)) return ExitStatus::done;
   log_summary(plan, report);
   if (arguments.has(kJsonFlag.name)) print_json_summary(plan, report);

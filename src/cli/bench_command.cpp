@@ -18,13 +18,12 @@ namespace pulvinar::cli {
 namespace {
 
 constexpr int kBenchSchema = 1;
-constexpr int kBatchesOfFootage = 2;
+constexpr int kBatchesOfFootage = 4;
 
 constexpr std::array kBenchFlags{
     Parameter::text("size", "WxH", "",
                     "Measure at this size; default 320x240, 640x480 and 1920x1080"),
-    Parameter::integer("batch", {1, 256}, "",
-                       "Frames a batch; default: what keeps the device busy"),
+    Parameter::integer("batch", {1, 256}, "", "Frames a batch; default: as many as in a run"),
     Parameter::number("seconds", {0, 600}, "0.3", "Time to spend on each figure"),
     Parameter::text("instruction-set", "NAME", "",
                     "Limit the CPU's kernels to one that 'pulvinar devices' lists")};
@@ -54,7 +53,9 @@ std::string select_instruction_set(const Arguments& arguments) {
   return name;
 }
 
-Measurement measure(devices::Device& device, Size size, const Arguments& arguments) {
+Measurement measure(const std::shared_ptr<devices::Device>& owned, Size size,
+                    const Arguments& arguments) {
+  devices::Device& device = *owned;
   const std::vector<std::string>& inputs = arguments.settings.inputs;
   const int batch = arguments.has("batch") ? arguments.flags.integer("batch")
                                            : bench::default_batch(device, size);
@@ -63,7 +64,7 @@ Measurement measure(devices::Device& device, Size size, const Arguments& argumen
       inputs.empty() ? bench::make_footage(size, frames, device.staging())
                      : bench::read_footage(inputs[0], size, frames, device.staging());
   return {to_string(device.id()), device.name(), size, batch,
-          bench::time_model(device, footage, batch, arguments.flags.number("seconds"))};
+          bench::time_model(owned, footage, batch, arguments.flags.number("seconds"))};
 }
 
 void write_measurement(JsonWriter& json, const Measurement& result) {
@@ -109,7 +110,7 @@ ExitStatus run_bench(const Arguments& arguments) {
   std::vector<Measurement> results;
   for (const auto& device : set.devices) {
     for (const Size size : sizes) {
-      results.push_back(measure(*device, size, arguments));
+      results.push_back(measure(device, size, arguments));
       if (device->shares_host_memory()) results.back().name += ", " + instruction_set;
       if (!as_json) print_row(results.back(), size == sizes.front());
       device->memory().trim();

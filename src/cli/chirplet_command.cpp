@@ -5,7 +5,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "cli/desk.h"
+#include "cli/operator_files.h"
 #include "cli/signal_text.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -49,14 +49,14 @@ ExitStatus run_chirplet(const Arguments& arguments) {
     throw UsageError("chirplet needs one signal: pulvinar chirplet SIGNAL.wav -o OUT.png");
   }
   const operators::ChirpSettings settings(arguments.flags);
-  Desk desk(arguments, {".json"});
+  OperatorFiles files(arguments, {".json"});
   const media::Sound sound = read_signal(arguments.settings.inputs[0]);
   const operators::Signal signal{sound.samples, arguments.has(kSampleRateFlag.name)
                                                     ? arguments.flags.number(kSampleRateFlag.name)
                                                     : sound.rate};
-  const std::vector<Chirp> chirps = operators::find_chirps(desk.context(), signal, settings);
-  if (desk.wants_picture())
-    desk.write(operators::draw_chirps(desk.context(), signal, settings, chirps));
+  const std::vector<Chirp> chirps = operators::find_chirps(files.context(), signal, settings);
+  if (files.wants_picture())
+    files.write(operators::draw_chirps(files.context(), signal, settings, chirps));
 
   std::string table = fmt::format("{:>12} {:>14} {:>14} {:>12}\n", "Time, s", "Frequency, Hz",
                                   "Rate, Hz/s", "Amplitude");
@@ -73,7 +73,7 @@ ExitStatus run_chirplet(const Arguments& arguments) {
       json.member("amplitude", chirp.amplitude);
     });
   });
-  desk.report(report, table);
+  files.report(report, table);
   return ExitStatus::done;
 }
 
@@ -86,7 +86,7 @@ Command chirplet_command() {
       .name = "chirplet",
       .summary = "Find tones that glide, in a sound or a column of numbers",
       .operands = "SIGNAL",
-      .options = desk_options(),
+      .options = operator_options(),
       .flags = concatenated(operators::kChirpParameters, {kSampleRateFlag, kChartFlag, kJsonFlag}),
       .examples = {{"A bird's song", "pulvinar chirplet song.wav --count 100 -o song.png"},
                    {"One number a line, through the Wigner-Ville distribution",

@@ -9,6 +9,10 @@
 
 #include "options/option.h"
 
+namespace pulvinar::stream {
+struct OperatorKind;
+}
+
 namespace pulvinar::cli {
 
 enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
@@ -74,7 +78,7 @@ Command train_command();
 Command classify_command();
 Command learn_command();
 Command flow_command();
-Command stage_command(const operators::StageKind& kind);
+Command stage_command(const stream::OperatorKind& kind);
 Command features_command();
 Command register_command();
 Command stitch_command();

@@ -1,6 +1,6 @@
 
 #include "cli/command.h"
-#include "operators/stages/stage.h"
+#include "stream/stages/operator.h"
 
 namespace pulvinar::cli {
 
@@ -8,7 +8,7 @@ std::span<const Command> commands() {
   static const std::vector<Command> all = [] {
     std::vector list{run_command(),   reframe_command(),  encode_command(), eval_command(),
                      train_command(), classify_command(), learn_command(),  flow_command()};
-    for (const operators::StageKind& kind : operators::stage_kinds()) {
+    for (const stream::OperatorKind& kind : stream::operator_kinds()) {
       list.push_back(kind.name == "features" ? features_command() : stage_command(kind));
     }
     list.insert(list.end(), {register_command(), stitch_command(), stereo_command(),

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/desk.h"
+#include "cli/operator_files.h"
 #include "core/error.h"
 #include "operators/features.h"
 #include "operators/illustrations.h"
-#include "operators/stages/stage.h"
+#include "stream/stages/operator.h"
 
 namespace pulvinar::cli {
 namespace {
@@ -32,13 +32,13 @@ ExitStatus run_match(Arguments arguments) {
   }
   inputs.push_back(arguments.flags.text(kMatchFlag.name));
   const operators::FeatureSettings settings(arguments.flags);
-  Desk desk(arguments, {".json"});
-  const auto first = desk.read(inputs[0]);
-  const auto second = desk.read(inputs[1]);
+  OperatorFiles files(arguments, {".json"});
+  const auto first = files.read(inputs[0]);
+  const auto second = files.read(inputs[1]);
   const std::vector<Match> matches =
-      operators::list_matches(desk.context(), first.picture, second.picture, settings);
-  if (desk.wants_picture()) {
-    desk.write(operators::draw_matches(desk.context(), first.picture, second.picture, matches));
+      operators::list_matches(files.context(), first.picture, second.picture, settings);
+  if (files.wants_picture()) {
+    files.write(operators::draw_matches(files.context(), first.picture, second.picture, matches));
   }
 
   const std::string report = json_report(1, [&](JsonWriter& json) {
@@ -51,7 +51,7 @@ ExitStatus run_match(Arguments arguments) {
       write_point("second", match.second);
     });
   });
-  desk.report(report, fmt::format("Corners matched: {}\n", matches.size()));
+  files.report(report, fmt::format("Corners matched: {}\n", matches.size()));
   return ExitStatus::done;
 }
 
@@ -59,7 +59,7 @@ ExitStatus run_match(Arguments arguments) {
 
 Command features_command() {
   Command command = stage_command(
-      *std::ranges::find(operators::stage_kinds(), "features", &operators::StageKind::name));
+      *std::ranges::find(stream::operator_kinds(), "features", &stream::OperatorKind::name));
   command.flags.insert(command.flags.begin(), kMatchFlag);
   command.examples.push_back({"Two images side by side, with their matches joined",
                               "pulvinar features a.png --match b.png -o matches.png"});

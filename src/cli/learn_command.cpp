@@ -10,7 +10,7 @@
 #include "core/text.h"
 #include "media/still.h"
 #include "models/recognition/model_file.h"
-#include "stream/plan/clashes.h"
+#include "stream/jobs/clashes.h"
 
 namespace pulvinar::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "stream/monitor.h"
+#include "stream/engine/monitor.h"
 
 namespace pulvinar::cli {
 

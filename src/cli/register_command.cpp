@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/desk.h"
+#include "cli/operator_files.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "operators/illustrations.h"
@@ -16,9 +16,9 @@ void write_registration(JsonWriter& json, const Registration& found) {
 }
 
 /// Registers each frame with the next. The text has a line for each pair: "none" if it failed.
-void register_video(Desk& desk, media::Reader reader,
+void register_video(OperatorFiles& files, media::Reader reader,
                     const operators::RegistrationSettings& settings) {
-  if (reader.info().still || reader.info().live || desk.wants_picture()) {
+  if (reader.info().still || reader.info().live || files.wants_picture()) {
     throw UsageError("register needs two images, or one video file and no picture as its output");
   }
   devices::PictureBuffer held;
@@ -26,10 +26,10 @@ void register_video(Desk& desk, media::Reader reader,
   std::vector<std::optional<Registration>> steps;
   std::string text;
   while (const auto frame = reader.read()) {
-    const devices::PictureBuffer picture = desk.to_device(*frame);
-    const operators::PictureFeatures now(desk.context(), picture.picture, settings);
+    const devices::PictureBuffer picture = files.to_device(*frame);
+    const operators::PictureFeatures now(files.context(), picture.picture, settings);
     if (last) {
-      const auto found = register_views(desk.context(), *last, now, settings);
+      const auto found = register_views(files.context(), *last, now, settings);
       steps.push_back(found);
       text += found ? fmt::format("{:.9e}\n", fmt::join(found->homography, " ")) : "none\n";
     }
@@ -49,7 +49,7 @@ void register_video(Desk& desk, media::Reader reader,
     }
     json.end_array();
   });
-  desk.report(report, text);
+  files.report(report, text);
 }
 
 ExitStatus run_register(const Arguments& arguments) {
@@ -58,25 +58,25 @@ ExitStatus run_register(const Arguments& arguments) {
     throw UsageError("register needs two images or one video: pulvinar register FIRST SECOND");
   }
   const operators::RegistrationSettings settings(arguments.flags);
-  Desk desk(arguments, {".json"});
+  OperatorFiles files(arguments, {".json"});
   if (inputs.size() == 1) {
-    register_video(desk, desk.open(inputs[0]), settings);
+    register_video(files, files.open(inputs[0]), settings);
     return ExitStatus::done;
   }
-  const auto first = desk.read(inputs[0]);
-  const auto second = desk.read(inputs[1]);
+  const auto first = files.read(inputs[0]);
+  const auto second = files.read(inputs[1]);
   const Registration found =
-      operators::register_pictures(desk.context(), first.picture, second.picture, settings);
-  if (desk.wants_picture()) {
-    desk.write(operators::warp_picture(desk.context(), first.picture, {found.homography},
-                                       second.picture.format.size));
+      operators::register_pictures(files.context(), first.picture, second.picture, settings);
+  if (files.wants_picture()) {
+    files.write(operators::warp_picture(files.context(), first.picture, {found.homography},
+                                        second.picture.format.size));
   }
 
   std::string text;
   for (int i = 0; const double entry : found.homography) {
     text += fmt::format("{:17.9e}{}", entry, ++i % 3 == 0 ? "\n" : " ");
   }
-  desk.report(json_report(1, [&](JsonWriter& json) { write_registration(json, found); }), text);
+  files.report(json_report(1, [&](JsonWriter& json) { write_registration(json, found); }), text);
   return ExitStatus::done;
 }
 
@@ -88,7 +88,7 @@ Command register_command() {
   return {.name = "register",
           .summary = "Find the projective transform from one image to another",
           .operands = "FIRST [SECOND]",
-          .options = desk_options(),
+          .options = operator_options(),
           .flags = concatenated(operators::kRegistrationParameters, {kWarpedFlag, kJsonFlag}),
           .examples = {{"The 3x3 homography, with how well it fits",
                         "pulvinar register a.png b.png --json"},

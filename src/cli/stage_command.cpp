@@ -4,22 +4,22 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "media/locator.h"
-#include "operators/stages/stage.h"
+#include "stream/stages/operator.h"
 
 namespace pulvinar::cli {
 namespace {
 
 /// Flags change the first stage of the command's kind that a config file gives, or else a new one.
-void add_own_stage(const operators::StageKind& kind, Arguments& arguments) {
-  std::vector<operators::StageSpec>& stages = arguments.settings.stages;
-  auto own = std::ranges::find(stages, kind.name, &operators::StageSpec::kind);
+void add_own_stage(const stream::OperatorKind& kind, Arguments& arguments) {
+  std::vector<options::StageSpec>& stages = arguments.settings.stages;
+  auto own = std::ranges::find(stages, kind.name, &options::StageSpec::kind);
   if (own == stages.end()) own = stages.insert(own, {std::string(kind.name)});
   own->given.insert(kind.in_command.begin(), kind.in_command.end());
   for (const auto& [name, value] : arguments.flags.given()) {
     if (std::ranges::count(kind.parameters, name, &Parameter::name) > 0) own->given[name] = value;
   }
-  const auto checked = own->make();
-  stages = operators::parse_stages(to_text(stages));  // Makes its name unique.
+  own->check();
+  stages = options::parse_stages(options::to_text(stages));  // Makes its name unique.
 }
 
 /// The findings are what these commands report, so JSON means the records.
@@ -42,7 +42,7 @@ void route_records(Arguments& arguments) {
 
 }  // namespace
 
-Command stage_command(const operators::StageKind& kind) {
+Command stage_command(const stream::OperatorKind& kind) {
   constexpr auto kRecordsFlag = Parameter::flag(
       kJsonFlag.name, "Write each frame's findings to standard output. With --meta, a summary");
   Command command{.name = kind.name,

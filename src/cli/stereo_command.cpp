@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/desk.h"
 #include "cli/interruption.h"
+#include "cli/operator_files.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -28,15 +28,16 @@ std::string to_pfm(ImageView<const float> map) {
 /// Writes each frame's disparities as numbers or as colours, or not at all for a .json output.
 class DisparityWriter {
  public:
-  DisparityWriter(Desk& desk, const Arguments& arguments, const PictureFormat& format, int most)
-      : pool_(desk.device().staging()), format_(format), most_(static_cast<float>(most)) {
-    const std::string name = lower_case(desk.output());
-    if (desk.wants_picture()) format_ = kernels::format_for_rgb(format.size);
+  DisparityWriter(OperatorFiles& files, const Arguments& arguments, const PictureFormat& format,
+                  int most)
+      : pool_(files.device().staging()), format_(format), most_(static_cast<float>(most)) {
+    const std::string name = lower_case(files.output());
+    if (files.wants_picture()) format_ = kernels::format_for_rgb(format.size);
     if (name == "-" || name.ends_with(".pfm")) {
-      numbers_.emplace(desk.output(),
+      numbers_.emplace(files.output(),
                        stream::SinkOptions{.overwrite = arguments.settings.overwrite});
     } else if (!name.ends_with(".json")) {
-      colors_ = desk.make_writer(format_);
+      colors_ = files.make_writer(format_);
     }
   }
 
@@ -68,13 +69,13 @@ ExitStatus run_stereo(const Arguments& arguments) {
     throw UsageError("stereo needs two views and an output: pulvinar stereo LEFT RIGHT -o OUT.pfm");
   }
   const operators::StereoSettings settings(arguments.flags);
-  Desk desk(arguments, {".pfm", ".json", ".mp4", ".mkv", ".y4m"});
-  media::Reader rights = desk.open(inputs[1]);
-  media::Reader lefts = desk.open(inputs[0]);
+  OperatorFiles files(arguments, {".pfm", ".json", ".mp4", ".mkv", ".y4m"});
+  media::Reader rights = files.open(inputs[1]);
+  media::Reader lefts = files.open(inputs[0]);
   const PictureFormat format = lefts.info().format;
-  DisparityWriter writer(desk, arguments, format, settings.most);
-  const bool one_image =
-      desk.wants_picture() && media::locate_output(desk.output()).kind == media::LocatorKind::file;
+  DisparityWriter writer(files, arguments, format, settings.most);
+  const bool one_image = files.wants_picture() &&
+                         media::locate_output(files.output()).kind == media::LocatorKind::file;
   std::stop_source stop;
   const Interruption interruption(stop);
 
@@ -90,11 +91,11 @@ ExitStatus run_stereo(const Arguments& arguments) {
                    left && right ? "the output is one image" : "one view has no more");
       break;
     }
-    const std::array views{desk.to_device(*left), desk.to_device(*right)};
+    const std::array views{files.to_device(*left), files.to_device(*right)};
     models::Grid map;
     map.size = format.size;
-    map.cells = desk.context().download(operators::find_disparities(
-        desk.context(), {&views[0].picture, 1}, {&views[1].picture, 1}, settings));
+    map.cells = files.context().download(operators::find_disparities(
+        files.context(), {&views[0].picture, 1}, {&views[1].picture, 1}, settings));
     least = std::min(least, std::ranges::min(map.cells));
     most = std::max(most, std::ranges::max(map.cells));
     writer.write(std::move(map), *left);
@@ -106,7 +107,7 @@ ExitStatus run_stereo(const Arguments& arguments) {
     json.member("width", format.size.width).member("height", format.size.height);
     json.member("frames", frames).member("least", least).member("most", most);
   });
-  desk.report(report, "");
+  files.report(report, "");
   return stop.stop_requested() && !lefts.info().live ? ExitStatus::failed : ExitStatus::done;
 }
 
@@ -118,7 +119,7 @@ Command stereo_command() {
   return {.name = "stereo",
           .summary = "Find the disparity of the left of two rectified views",
           .operands = "LEFT RIGHT -o FILE",
-          .options = desk_options(),
+          .options = operator_options(),
           .flags = concatenated(operators::kStereoParameters, {kDisparityFlag, kJsonFlag}),
           .examples = {{"As a picture, in which what is near is light",
                         "pulvinar stereo left.png right.png -o depth.png"},

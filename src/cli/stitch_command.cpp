@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/desk.h"
+#include "cli/operator_files.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -10,13 +10,13 @@
 namespace pulvinar::cli {
 namespace {
 
-void add_frames(Desk& desk, operators::Stitcher& stitcher, const std::string& input,
+void add_frames(OperatorFiles& files, operators::Stitcher& stitcher, const std::string& input,
                 const options::Settings& settings) {
-  media::Reader reader = desk.open(input);
+  media::Reader reader = files.open(input);
   if (reader.info().live && !settings.duration) {
     throw UsageError("a live input has no end; add --duration");
   }
-  while (const auto frame = reader.read()) stitcher.add(desk.to_device(*frame));
+  while (const auto frame = reader.read()) stitcher.add(files.to_device(*frame));
   if (reader.damage().any()) log::warning("{} is damaged; what could be read of it is used", input);
 }
 
@@ -26,13 +26,13 @@ ExitStatus run_stitch(const Arguments& arguments) {
         "stitch needs a video or images, and an output: pulvinar stitch pan.mp4 -o OUT.png");
   }
   const operators::RegistrationSettings settings(arguments.flags);
-  Desk desk(arguments, {".json"});
-  operators::Stitcher stitcher(desk.context(), settings);
+  OperatorFiles files(arguments, {".json"});
+  operators::Stitcher stitcher(files.context(), settings);
   for (const std::string& input : arguments.settings.inputs) {
-    add_frames(desk, stitcher, input, arguments.settings);
+    add_frames(files, stitcher, input, arguments.settings);
   }
   const operators::Stitcher::Panorama panorama = stitcher.finish();
-  if (desk.wants_picture()) desk.write(panorama.picture);
+  if (files.wants_picture()) files.write(panorama.picture);
 
   const Size size = panorama.picture.picture.format.size;
   const std::string report = json_report(1, [&](JsonWriter& json) {
@@ -41,8 +41,8 @@ ExitStatus run_stitch(const Arguments& arguments) {
       json.member("frame", piece.frame).member("homography", rows_of(piece.to_panorama.at));
     });
   });
-  desk.report(report, fmt::format("{}x{}, of {}\n", size.width, size.height,
-                                  counted(std::ssize(panorama.pieces), "view")));
+  files.report(report, fmt::format("{}x{}, of {}\n", size.width, size.height,
+                                   counted(std::ssize(panorama.pieces), "view")));
   return ExitStatus::done;
 }
 
@@ -50,7 +50,7 @@ ExitStatus run_stitch(const Arguments& arguments) {
 
 Command stitch_command() {
   constexpr auto kPanoramaFlag = output_flag("The panorama, or the report as .json");
-  std::vector<const options::Option*> own = desk_options();
+  std::vector<const options::Option*> own = operator_options();
   own.insert(own.end(), {options::find_option("start"), options::find_option("duration")});
   return {.name = "stitch",
           .summary = "Join the frames of a pan, or overlapping images, into a panorama",

@@ -17,8 +17,8 @@ namespace pulvinar::cli {
 namespace {
 
 using stream::Job;
-using stream::JobResult;
 using stream::Outcome;
+using stream::StreamResult;
 
 constexpr int kSummarySchema = 1;
 
@@ -27,14 +27,14 @@ std::string video_of(const Job& job) {
   return media::locate_output(job.video_output).text;
 }
 
-std::int64_t total(const stream::Report& report, std::int64_t JobResult::*count) {
+std::int64_t total(const stream::Report& report, std::int64_t StreamResult::*count) {
   std::int64_t sum = 0;
-  for (const JobResult& result : report.jobs) sum += result.*count;
+  for (const StreamResult& result : report.jobs) sum += result.*count;
   return sum;
 }
 
 std::string figures(const stream::Report& report) {
-  const std::int64_t frames = total(report, &JobResult::frames);
+  const std::int64_t frames = total(report, &StreamResult::frames);
   const std::string time =
       report.seconds < 60 ? fmt::format("{:.1f} s", report.seconds) : clock_time(report.seconds);
   std::string text = fmt::format("{} in {}", counted(frames, "frame"), time);
@@ -42,10 +42,10 @@ std::string figures(const stream::Report& report) {
     const double rate = static_cast<double>(frames) / report.seconds;
     text += fmt::format(" ({:.{}f} frames/s)", rate, rate < 10 ? 1 : 0);
   }
-  if (const auto dropped = total(report, &JobResult::dropped)) {
+  if (const auto dropped = total(report, &StreamResult::dropped)) {
     text += fmt::format(", {} dropped", dropped);
   }
-  if (const auto reconnects = total(report, &JobResult::reconnects)) {
+  if (const auto reconnects = total(report, &StreamResult::reconnects)) {
     text += ", " + counted(reconnects, "reconnection");
   }
   if (report.latency.count() > 0) {
@@ -56,7 +56,7 @@ std::string figures(const stream::Report& report) {
 }
 
 void log_single(const Job& job, const stream::Report& report) {
-  const JobResult& result = report.jobs[0];
+  const StreamResult& result = report.jobs[0];
   if (result.outcome == Outcome::failed) return;
   if (result.frames == 0)
     return log::info("interrupted before the first frame; nothing is written");
@@ -74,15 +74,15 @@ void log_batch(const stream::Plan& plan, const stream::Report& report) {
     if (count > 0) parts.push_back(fmt::format("{} {}", count, what));
   };
   const auto with = [&](Outcome outcome) {
-    return std::ranges::count(report.jobs, outcome, &JobResult::outcome);
+    return std::ranges::count(report.jobs, outcome, &StreamResult::outcome);
   };
   add(with(Outcome::done), "done");
   add(std::ssize(plan.skipped), "skipped");
   add(with(Outcome::failed), "failed");
   add(with(Outcome::interrupted), "interrupted");
   add(with(Outcome::not_started), "not started");
-  add(std::ranges::count_if(report.jobs,
-                            [](const JobResult& job) { return job.damaged > 0 || job.incomplete; }),
+  add(std::ranges::count_if(
+          report.jobs, [](const StreamResult& job) { return job.damaged > 0 || job.incomplete; }),
       "with damage");
   log::info("{}: {}{}", counted(std::ssize(plan.jobs) + std::ssize(plan.skipped), "input"),
             joined(parts, ", "), plan.jobs.empty() ? "" : "; " + figures(report));
@@ -104,7 +104,7 @@ std::string_view status_name(Outcome outcome) {
 struct InputSummary {
   const Job* job;
   std::string_view status;
-  JobResult result;
+  StreamResult result;
 };
 
 void write_input(JsonWriter& json, const InputSummary& input) {
@@ -131,7 +131,7 @@ void log_summary(const stream::Plan& plan, const stream::Report& report) {
   const bool batch = plan.jobs.size() != 1 || !plan.skipped.empty();
   for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
     const std::string& name = plan.jobs[i].name;
-    const JobResult& result = report.jobs[i];
+    const StreamResult& result = report.jobs[i];
     if (result.outcome != Outcome::failed) continue;
     const bool named = !batch || result.error.find(name) != std::string::npos;
     log::error("{}{}", named ? "" : name + ": ", result.error);
@@ -147,7 +147,7 @@ void print_json_summary(const stream::Plan& plan, const stream::Report& report) 
   }
   std::ranges::sort(inputs, {}, [](const InputSummary& input) { return input.job->stream; });
   print(json_report(kSummarySchema, [&](JsonWriter& json) {
-    json.member("frames", total(report, &JobResult::frames)).member("seconds", report.seconds);
+    json.member("frames", total(report, &StreamResult::frames)).member("seconds", report.seconds);
     write_latency(json.key("latency"), report.latency);
     json.key("inputs").objects(inputs,
                                [&](const InputSummary& input) { write_input(json, input); });

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stream/plan/plan.h"
-#include "stream/report.h"
+#include "stream/jobs/plan.h"
+#include "stream/jobs/report.h"
 
 namespace pulvinar::cli {
 

@@ -73,6 +73,9 @@ class Device {
   /// Whether the host can read and write this device's memory.
   [[nodiscard]] bool shares_host_memory() const { return id().kind == DeviceKind::cpu; }
 
+  /// All the memory of a GPU; 0 for the host's.
+  [[nodiscard]] virtual std::size_t memory_bytes() const { return 0; }
+
   virtual BufferPool& memory() = 0;
 
   /// Host memory that copies to and from this device at full speed: pinned, for a GPU.

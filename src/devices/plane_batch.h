@@ -24,6 +24,21 @@ class PlaneBatch {
   [[nodiscard]] int count() const { return planes_.count; }
   [[nodiscard]] std::size_t bytes() const { return planes_.bytes(); }
 
+  /// Some of the planes. They keep all of the memory.
+  [[nodiscard]] PlaneBatch slice(int first, int length) const {
+    PlaneBatch part = *this;
+    part.planes_ = planes_.slice(first, length);
+    return part;
+  }
+
+  /// Whether these are the planes just after `earlier`, in the same buffer.
+  [[nodiscard]] bool follows(const PlaneBatch& earlier) const {
+    return buffer_ == earlier.buffer_ && data() == earlier[earlier.count()].data;
+  }
+
+  /// Keeps the memory.
+  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+
  private:
   Buffer buffer_;
   Planes<T> planes_;

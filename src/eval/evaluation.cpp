@@ -10,7 +10,7 @@
 #include "core/text.h"
 #include "eval/grid.h"
 #include "media/reader.h"
-#include "stream/run.h"
+#include "stream/jobs/run.h"
 
 namespace pulvinar::eval {
 namespace {
@@ -87,7 +87,7 @@ void warn_if_suspect(ClipResult& result, int samples, std::int64_t damaged) {
   if (damaged > 0) result.warnings.emplace_back("parts of the video could not be decoded in full");
 }
 
-void conclude(const PreparedClip& prepared, const stream::JobResult& job) {
+void conclude(const PreparedClip& prepared, const stream::StreamResult& job) {
   const auto& [clip, result, video, scorer] = prepared;
   if (job.outcome == stream::Outcome::failed) return fail(result, job.error);
   if (job.outcome != stream::Outcome::done) return;
@@ -167,7 +167,7 @@ Evaluation evaluate(const fs::path& folder, const options::Settings& settings,
   for (std::size_t i = 0; i < prepared_clips.size(); ++i)
     conclude(prepared_clips[i], report.jobs[i]);
   sum_up(evaluation);
-  evaluation.remains = report.remains;
+  evaluation.open_decoders = report.open_decoders;
   return evaluation;
 }
 

@@ -12,8 +12,15 @@ namespace pulvinar::operators {
 DeviceContext::DeviceContext(devices::Device& device)
     : kernels_(*kernels::kernels_for(device).operators),
       memory_(device.make_private_pool()),
-      queue_(device.make_queue()),
+      own_queue_(device.make_queue()),
+      queue_(own_queue_.get()),
       evaluator_(kernels::kernels_for(device).make_expression_evaluator(*queue_)) {}
+
+DeviceContext::DeviceContext(devices::Queue& queue)
+    : kernels_(*kernels::kernels_for(queue.device()).operators),
+      memory_(queue.device().make_private_pool()),
+      queue_(&queue),
+      evaluator_(kernels::kernels_for(queue.device()).make_expression_evaluator(queue)) {}
 
 PlaneBatch<float> DeviceContext::grey(Pictures pictures, Size size) {
   const PictureFormat& format = pictures[0].format;
@@ -39,7 +46,7 @@ std::vector<PlaneBatch<float>> DeviceContext::evaluate(
   return results;
 }
 
-void DeviceContext::tidy() {
+void DeviceContext::trim() {
   queue_->finish();
   scalings_.clear();
   memory_.trim();

@@ -23,7 +23,9 @@ using Pictures = std::span<const Picture>;
 /// device must outlive it.
 class DeviceContext {
  public:
+  /// With a queue of its own, or with one that outlives it.
   explicit DeviceContext(devices::Device& device);
+  explicit DeviceContext(devices::Queue& queue);
 
   [[nodiscard]] devices::Queue& queue() const { return *queue_; }
   [[nodiscard]] devices::BufferPool& memory() { return memory_; }
@@ -40,6 +42,15 @@ class DeviceContext {
   PlaneBatch<T> upload(const std::vector<T>& values) {
     const auto copy = take<T>({static_cast<int>(values.size()), 1});
     queue_->copy(copy.data(), values.data(), copy.bytes());
+    return copy;
+  }
+
+  /// Enqueues a copy to the host. Keep the result until the queue has done that, and read it then.
+  template <class T>
+  PlaneBatch<T> fetch(const PlaneBatch<T>& planes) {
+    if (queue_->device().shares_host_memory()) return planes;
+    const PlaneBatch<T> copy(queue_->device().staging(), planes.size(), planes.count());
+    queue_->copy(copy.data(), planes.data(), planes.bytes());
     return copy;
   }
 
@@ -67,7 +78,7 @@ class DeviceContext {
   }
 
   /// Lets go of what is kept for the sizes that have been seen.
-  void tidy();
+  void trim();
 
  private:
   struct Scaling {
@@ -78,7 +89,8 @@ class DeviceContext {
 
   const kernels::OperatorTable& kernels_;
   devices::BufferPool memory_;
-  std::unique_ptr<devices::Queue> queue_;
+  std::unique_ptr<devices::Queue> own_queue_;
+  devices::Queue* queue_;
   std::unique_ptr<kernels::ExpressionEvaluator> evaluator_;
   std::vector<Scaling> scalings_;
 };

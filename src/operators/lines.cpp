@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 namespace pulvinar::operators {
 namespace {
@@ -85,8 +86,7 @@ std::vector<Normal> normals_of(const HoughPlane& plane) {
   return normals;
 }
 
-std::vector<std::vector<Line>> by_hough(DeviceContext& context, Pictures pictures,
-                                        const LineSettings& settings) {
+PendingLines by_hough(DeviceContext& context, Pictures pictures, const LineSettings& settings) {
   namespace rules = kernels::lines;
   const Size size = pictures[0].format.size;
   const auto count = static_cast<int>(pictures.size());
@@ -115,21 +115,22 @@ std::vector<std::vector<Line>> by_hough(DeviceContext& context, Pictures picture
     context.sweep(rules::FitLines{parts.view(), least, fitted[0]}, peaks.size());
   }
 
-  std::vector<std::vector<Line>> found(count);
-  for (int index = 0; const FittedLine& line : context.download(fitted)) {
-    std::vector<Line>& lines = found[index++ / peaks.size().width];
-    const Point foot{plane.middle_x + 0.5F + line.distance * std::cos(line.radians),
-                     plane.middle_y + 0.5F + line.distance * std::sin(line.radians)};
-    if (line.length > 0) add_line(lines, size, foot, line.radians, line.length / shorter);
-  }
-  for (std::vector<Line>& lines : found) keep_distinct(lines, settings.count, 4);
-  return found;
+  return [=, most = settings.count, on_host = context.fetch(fitted)](int picture) {
+    std::vector<Line> lines;
+    for (const FittedLine& line : std::span(on_host[0].row(picture), on_host.size().width)) {
+      const Point foot{plane.middle_x + 0.5F + line.distance * std::cos(line.radians),
+                       plane.middle_y + 0.5F + line.distance * std::sin(line.radians)};
+      if (line.length > 0) add_line(lines, size, foot, line.radians, line.length / shorter);
+    }
+    keep_distinct(lines, most, 4);
+    return lines;
+  };
 }
 
 /// The peaks of the Radon transform among the lines within 45 degrees of a column.
 struct SteepPeaks {
   kernels::lines::Slants slants;
-  PlaneBatch<Peak> peaks;
+  PlaneBatch<Peak> peaks;  ///< On their way to the host.
 };
 
 SteepPeaks steep_peaks(DeviceContext& context, Planes<const float> detail,
@@ -149,11 +150,10 @@ SteepPeaks steep_peaks(DeviceContext& context, Planes<const float> detail,
   context.kernels().sum_slants(context.space(), detail[0], slants, sums.view());
   context.kernels().pick_peaks(context.space(), sums.view(),
                                {static_cast<float>(settings.contrast)}, peaks[0]);
-  return {slants, peaks};
+  return {slants, context.fetch(peaks)};
 }
 
-std::vector<std::vector<Line>> by_radon(DeviceContext& context, Pictures pictures,
-                                        const LineSettings& settings) {
+PendingLines by_radon(DeviceContext& context, Pictures pictures, const LineSettings& settings) {
   constexpr int kLongestSide = 1024;  // The work grows with its cube.
   static const Plan high_pass = plan_of({"v - gauss2(v)"});
   const Size size = pictures[0].format.size;
@@ -168,22 +168,23 @@ std::vector<std::vector<Line>> by_radon(DeviceContext& context, Pictures picture
   const std::array halves{steep_peaks(context, detail.view(), settings),
                           steep_peaks(context, turned.view(), settings)};
 
-  std::vector<std::vector<Line>> found(pictures.size());
-  for (const auto& [slants, peaks] : halves) {
-    const auto in_picture = [&, level = &slants == &halves[1].slants](float column, float row) {
-      return level ? Point{row * scale.x, column * scale.y}
-                   : Point{column * scale.x, row * scale.y};
-    };
-    for (int index = 0; const Peak& peak : context.download(peaks)) {
-      std::vector<Line>& lines = found[index++ / peaks.size().width];
-      if (peak.height == 0) continue;
-      const Point course = in_picture(slants.slope_of(peak.y), 1);
-      add_line(lines, size, in_picture(peak.x - slants.margin + 0.5F, slants.rows / 2.0F),
-               std::atan2(-course.x, course.y), peak.height);
+  return [=, most = settings.count](int picture) {
+    std::vector<Line> lines;
+    for (const auto& [slants, peaks] : halves) {
+      const auto in_picture = [&, level = &slants == &halves[1].slants](float column, float row) {
+        return level ? Point{row * scale.x, column * scale.y}
+                     : Point{column * scale.x, row * scale.y};
+      };
+      for (const Peak& peak : std::span(peaks[0].row(picture), peaks.size().width)) {
+        if (peak.height == 0) continue;
+        const Point course = in_picture(slants.slope_of(peak.y), 1);
+        add_line(lines, size, in_picture(peak.x - slants.margin + 0.5F, slants.rows / 2.0F),
+                 std::atan2(-course.x, course.y), peak.height);
+      }
     }
-  }
-  for (std::vector<Line>& lines : found) keep_distinct(lines, settings.count, 6 * shrink);
-  return found;
+    keep_distinct(lines, most, 6 * shrink);
+    return lines;
+  };
 }
 
 }  // namespace
@@ -195,9 +196,18 @@ LineSettings::LineSettings(const ParameterValues& values)
       contrast(values.number("contrast")),
       edges(values) {}
 
+PendingLines enqueue_lines(DeviceContext& context, Pictures pictures,
+                           const LineSettings& settings) {
+  return (settings.radon ? by_radon : by_hough)(context, pictures, settings);
+}
+
 std::vector<std::vector<Line>> find_lines(DeviceContext& context, Pictures pictures,
                                           const LineSettings& settings) {
-  return (settings.radon ? by_radon : by_hough)(context, pictures, settings);
+  const PendingLines pending = enqueue_lines(context, pictures, settings);
+  context.queue().finish();
+  std::vector<std::vector<Line>> found(pictures.size());
+  for (int index = 0; std::vector<Line> & lines : found) lines = pending(index++);
+  return found;
 }
 
 }  // namespace pulvinar::operators

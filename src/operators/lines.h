@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "operators/edges.h"
@@ -34,7 +35,12 @@ struct LineSettings {
   EdgeSettings edges;
 };
 
-/// For each picture, the strongest first. It waits for the device.
+/// Gives one picture's lines, the strongest first, on any thread, once the queue has done its work.
+using PendingLines = std::function<std::vector<Line>(int picture)>;
+
+PendingLines enqueue_lines(DeviceContext& context, Pictures pictures, const LineSettings& settings);
+
+/// Waits for the lines of each picture.
 std::vector<std::vector<Line>> find_lines(DeviceContext& context, Pictures pictures,
                                           const LineSettings& settings);
 

@@ -25,6 +25,17 @@ PlaneBatch<float> to_rgb(DeviceContext& context, const Picture& picture) {
   return planes;
 }
 
+PlaneBatch<std::uint8_t> pack_rgb(DeviceContext& context, Pictures pictures) {
+  const PictureFormat& format = pictures[0].format;
+  const auto planes = context.take<std::uint8_t>({3 * format.size.width, format.size.height},
+                                                 static_cast<int>(pictures.size()));
+  for (int index = 0; const Picture& picture : pictures) {
+    context.sweep(kernels::PackRgb{picture, kernels::ColorCoding(format), planes[index++]},
+                  format.size);
+  }
+  return planes;
+}
+
 void from_rgb(DeviceContext& context, const kernels::RgbPlanes& planes, const Picture& picture) {
   convert<kernels::FromRgb>(context, picture, planes);
 }

@@ -4,50 +4,93 @@
 #include <utility>
 
 namespace pulvinar::operators {
+namespace {
 
-Tracker::Tracker(const FeatureSettings& settings, double reach, bool with_descriptors)
-    : settings_(settings), reach_(reach), with_descriptors_(with_descriptors) {}
+using kernels::features::kDescriptorLength;
 
-std::vector<Tracker::Track> Tracker::update(DeviceContext& context, const Picture& picture,
-                                            bool cut) {
-  using kernels::features::kDescriptorLength, kernels::features::kNoMatch;
-  constexpr std::size_t kTrailLength = 8;
-  constexpr float kLeastLikeness =
-      0.95F;  // Or a corner that fades would pass its id to a neighbour.
-  const Size size = picture.format.size;
-  const MatchLimits limits{settings_.ratio,
-                           static_cast<float>(reach_ * std::max(size.width, size.height)),
+/// For each picture of `found`, the corners of the frame before it; its own if there is none.
+FeatureSet gather_earlier(DeviceContext& context, const FeatureSet& found,
+                          std::span<CornerHistory* const> histories,
+                          std::vector<bool>& has_earlier) {
+  const auto [slots, count] = found.corners.size();
+  FeatureSet earlier{context.take<Corner>({slots, count}),
+                     context.take<float>(found.descriptors.size(), count)};
+  for (int index = 0; index < count; ++index) {
+    const CornerHistory own{found, index};
+    has_earlier.push_back(histories[index]->set.has_value());
+    const CornerHistory& last = has_earlier.back() ? *histories[index] : own;
+    context.queue().copy(earlier.corners[0].row(index), last.set->corners[0].row(last.picture),
+                         sizeof(Corner) * slots);
+    context.queue().copy(earlier.descriptors[index].data, last.set->descriptors[last.picture].data,
+                         sizeof(float) * slots * kDescriptorLength);
+    *histories[index] = own;
+  }
+  return earlier;
+}
+
+template <class T>
+std::vector<T> row_values(const T* first, std::ptrdiff_t count) {
+  return {first, first + count};
+}
+
+}  // namespace
+
+std::function<MatchedCorners(int)> enqueue_matches(DeviceContext& context, Pictures pictures,
+                                                   std::span<CornerHistory* const> histories,
+                                                   const TrackSettings& settings) {
+  constexpr float kLeastLikeness = 0.95F;  // Or a fading corner would pass its id to a neighbour.
+  const Size size = pictures[0].format.size;
+  const MatchLimits limits{settings.features.ratio,
+                           static_cast<float>(settings.reach * std::max(size.width, size.height)),
                            kLeastLikeness};
-  const FeatureSet found = find_features(context, {&picture, 1}, settings_);
-  const auto partners = last_ && !cut
-                            ? context.download(match_features(context, found, *last_, limits))
-                            : std::vector(settings_.count, kNoMatch);
-  const std::vector<Corner> corners = context.download(found.corners);
-  const auto descriptors =
-      with_descriptors_ ? context.download(found.descriptors) : std::vector<float>();
+  const FeatureSet found = find_features(context, pictures, settings.features);
+  std::vector<bool> has_earlier;
+  const FeatureSet earlier = gather_earlier(context, found, histories, has_earlier);
+  const bool matches = std::ranges::count(has_earlier, true) > 0;
 
-  std::vector<Track> places(corners.size());
+  return [has_earlier, slots = settings.features.count,
+          partners = matches ? context.fetch(match_features(context, found, earlier, limits))
+                             : PlaneBatch<int>(),
+          corners = context.fetch(found.corners),
+          descriptors = settings.descriptors ? context.fetch(found.descriptors)
+                                             : PlaneBatch<float>()](int index) {
+    MatchedCorners own{row_values(corners[0].row(index), slots), {}, {}};
+    if (has_earlier[index]) own.partners = row_values(partners[0].row(index), slots);
+    if (descriptors.count() > 0) {
+      own.descriptors = row_values(descriptors[index].data, descriptors.size().area());
+    }
+    return own;
+  };
+}
+
+std::vector<Tracker::Track> Tracker::update(const MatchedCorners& found, bool cut) {
+  using kernels::features::kNoMatch;
+  constexpr std::size_t kTrailLength = 8;
+  const bool follows = !cut && !found.partners.empty() && !tracks_.empty();
+  std::vector<Track> slots(found.corners.size());
   std::vector<Track> present;
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    if (corners[i].scale == 0) continue;
-    Track& track = places[i];
-    if (partners[i] == kNoMatch) {
+  present.reserve(slots.size());
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (found.corners[i].scale == 0) continue;
+    Track& track = slots[i];
+    // The last frame may since have been analysed on another device, with other slots filled.
+    const int partner = follows ? found.partners[i] : kNoMatch;
+    if (partner == kNoMatch || tracks_[partner].id == 0) {
       track.id = ++last_id_;
     } else {
-      track = std::move(tracks_[partners[i]]);
+      track = std::move(tracks_[partner]);
       if (track.trail.size() == kTrailLength) track.trail.erase(track.trail.begin());
       track.trail.push_back(track.feature.place);
       ++track.age;
     }
-    track.feature = to_feature(corners[i]);
-    if (with_descriptors_) {
-      std::copy_n(&descriptors[i * kDescriptorLength], kDescriptorLength,
+    track.feature = to_feature(found.corners[i]);
+    if (!found.descriptors.empty()) {
+      std::copy_n(&found.descriptors[i * kDescriptorLength], kDescriptorLength,
                   track.feature.descriptor.begin());
     }
     present.push_back(track);
   }
-  last_ = found;
-  tracks_ = std::move(places);
+  tracks_ = std::move(slots);
   return present;
 }
 

@@ -1,36 +1,57 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "operators/features.h"
 
+/// Follows corners through a video, by finding them anew in each frame and matching them with those
+/// of the last. A position is never worked out from the one before, so errors do not add up.
 namespace pulvinar::operators {
 
-/// Follows corners through a video, by finding them anew in each frame and matching them with those
-/// of the last. A place is never worked out from the one before, so errors do not add up.
+struct TrackSettings {
+  FeatureSettings features;
+  double reach;      ///< How far a corner may move in a frame, as a share of the longer side.
+  bool descriptors;  ///< Whether they are brought to the host.
+};
+
+/// A stream's last frame, on the device: row `picture` of `set`.
+struct CornerHistory {
+  std::optional<FeatureSet> set;
+  int picture = 0;
+};
+
+/// One frame's slots, on the host.
+struct MatchedCorners {
+  std::vector<Corner> corners;
+  std::vector<int> partners;  ///< Their slots in the frame before. Empty if there is none.
+  std::vector<float> descriptors;
+};
+
+/// Enqueues the work for pictures of any streams, each in order, and advances their histories. Once
+/// the queue has done it, the result gives each picture's corners, on any thread.
+std::function<MatchedCorners(int)> enqueue_matches(DeviceContext& context, Pictures pictures,
+                                                   std::span<CornerHistory* const> histories,
+                                                   const TrackSettings& settings);
+
+/// Gives one stream's corners their ids.
 class Tracker {
  public:
   struct Track {
     std::int64_t id = 0;         ///< From 1; never used twice.
     Feature feature{};           ///< With its descriptor only if those are asked for.
-    std::vector<Point> trail{};  ///< Its latest earlier places, the oldest first.
+    std::vector<Point> trail{};  ///< Its latest earlier positions, the oldest first.
     std::int64_t age = 0;        ///< Earlier frames that it was in.
   };
 
-  /// `reach` is how far a corner may move in a frame, as a share of the longer side.
-  Tracker(const FeatureSettings& settings, double reach, bool with_descriptors);
-
-  /// The pictures have one format. It waits for the device.
-  std::vector<Track> update(DeviceContext& context, const Picture& picture, bool cut);
+  /// Frames must come in order. No id survives a `cut`.
+  std::vector<Track> update(const MatchedCorners& found, bool cut);
 
  private:
-  FeatureSettings settings_;
-  double reach_;
-  bool with_descriptors_;
-  std::optional<FeatureSet> last_;
-  std::vector<Track> tracks_;  ///< By their places in `last_`.
+  std::vector<Track> tracks_;  ///< By their slots in the last frame.
   std::int64_t last_id_ = 0;
 };
 

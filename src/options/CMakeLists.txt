@@ -1,3 +1,3 @@
 find_package(tomlplusplus REQUIRED)
 
-pulvinar_layer(options PUBLIC pulvinar_operators PRIVATE tomlplusplus::tomlplusplus)
+pulvinar_layer(options PUBLIC pulvinar_engine PRIVATE tomlplusplus::tomlplusplus)

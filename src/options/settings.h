@@ -9,7 +9,7 @@
 #include "media/reader.h"
 #include "models/saliency/analysis_size.h"
 #include "models/view/view.h"
-#include "operators/stages/stage_spec.h"
+#include "options/stage_spec.h"
 
 namespace pulvinar::options {
 
@@ -57,7 +57,7 @@ struct Settings {
   models::Pathway pathway = models::Pathway::fused;
   models::SizeRequest size = models::LongerSide{};
   std::string recognize;  ///< A recogniser's file.
-  std::vector<operators::StageSpec> stages{};
+  std::vector<StageSpec> stages{};
 
   Product product = Product::view;
   models::View view = models::View::overlay;

@@ -86,7 +86,7 @@ std::vector<Option> make_table() {
       bind_option("Vision operators", &Settings::stages, Parameter::text("stages", "STAGES", "",
         "Operators to run on each frame, as in 'filter chain=dim ! edges device=cuda:1 ! lines'")
         .with_kind(Parameter::Kind::stages),
-        operators::parse_stages, operators::to_text),
+        parse_stages, to_text),
 
       bind_option(kDevices, &Settings::devices, Parameter::text("devices", "LIST", "auto",
         "Such as cpu, or cuda:0,cuda:1; an entry may repeat. auto is every usable GPU, or else "
@@ -186,7 +186,7 @@ void check_consistency(const Settings& settings) {
   check_pin("appearance-device", settings.appearance_device, settings);
   check_pin("fusion-device", settings.fusion_device, settings);
   check_pin("recognition-device", settings.recognition_device, settings);
-  for (const operators::StageSpec& stage : settings.stages) {
+  for (const StageSpec& stage : settings.stages) {
     check_pin(fmt::format("stages: {}:", stage.key()), stage.device, settings);
   }
 }

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "media/jpeg.h"
-#include "stream/monitor.h"
+#include "stream/engine/monitor.h"
 
 namespace pulvinar::serve {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "stream/monitor.h"
+#include "stream/engine/monitor.h"
 
 namespace pulvinar::serve {
 

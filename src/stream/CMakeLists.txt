@@ -1,4 +1,5 @@
 find_package(TBB REQUIRED)
 
-pulvinar_layer(stream PUBLIC pulvinar_options pulvinar_media pulvinar_models
-               PRIVATE TBB::tbb)
+# The options check `--stages` against the stages' own parameters, so those lie below them.
+pulvinar_layer(engine FOLDERS engine stages PUBLIC pulvinar_media pulvinar_operators PRIVATE TBB::tbb)
+pulvinar_layer(stream FOLDERS sources sinks jobs PUBLIC pulvinar_engine pulvinar_options)

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "api/footage.h"
-#include "api/take.h"
 #include "devices/discovery.h"
+#include "devices/plane_batch.h"
 
 namespace pulvinar::test {
 namespace {
@@ -14,23 +14,23 @@ std::vector<PixelFormat> every_format() {
   return {i420, nv12, i444, gray8, rgb, bgr, rgba, bgra, argb, abgr, planar_rgb};
 }
 
-/// That of the second Shot, whose square has moved.
+/// That of the second SceneFrame, whose square has moved.
 Result second_result(Processor& processor, PixelFormat format) {
-  processor.process(Shot(0, format, kOddSize).frame());
-  return processor.process(Shot(1, format, kOddSize).frame());
+  processor.process(SceneFrame(0, format, kOddSize).frame());
+  return processor.process(SceneFrame(1, format, kOddSize).frame());
 }
 
 TEST(Drawing, IsTheSameInPlaceAndApartAndNothingAtNoOpacity) {
   Processor processor(on_cpu().set("view", "panel"));
   for (const PixelFormat format : every_format()) {
     const Result result = second_result(processor, format);
-    const Shot source(1, format, kOddSize, 3);
+    const SceneFrame source(1, format, kOddSize, 3);
     const auto drawn = [&](const char* view, const char* opacity) {
       processor.set("view", view);
       processor.set("opacity", opacity);
-      Shot apart(9, format, kOddSize, 3);
+      SceneFrame apart(9, format, kOddSize, 3);
       processor.draw(result, source.frame(), apart.canvas());
-      Shot in_place = source;
+      SceneFrame in_place = source;
       processor.draw(result, in_place.frame(), in_place.canvas());
       EXPECT_TRUE(apart.bytes() == in_place.bytes()) << view << static_cast<int>(format);
       return apart.bytes();
@@ -44,11 +44,11 @@ TEST(Drawing, IsTheSameInPlaceAndApartAndNothingAtNoOpacity) {
 TEST(Drawing, LeavesAlphaAndColdRgbPixelsAsTheyWere) {
   Processor processor(on_cpu().set("model", "classic"));
   const Result result = second_result(processor, PixelFormat::bgra);
-  const Shot before(1, PixelFormat::bgra, kOddSize);
-  Shot after = before;
+  const SceneFrame before(1, PixelFormat::bgra, kOddSize);
+  SceneFrame after = before;
   processor.draw(result, before.frame(), after.canvas());
-  const auto pixel = [](const Shot& shot, int x, int y) {
-    return shot.bytes().substr(4 * (y * kOddSize.width + x), 4);
+  const auto pixel = [](const SceneFrame& scene, int x, int y) {
+    return scene.bytes().substr(4 * (y * kOddSize.width + x), 4);
   };
   for (int y = 0; y < kOddSize.height; ++y) {
     for (int x = 0; x < kOddSize.width; ++x) {
@@ -66,48 +66,28 @@ TEST(Drawing, LeavesAlphaAndColdRgbPixelsAsTheyWere) {
 TEST(Drawing, ThePanelCanBeChosenWhileResultsArePending) {
   Processor processor(on_cpu());
   Processor from_the_start(on_cpu().set("view", "panel"));
-  processor.push(Shot(0).frame());
+  processor.push(SceneFrame(0).frame());
   processor.set("view", "panel");
   const auto drawn = [](Processor& by, const Result& result) {
-    Shot shot(0);
-    by.draw(result, shot.frame(), shot.canvas());
-    return shot.bytes();
+    SceneFrame scene(0);
+    by.draw(result, scene.frame(), scene.canvas());
+    return scene.bytes();
   };
-  const std::string whole = drawn(from_the_start, from_the_start.process(Shot(0).frame()));
+  const std::string whole = drawn(from_the_start, from_the_start.process(SceneFrame(0).frame()));
   EXPECT_FALSE(drawn(processor, *processor.pop()) == whole);
-  EXPECT_TRUE(drawn(processor, processor.process(Shot(0).frame())) == whole);
+  EXPECT_TRUE(drawn(processor, processor.process(SceneFrame(0).frame())) == whole);
 }
 
 TEST(Drawing, RefusesWhatDoesNotFit) {
   Processor processor(on_cpu());
-  Shot shot(0);
-  const Result result = processor.process(shot.frame());
-  Shot other(0, PixelFormat::i420, kOddSize);
+  SceneFrame scene(0);
+  const Result result = processor.process(scene.frame());
+  SceneFrame other(0, PixelFormat::i420, kOddSize);
   EXPECT_THROW(processor.draw(result, other.frame(), other.canvas()), UsageError);
-  EXPECT_THROW(processor.draw(result, shot.frame(), {}), UsageError);
+  EXPECT_THROW(processor.draw(result, scene.frame(), {}), UsageError);
   EXPECT_THROW(processor.set("size", "64"), UsageError);
   EXPECT_THROW(processor.set("opacity", "2"), UsageError);
   EXPECT_THROW(processor.set("colour", "red"), UsageError);
-}
-
-// What a GPU's map relies on, on a CPU.
-TEST(ResidentMaps, EqualTheHostsAndOutliveTheirRig) {
-  std::vector<stream::Analysis> analyses;
-  {
-    options::Settings settings;
-    settings.devices = {devices::DeviceId{}};
-    const Shot first(0);
-    api::Take take(api::SharedRig::open(settings), settings, options::Placement::streams,
-                   api::Surface(first.frame()).kind(), {32, 24}, nullptr);
-    for (int index = 0; index < 9; ++index) {
-      take.push(api::Surface(Shot(index).frame()), {1, 1}, index, 0);
-    }
-    for (int index = 0; index < 9; ++index) analyses.push_back(take.pop().analysis);
-  }
-  for (const stream::Analysis& analysis : analyses) {
-    EXPECT_TRUE(std::equal(analysis.map.cells.begin(), analysis.map.cells.end(),
-                           analysis.resident_map.get()));
-  }
 }
 
 TEST(CudaFrames, AreAnalysedAndDrawnWhereTheyAre) {
@@ -118,17 +98,17 @@ TEST(CudaFrames, AreAnalysedAndDrawnWhereTheyAre) {
     Processor on_gpu(Options().set("devices", "cuda:0"));
     Processor on_host(Options().set("devices", "cuda:0"));
     for (int index = 0; index < 3; ++index) {
-      Shot shot(index, format, kOddSize, 3);
-      std::string bytes = shot.bytes();
+      SceneFrame scene(index, format, kOddSize, 3);
+      std::string bytes = scene.bytes();
       const devices::Buffer pixels = gpu->memory().acquire(bytes.size());
       queue->copy(pixels.get(), bytes.data(), bytes.size());
-      Frame frame = shot.frame();
+      Frame frame = scene.frame();
       frame.planes[0] = pixels.get();
       frame.cuda_device = 0;
       frame.cuda_stream = queue->native_handle();
 
       const Result result = on_gpu.process(frame);
-      const Result expected = on_host.process(shot.frame());
+      const Result expected = on_host.process(scene.frame());
       EXPECT_NEAR(result.peak().x, expected.peak().x, 1);
       EXPECT_NEAR(result.peak().y, expected.peak().y, 1);
       std::string map(map_bytes(result).size(), 0);
@@ -138,8 +118,8 @@ TEST(CudaFrames, AreAnalysedAndDrawnWhereTheyAre) {
       queue->finish();
       EXPECT_TRUE(map == map_bytes(result));
 
-      on_host.draw(result, shot.frame(), shot.canvas());
-      EXPECT_TRUE(std::ranges::equal(bytes, shot.bytes(), [](std::uint8_t a, std::uint8_t b) {
+      on_host.draw(result, scene.frame(), scene.canvas());
+      EXPECT_TRUE(std::ranges::equal(bytes, scene.bytes(), [](std::uint8_t a, std::uint8_t b) {
         return std::abs(a - b) <= 6;
       }));
     }

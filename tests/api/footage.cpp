@@ -35,7 +35,7 @@ int sample_of(char channel, int x, int y, int index) {
 
 }  // namespace
 
-Shot::Shot(int index, PixelFormat format, Size size, int gap) : layout_{format, size} {
+SceneFrame::SceneFrame(int index, PixelFormat format, Size size, int gap) : layout_{format, size} {
   for (int plane = 0; const std::string_view channels : kPlanes.at(format)) {
     const int step = channels[0] >= 'a' ? 2 : 1;
     for (int y = 0; y < size.height; y += step) {
@@ -50,21 +50,21 @@ Shot::Shot(int index, PixelFormat format, Size size, int gap) : layout_{format, 
   }
 }
 
-Frame Shot::frame() const {
+Frame SceneFrame::frame() const {
   Frame frame = layout_;
   frame.planes[0] = bytes_.data();
   return frame;
 }
 
-Canvas Shot::canvas() {
+Canvas SceneFrame::canvas() {
   return {{bytes_.data()}, layout_.strides};
 }
 
-std::string write_shots(const std::string& path, int frames, Size size) {
+std::string write_scene(const std::string& path, int frames, Size size) {
   std::string video =
       fmt::format("YUV4MPEG2 W{} H{} F25:1 Ip A1:1 C420jpeg\n", size.width, size.height);
   for (int index = 0; index < frames; ++index)
-    video += "FRAME\n" + Shot(index, PixelFormat::i420, size).bytes();
+    video += "FRAME\n" + SceneFrame(index, PixelFormat::i420, size).bytes();
   write_file(path, video);
   return path;
 }
@@ -82,7 +82,7 @@ void Transcript::add(const Result& result) {
 Transcript transcript_of(Processor processor, int frames, PixelFormat format, int gap) {
   Transcript transcript;
   for (int index = 0; index < frames; ++index) {
-    transcript.add(processor.process(Shot(index, format, {64, 48}, gap).frame()));
+    transcript.add(processor.process(SceneFrame(index, format, {64, 48}, gap).frame()));
   }
   return transcript;
 }

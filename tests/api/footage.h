@@ -9,11 +9,11 @@
 namespace pulvinar::test {
 
 /// A frame that owns its pixels: a textured scene, in which a red square moves to the right.
-class Shot {
+class SceneFrame {
  public:
   /// `gap` is the bytes between rows.
-  explicit Shot(int index, PixelFormat format = PixelFormat::i420, Size size = {64, 48},
-                int gap = 0);
+  explicit SceneFrame(int index, PixelFormat format = PixelFormat::i420, Size size = {64, 48},
+                      int gap = 0);
 
   [[nodiscard]] Frame frame() const;
   [[nodiscard]] Canvas canvas();
@@ -26,8 +26,8 @@ class Shot {
   std::string bytes_;
 };
 
-/// Writes the first Shots as a video of 25 frames a second, and returns `path`.
-std::string write_shots(const std::string& path, int frames, Size size = {64, 48});
+/// Writes the first SceneFrames as a video of 25 frames a second, and returns `path`.
+std::string write_scene(const std::string& path, int frames, Size size = {64, 48});
 
 /// As `--maps` writes them.
 std::string map_bytes(const Result& result);
@@ -44,7 +44,7 @@ struct Transcript {
   }
 };
 
-/// Of the first Shots, one by one.
+/// Of the first SceneFrames, one by one.
 Transcript transcript_of(Processor processor, int frames, PixelFormat format = PixelFormat::i420,
                          int gap = 0);
 

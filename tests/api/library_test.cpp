@@ -22,7 +22,8 @@ TEST(Library, ExportsItsApiAndNothingElse) {
   const auto is_public = testing::MatchesRegex(
       "PULVINAR_0|(typeinfo|typeinfo name|vtable) for pulvinar::(Usage|Device)?Error@.*|"
       "pulvinar::(version|usable_devices|set_log_level|set_log_handler)[[(].*|"
-      "pulvinar::(Options|OptionInfo|Pipeline|Processor|Recogniser|Region|Report|Result|Vision)::"
+      "pulvinar::(Engine|Stream|Options|OptionInfo|Pipeline|Processor|Recogniser|Region|Report|"
+      "Result|Vision)::"
       "[^:]*[[(].*");
   std::istringstream lines(symbols.out);
   for (std::string line; std::getline(lines, line);) EXPECT_THAT(line, is_public);
@@ -45,7 +46,7 @@ TEST(Library, AStaticProcessorMayBeBusyAtExit) {
   const auto work_and_exit = [] {
     static std::optional<Processor> processor;  // Older than any static object of the library.
     processor.emplace(on_cpu());
-    for (int index = 0; index < 6; ++index) processor->push(Shot(index).frame());
+    for (int index = 0; index < 6; ++index) processor->push(SceneFrame(index).frame());
     std::exit(0);  // NOLINT(concurrency-mt-unsafe): that is the test.
   };
   EXPECT_EXIT(work_and_exit(), testing::ExitedWithCode(0), "^$");
@@ -108,15 +109,16 @@ TEST(Examples, DoWhatTheySayAndTheLibraryIsSilent) {
   EXPECT_THAT(spot.out, testing::ContainsRegex("spot at 97, 80; peak at (9.|10.), [78].\n$"));
 
   const ScratchFolder folder;
-  const std::string frames = Shot(0, PixelFormat::rgb).bytes() + Shot(1, PixelFormat::rgb).bytes();
+  const std::string frames =
+      SceneFrame(0, PixelFormat::rgb).bytes() + SceneFrame(1, PixelFormat::rgb).bytes();
   write_file(folder / "frames.rgb", frames);
   const auto filtered = run_program({"overlay_filter", "64", "48"}, folder / "frames.rgb");
   EXPECT_EQ(filtered.out.size(), frames.size());
   EXPECT_FALSE(filtered.out == frames);
 
-  const auto shot = run_program({"first_shot", write_shots(folder / "clip.y4m", 3)});
-  EXPECT_EQ(shot.err, "");
-  EXPECT_EQ(std::ranges::count(shot.out, '\n'), 3);
+  const auto scene = run_program({"first_shot", write_scene(folder / "clip.y4m", 3)});
+  EXPECT_EQ(scene.err, "");
+  EXPECT_EQ(std::ranges::count(scene.out, '\n'), 3);
   EXPECT_EQ(run_program({"first_shot", folder / "missing.mp4"}).status, 1);
 }
 

@@ -26,7 +26,7 @@ class PipelineTest : public testing::Test {
   }
 
   ScratchFolder folder;
-  std::string clip = write_shots(folder / "a.y4m", 5);
+  std::string clip = write_scene(folder / "a.y4m", 5);
   Options resumable =
       on_cpu().set("meta", folder / "out/{name}.jsonl").set("skip-existing", "true");
 };
@@ -35,7 +35,7 @@ TEST_F(PipelineTest, CallsBackInOrderAndWritesNothingUnasked) {
   const std::string missing = folder / "missing.mp4";
   std::map<int, Transcript> transcripts;
   std::atomic<int> inside = 0;
-  const auto reports = Pipeline({clip, missing, write_shots(folder / "b.y4m", 3)},
+  const auto reports = Pipeline({clip, missing, write_scene(folder / "b.y4m", 3)},
                                 on_cpu().set("devices", "cpu,cpu"), 10)
                            .run([&](const Result& result) {
                              EXPECT_EQ(++inside, 1);

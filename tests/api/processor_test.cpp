@@ -8,7 +8,7 @@
 
 #include "api/access.h"
 #include "api/footage.h"
-#include "api/session.h"
+#include "api/processor_stream.h"
 #include "support/faulty_device.h"
 #include "support/process.h"
 
@@ -22,7 +22,7 @@ TEST(Processor, EqualsTheCommandLine) {
   constexpr int kFrames = 8;
   constexpr std::size_t kNpyHeader = 128;
   const ScratchFolder folder;
-  const std::string clip = write_shots(folder / "clip.y4m", kFrames);
+  const std::string clip = write_scene(folder / "clip.y4m", kFrames);
   for (const char* settings :
        {"", "model = 'classic'\nsize = 48\nview = 'panel'", "pathway = 'dynamic'\nview = 'map'"}) {
     SCOPED_TRACE(settings);
@@ -37,11 +37,11 @@ TEST(Processor, EqualsTheCommandLine) {
     Transcript transcript;
     std::string video;
     for (int index = 0; index < kFrames; ++index) {
-      Shot shot(index);
-      const Result result = processor.process(shot.frame());
+      SceneFrame scene(index);
+      const Result result = processor.process(scene.frame());
       transcript.add(result);
-      processor.draw(result, shot.frame(), shot.canvas());
-      video += "FRAME\n" + shot.bytes();
+      processor.draw(result, scene.frame(), scene.canvas());
+      video += "FRAME\n" + scene.bytes();
     }
     EXPECT_EQ(transcript, (Transcript{run.out, read_file(folder / "maps.npy").substr(kNpyHeader)}));
     EXPECT_TRUE(read_file(folder / "out.y4m").ends_with(video));
@@ -53,7 +53,7 @@ TEST(Processor, LayoutsOfTheSamePixelsGiveTheSameResults) {
   const auto of = [](PixelFormat format, int gap) {
     return transcript_of(Processor(on_cpu()), 2, format, gap);
   };
-  const Processor keeps_the_rig(on_cpu());
+  const Processor keeps_the_engine(on_cpu());
   EXPECT_EQ(of(nv12, 3), of(i420, 0));
   EXPECT_EQ(of(i420, 7), of(i420, 0));
   EXPECT_EQ(of(gray8, 1), of(gray8, 0));
@@ -70,7 +70,7 @@ TEST(Processor, FindsTheSquareInEveryKindOfFrame) {
   std::int64_t frames = 0;
   for (const auto& [format, size] :
        {std::pair{i420, Size{65, 47}}, {i444, {64, 48}}, {gray8, {96, 48}}, {bgra, {64, 48}}}) {
-    for (int index = 0; index < 3; ++index) processor.push(Shot(index, format, size).frame());
+    for (int index = 0; index < 3; ++index) processor.push(SceneFrame(index, format, size).frame());
   }
   while (const std::optional<Result> result = processor.pop()) {
     EXPECT_EQ(result->stream(), 7);
@@ -91,7 +91,7 @@ TEST(Processor, ThreadsThatShareDevicesGetWhatOneGetsAlone) {
   const Transcript alone = transcript_of(Processor(on_cpu()), kFrames);
   const auto push_then_pop = [&](const char* placement) {
     Processor processor(Options{{"devices", "cpu,cpu"}, {"placement", placement}});
-    for (int index = 0; index < kFrames; ++index) processor.push(Shot(index).frame());
+    for (int index = 0; index < kFrames; ++index) processor.push(SceneFrame(index).frame());
     EXPECT_EQ(processor.pending(), kFrames);
     Transcript transcript;
     while (const auto result = processor.pop()) transcript.add(*result);
@@ -111,10 +111,10 @@ TEST(Processor, BusyOnesLetANewcomerIn) {
   std::latch busy(3);
   const auto keep_busy = [&](const char* pathway) {
     Processor processor(on_cpu().set("pathway", pathway).set("size", "160x120"));
-    const Shot shot(0);
+    const SceneFrame scene(0);
     int frames = 0;
     for (; frames < kMostFrames && !served; ++frames) {
-      processor.push(shot.frame());
+      processor.push(scene.frame());
       if (processor.pending() > 4 * processor.ideal_pending()) processor.pop();
       if (frames == 0) busy.count_down();
     }
@@ -126,42 +126,42 @@ TEST(Processor, BusyOnesLetANewcomerIn) {
   }
   Processor newcomer(on_cpu().set("model", "classic"));
   busy.wait();
-  for (int index = 0; index < 3; ++index) newcomer.process(Shot(index).frame());
+  for (int index = 0; index < 3; ++index) newcomer.process(SceneFrame(index).frame());
   served = true;
   for (auto& other : others) EXPECT_LT(other.get(), kMostFrames);
 }
 
-TEST(Processor, SharesARigOnlyWithTheSameAnalysis) {
-  const auto rig_of = [](const Options& options) {
-    return api::SharedRig::open(api::Access::state_of(options).settings);
+TEST(Processor, OnesThatShareAnEngineKeepTheirOwnOptions) {
+  const auto map_with = [](const Options& options) {
+    return map_bytes(Processor(options).process(SceneFrame(0).frame()));
   };
-  const auto rig = rig_of(on_cpu());
-  EXPECT_EQ(rig_of(on_cpu().set("size", "64").set("opacity", "1")), rig);
-  EXPECT_NE(rig_of(on_cpu().set("no-centre-prior", "true")), rig);
-  EXPECT_NE(rig_of(on_cpu().set("pathway", "static")), rig);
+  const std::string without_prior = map_with(on_cpu().set("no-centre-prior", "true"));
+  Processor usual(on_cpu());
+  EXPECT_FALSE(map_bytes(usual.process(SceneFrame(0).frame())) == without_prior);
+  EXPECT_TRUE(map_with(on_cpu().set("no-centre-prior", "true")) == without_prior);
 }
 
 TEST(Processor, ResetAndDiscardForgetThePast) {
   Processor processor(on_cpu());
-  const std::string afresh = map_bytes(processor.process(Shot(1).frame()));
-  processor.push(Shot(0).frame());
+  const std::string afresh = map_bytes(processor.process(SceneFrame(1).frame()));
+  processor.push(SceneFrame(0).frame());
   processor.reset();
-  processor.push(Shot(1).frame());
+  processor.push(SceneFrame(1).frame());
   EXPECT_EQ(processor.pop()->frame(), 1);
   EXPECT_TRUE(map_bytes(*processor.pop()) == afresh);
 
-  processor.push(Shot(0).frame());
+  processor.push(SceneFrame(0).frame());
   processor.discard();
   EXPECT_FALSE(processor.pop());
-  EXPECT_TRUE(map_bytes(processor.process(Shot(1).frame())) == afresh);
-  EXPECT_FALSE(map_bytes(processor.process(Shot(1).frame())) == afresh);
+  EXPECT_TRUE(map_bytes(processor.process(SceneFrame(1).frame())) == afresh);
+  EXPECT_FALSE(map_bytes(processor.process(SceneFrame(1).frame())) == afresh);
 }
 
 TEST(Processor, DroppedFramesSlowTheMotion) {
   const auto motion = [](int dropped) {
     Processor processor(on_cpu().set("pathway", "dynamic"));
-    processor.process(Shot(0).frame());
-    const Shot next(1);
+    processor.process(SceneFrame(0).frame());
+    const SceneFrame next(1);
     Frame frame = next.frame();
     frame.dropped_before = dropped;
     const Map map = processor.process(frame).map();
@@ -174,12 +174,12 @@ TEST(Processor, TimesThatDoNotRiseAreKeptButCountAsSteps) {
   Processor backwards(on_cpu());
   Processor forwards(on_cpu());
   for (int index = 0; index < 6; ++index) {
-    const Shot shot(index);
-    Frame frame = shot.frame();
+    const SceneFrame scene(index);
+    Frame frame = scene.frame();
     frame.time = -(index / 2);
     const Result result = backwards.process(frame);
     EXPECT_EQ(result.time(), *frame.time);
-    const Result expected = forwards.process(shot.frame());
+    const Result expected = forwards.process(scene.frame());
     ASSERT_EQ(result.regions().size(), expected.regions().size());
     if (index == 5) {
       EXPECT_EQ(result.regions().at(0).box(), expected.regions().at(0).box());
@@ -210,15 +210,15 @@ TEST(Processor, RefusesBadFramesAndGoesOnUnharmed) {
       {"update the library", [](Frame& frame) { frame.reserved[3] = 1; }}};
   Processor processor(on_cpu());
   Transcript transcript;
-  transcript.add(processor.process(Shot(0).frame()));
-  const Shot shot(1);
+  transcript.add(processor.process(SceneFrame(0).frame()));
+  const SceneFrame scene(1);
   for (const auto& [cause, spoil] : mistakes) {
-    Frame frame = shot.frame();
+    Frame frame = scene.frame();
     spoil(frame);
     EXPECT_THAT([&] { processor.process(frame); }, ThrowsMessage<UsageError>(HasSubstr(cause)));
   }
-  processor.push(shot.frame());
-  EXPECT_THROW(processor.process(shot.frame()), UsageError);
+  processor.push(scene.frame());
+  EXPECT_THROW(processor.process(scene.frame()), UsageError);
   const Result result = *processor.pop();
   EXPECT_THROW((void)result.cuda_map(), UsageError);
   transcript.add(result);
@@ -236,9 +236,9 @@ TEST(Processor, MovesOnFromADeviceThatFails) {
   const auto first = std::make_shared<FaultyDevice>();
   const auto second = std::make_shared<FaultyDevice>();
   const std::vector<std::shared_ptr<devices::Device>> both{first, second};
-  api::Session session(std::make_shared<api::SharedRig>(both, options::Settings{}), {}, 0);
+  api::ProcessorStream session(std::make_shared<api::SharedEngine>(both), {}, 0);
   const auto process = [&] {
-    session.push(Shot(0).frame());
+    session.push(SceneFrame(0).frame());
     return map_bytes(*session.pop());
   };
   const std::string map = process();

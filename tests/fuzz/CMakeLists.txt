@@ -19,8 +19,7 @@ set(parsers models/files/safetensors.cpp models/gaze/gaze_model.cpp
             models/expression/parser.cpp models/expression/printer.cpp
             media/read/splices.cpp media/read/resync.cpp
             media/locator.cpp media/read/exif.cpp media/read/fragments.cpp
-            operators/filter_text.cpp operators/stages/stage_spec.cpp
-            stream/plan/names.cpp
+            operators/filter_text.cpp stream/jobs/names.cpp
             eval/csv.cpp eval/dataset.cpp eval/number.cpp eval/table.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB options CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/options/*.cpp)

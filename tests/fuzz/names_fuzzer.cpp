@@ -2,7 +2,7 @@
 #include "core/text.h"
 #include "fuzzer.h"
 #include "media/locator.h"
-#include "stream/plan/names.h"
+#include "stream/jobs/names.h"
 
 /// All that reads the name of an input or an output. Nothing is opened.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,17 +1,17 @@
 #include "operators/filter.h"
 #include "operators/filter_text.h"
-#include "operators/stages/stage.h"
+#include "stream/stages/operator.h"
 
-namespace pulvinar::operators {
+namespace pulvinar::stream {
 
 // The real kinds would bring every kernel with them. This one has the only text that is parsed.
-std::span<const StageKind> stage_kinds() {
+std::span<const OperatorKind> operator_kinds() {
   static const std::array all{
-      StageKind{"filter", "", {kFilterParameters[0]}, [](const ParameterValues& values) {
-                  parse_filters(values.text("chain"));
-                  return std::unique_ptr<Stage>();
-                }}};
+      OperatorKind{"filter", "", {operators::kFilterParameters[0]}, [](const OperatorSetup& setup) {
+                     operators::parse_filters(setup.values.text("chain"));
+                     return Operator{};
+                   }}};
   return all;
 }
 
-}  // namespace pulvinar::operators
+}  // namespace pulvinar::stream

@@ -141,15 +141,22 @@ TEST_P(RegistrationTest, AFadeAFlashAndASwayDoNotSpoilAPanorama) {
 }
 
 TEST_P(RegistrationTest, TracksKeepTheirCornersUntilACut) {
-  Tracker tracker(settings_with<FeatureSettings>(
-                      kFeatureParameters, {{"count", "60"}, {"levels", "1"}, {"strength", "0.3"}}),
-                  0.08, false);
+  const TrackSettings settings{
+      settings_with<FeatureSettings>(kFeatureParameters,
+                                     {{"count", "60"}, {"levels", "1"}, {"strength", "0.3"}}),
+      0.08, false};
+  Tracker tracker;
+  CornerHistory history;
+  const auto track_in = [&](const Picture& picture, bool cut) {
+    const auto pending = enqueue_matches(context(), {&picture, 1}, std::array{&history}, settings);
+    context().queue().finish();
+    return tracker.update(pending(0), cut);
+  };
   std::map<std::int64_t, Point> in_scene;
   int lasting = 0;
   for (int frame = 0; frame < 6; ++frame) {
     const Point camera{2.3F * frame, 0.6F * frame};
-    for (const auto& track :
-         tracker.update(context(), grey_picture(view_of(moved(camera.x, camera.y))), false)) {
+    for (const auto& track : track_in(grey_picture(view_of(moved(camera.x, camera.y))), false)) {
       const Point place{track.feature.place.x + camera.x, track.feature.place.y + camera.y};
       const auto [known, is_new] = in_scene.emplace(track.id, place);
       EXPECT_EQ(is_new, track.age == 0);
@@ -158,7 +165,7 @@ TEST_P(RegistrationTest, TracksKeepTheirCornersUntilACut) {
     }
   }
   EXPECT_GT(lasting, 30);
-  for (const auto& track : tracker.update(context(), grey_picture(view_of(moved(12, 3))), true)) {
+  for (const auto& track : track_in(grey_picture(view_of(moved(12, 3))), true)) {
     EXPECT_FALSE(in_scene.contains(track.id));
   }
 }

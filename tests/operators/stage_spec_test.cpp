@@ -1,4 +1,4 @@
-#include "operators/stages/stage_spec.h"
+#include "options/stage_spec.h"
 
 #include <gmock/gmock.h>
 

@@ -9,7 +9,6 @@ namespace pulvinar::stream {
 namespace {
 
 using namespace std::chrono_literals;
-using options::Placement;
 using testing::HasSubstr;
 
 class DeviceFailureTest : public RunTest {
@@ -30,7 +29,7 @@ class DeviceFailureTest : public RunTest {
       Devices devices{faulty(faults), faulty(faults), faulty(faults)};
       (lasting ? faults.lifetime : faults.single_fault) = call;
       devices[victim] = faulty(faults);
-      for (const JobResult& result : run(jobs, devices).jobs) {
+      for (const StreamResult& result : run(jobs, devices).jobs) {
         ASSERT_EQ(result.outcome, Outcome::done) << result.error;
       }
       for (std::size_t index = 0; index < jobs.size(); ++index) {
@@ -42,19 +41,19 @@ class DeviceFailureTest : public RunTest {
 };
 
 TEST_F(DeviceFailureTest, PathwaysMoveAndLoseNoFrame) {
-  settings.placement = Placement::pathways;
+  settings.placement = options::Placement::pathways;
   check_failures({job(clip("in.mp4", 40), "out")}, true);
 }
 
 TEST_F(DeviceFailureTest, SegmentsMoveAndLoseNoFrame) {
-  settings.placement = Placement::segments;
+  settings.placement = options::Placement::segments;
   check_failures({job(clip("in.mp4", 80), "out")}, true);
 }
 
 TEST_F(DeviceFailureTest, ReframingLosesNoFrameThatItHolds) {
   settings.product = options::Product::reframed;
   settings.look_ahead = 0.5;
-  settings.placement = Placement::pathways;
+  settings.placement = options::Placement::pathways;
   check_failures({job(clip("in.mp4", 40), "out")}, true);
 }
 
@@ -63,7 +62,7 @@ TEST_F(DeviceFailureTest, StreamsMoveAndLoseNoFrame) {
 }
 
 TEST_F(DeviceFailureTest, RunningOutOfMemoryOnceLosesNoFrame) {
-  settings.placement = Placement::segments;
+  settings.placement = options::Placement::segments;
   check_failures({job(clip("in.mp4", 80), "out")}, false);
 }
 
@@ -71,7 +70,8 @@ TEST_F(DeviceFailureTest, TheVideoKeepsItsFramesAndItsSound) {
   Job steady = job(clip("in.mp4", 120, {144, 96}, true), "steady");
   steady.video_output = folder / "steady.mp4";
   run({steady});
-  for (const Placement placement : {Placement::streams, Placement::segments}) {
+  for (const options::Placement placement :
+       {options::Placement::streams, options::Placement::segments}) {
     settings.placement = placement;
     Job moved = job(steady.input, "moved" + std::to_string(static_cast<int>(placement)));
     moved.video_output = folder / (moved.name + ".mp4");
@@ -88,7 +88,7 @@ TEST_F(DeviceFailureTest, TheVideoKeepsItsFramesAndItsSound) {
 TEST_F(DeviceFailureTest, WithNoDeviceLeftEveryJobFailsAndLeavesNothing) {
   const std::vector<Job> jobs = several(5, {clip("in.mp4", 60)});
   const Report report = run(jobs, {faulty({.lifetime = 50}), faulty({.lifetime = 90})});
-  for (const JobResult& result : report.jobs) {
+  for (const StreamResult& result : report.jobs) {
     EXPECT_EQ(result.outcome, Outcome::failed);
     EXPECT_THAT(result.error, testing::ContainsRegex("broken down|every device has failed"));
   }
@@ -96,7 +96,7 @@ TEST_F(DeviceFailureTest, WithNoDeviceLeftEveryJobFailsAndLeavesNothing) {
 }
 
 TEST_F(DeviceFailureTest, ADeviceThatRanOutOfMemoryServesTheNextJob) {
-  settings.placement = Placement::segments;  // One job at a time, too short to be cut.
+  settings.placement = options::Placement::segments;  // One job at a time, too short to be cut.
   const std::string input = clip("in.mp4", 9);
   const Report report =
       run({job(input, "first", 0), job(input, "second", 1)}, {faulty({.single_fault = 20})});

@@ -9,7 +9,6 @@
 namespace pulvinar::stream {
 namespace {
 
-using options::Placement;
 using testing::HasSubstr;
 
 constexpr double kRounding = 1e-5;
@@ -45,11 +44,11 @@ class GpuTest : public RunTest, public testing::WithParamInterface<std::string> 
     if (error == 0) expect_same(got, wanted);
   }
 
-  void check(Placement placement, int streams, bool video) {
+  void check(options::Placement placement, int streams, bool video) {
     std::vector<Job> jobs = several(streams, {input});
     for (Job& one : jobs) one.video_output = video ? folder / (one.name + ".mp4") : "";
     settings.placement = placement;
-    for (const JobResult& result : run(jobs, open(GetParam())).jobs) {
+    for (const StreamResult& result : run(jobs, open(GetParam())).jobs) {
       ASSERT_EQ(result.outcome, Outcome::done) << result.error;
     }
     EXPECT_THAT(log(), testing::Not(HasSubstr("moving on")));
@@ -68,14 +67,14 @@ TEST_P(GpuTest, ReframesAndEncodes) {
   for (const options::Product product : {options::Product::reframed, options::Product::encoded}) {
     settings.product = product;
     settings.overwrite = true;
-    check(Placement::pathways, 1, true);
+    check(options::Placement::pathways, 1, true);
   }
 }
 
 TEST_P(GpuTest, StagesGiveTheSameOnEachDevice) {
   const std::vector<devices::DeviceId> ids = devices::parse_device_list(GetParam());
   const auto frames_with = [&](std::string_view name, const std::array<std::string, 3>& pins) {
-    settings.stages = operators::parse_stages(
+    settings.stages = options::parse_stages(
         fmt::format("filter chain=invert device={} ! edges device={} ! edges sharp device={}",
                     pins[0], pins[1], pins[2]));
     Job one = job(input, std::string(name));
@@ -93,28 +92,29 @@ TEST_P(GpuTest, StagesGiveTheSameOnEachDevice) {
 }
 
 TEST_P(GpuTest, Pathways) {
-  check(Placement::pathways, 1, true);
+  check(options::Placement::pathways, 1, true);
 }
 
 TEST_P(GpuTest, PathwaysAfterSoftwareDecoding) {
   settings.decoder = media::DecoderChoice::software;
-  check(Placement::pathways, 1, false);
+  check(options::Placement::pathways, 1, false);
 }
 
 TEST_P(GpuTest, Streams) {
-  check(Placement::streams, 5, false);
+  check(options::Placement::streams, 5, false);
 }
 
 TEST_P(GpuTest, Segments) {
-  check(Placement::segments, 1, false);
+  check(options::Placement::segments, 1, false);
   EXPECT_THAT(log(), HasSubstr("placement: segments ("));
 }
 
 TEST_P(GpuTest, SegmentsToVideo) {
-  check(Placement::segments, 1, true);
+  check(options::Placement::segments, 1, true);
 }
 
 TEST_P(GpuTest, PacedWithAPreview) {
+  settings.serve.emplace();
   settings.realtime = true;
   Running running({job(input, "out")}, settings, open(GetParam()));
   std::optional<Preview> preview;

@@ -104,7 +104,7 @@ Job RunTest::reference(const Job& like, std::string_view device) {
   plain.placement = options::Placement::pathways;
   plain.realtime = false;
   Job single = job(like.input, like.name + "-reference", like.stream);
-  const JobResult result = Running({single}, plain, open(device)).wait().jobs.at(0);
+  const StreamResult result = Running({single}, plain, open(device)).wait().jobs.at(0);
   EXPECT_EQ(result.outcome, Outcome::done) << result.error;
   return single;
 }

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stream/run.h"
+#include "stream/jobs/run.h"
 #include "support/faulty_device.h"
 #include "support/scratch_folder.h"
 

@@ -14,7 +14,6 @@ namespace pulvinar::stream {
 namespace {
 
 using models::Classification;
-using options::Placement;
 using testing::HasSubstr;
 
 /// Tells bars from stripes by the direction of their edges, and knows nothing else.
@@ -95,7 +94,7 @@ class LabelsTest : public RunTest {
   std::vector<std::string> labels_on(
       const test::Disc& disc, Job input, const std::function<void(int)>& after_frame = [](int) {}) {
     std::vector<std::string> labels;
-    input.on_record = [&](const Record& record, auto) {
+    input.on_record = [&](const Record& record, const auto&) {
       const Point centre = disc.centre(std::lround(record.time * 25));
       labels.emplace_back("none");
       for (const models::Region& region : record.regions) {
@@ -107,7 +106,7 @@ class LabelsTest : public RunTest {
       }
       after_frame(static_cast<int>(record.frame));
     };
-    const JobResult result = run({input}).jobs.at(0);
+    const StreamResult result = run({input}).jobs.at(0);
     EXPECT_EQ(result.outcome, Outcome::done) << result.error;
     return labels;
   }
@@ -149,14 +148,15 @@ TEST_F(LabelsTest, EveryPlacementAndEveryDelayGivesTheSameRecords) {
   run({wanted});
   ASSERT_THAT(test::read_file(wanted.meta_output), HasSubstr("stripes"));
   const test::Faults slow{.jitter = std::chrono::microseconds(300)};
-  for (const Placement placement : {Placement::pathways, Placement::streams, Placement::segments}) {
+  for (const options::Placement placement :
+       {options::Placement::pathways, options::Placement::streams, options::Placement::segments}) {
     settings.placement = placement;
     const std::vector jobs{named(input, "first"), named(input, "second", 1)};
     run(jobs, {faulty(slow), faulty(slow), faulty(slow)});
     expect_same(jobs[0], wanted);
   }
-  EXPECT_THAT(log(), HasSubstr("placement: pathways (static on cpu#2, dynamic on cpu, fusion on "
-                               "cpu#2); recognition: edges on cpu#3; decoder"));
+  EXPECT_THAT(log(), HasSubstr("placement: pathways (static on cpu#2, dynamic on cpu); "
+                               "recognition: edges on cpu#3; decoder"));
 }
 
 TEST_F(LabelsTest, ItsDeviceDoesNothingElseAndIsAccountedFor) {
@@ -201,7 +201,7 @@ TEST_F(LabelsTest, ALiveInputNeitherWaitsForASlowModelNorPilesUpWork) {
   std::atomic<bool> held = true;
   model->on_batch = [&](auto&) { EXPECT_TRUE(eventually([&] { return !held; })); };
   Job camera = named(parade(10), "out");
-  camera.on_record = [&](const Record& record, auto) {
+  camera.on_record = [&](const Record& record, const auto&) {
     EXPECT_THAT(record.regions, testing::Each(testing::Field(&models::Region::label, "")));
     for (const models::Region& region : record.regions) EXPECT_EQ(region.views.size(), 1);
     held = record.time < 0.35;

@@ -42,7 +42,7 @@ TEST_F(PacedTest, ASlowStageCostsFramesAndNotLatency) {
     most_waiting = std::max(most_waiting, now.frames_in - now.frames_out - now.dropped);
     return now.frames_in == 400;
   }));
-  const JobResult result = running.stop().jobs.at(0);
+  const StreamResult result = running.stop().jobs.at(0);
 
   EXPECT_GT(result.dropped, 0);
   EXPECT_LE(most_waiting, 0.2 * 200 + 5) << "a fifth of a second waits, and 5 are on their way";
@@ -79,6 +79,7 @@ TEST_F(PacedTest, RecordsCanBeReadWhileItRuns) {
 }
 
 TEST_F(PacedTest, PicturesAreDrawnForWhoeverAsks) {
+  settings.serve.emplace();
   Running running({job(fast_clip(2000), "out")}, settings, open("cpu"));
   ASSERT_TRUE(running.reaches_frame(0, 3));
   EXPECT_EQ(std::ranges::count(running.monitor().stage_times(), "draw", &StageTime::stage), 0);

@@ -1,4 +1,4 @@
-#include "stream/monitor.h"
+#include "stream/engine/monitor.h"
 
 #include <gtest/gtest.h>
 

@@ -56,7 +56,7 @@ class NetworkTest : public RunTest {
     const Job camera = job(source, "out");
     ASSERT_TRUE(receive(camera, open("cpu"))) << sender->err();
     EXPECT_TRUE(running->status(0).live);
-    const JobResult result = running->stop().jobs.at(0);
+    const StreamResult result = running->stop().jobs.at(0);
 
     EXPECT_EQ(result.outcome, Outcome::interrupted);
     const std::vector<double> times = column(camera.meta_output, "time");
@@ -95,7 +95,7 @@ TEST_F(NetworkTest, AStopWhileMovingToAnotherDeviceIsNoFailure) {
   doomed->break_down();
   ASSERT_TRUE(eventually([&] { return running->status(0).state == StreamState::reconnecting; }));
 
-  const JobResult result = running->stop().jobs.at(0);
+  const StreamResult result = running->stop().jobs.at(0);
   EXPECT_EQ(result.outcome, Outcome::interrupted) << result.error;
   EXPECT_EQ(column(camera.meta_output, "time").size(), result.frames);
 }

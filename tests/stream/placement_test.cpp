@@ -1,5 +1,3 @@
-#include "stream/placement/placement.h"
-
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -7,15 +5,17 @@
 #include <map>
 
 #include "core/error.h"
+#include "stream/engine/balancer.h"
 #include "stream/harness.h"
-#include "stream/placement/balancer.h"
+#include "stream/jobs/device_choice.h"
+#include "stream/jobs/presets.h"
+#include "stream/stages/classifier_batcher.h"
 #include "support/clips.h"
 
 namespace pulvinar::stream {
 namespace {
 
 using namespace std::chrono_literals;
-using options::Placement;
 using testing::HasSubstr;
 
 class PlacementTest : public RunTest {
@@ -26,13 +26,13 @@ class PlacementTest : public RunTest {
   }
 
   /// Runs one file on steady and unsteady devices, and expects the results of a single one.
-  void check_one_file(Placement placement) {
+  void check_one_file(options::Placement placement) {
     const Job wanted = reference(job(clip("in.mp4", 64), "out"));
     settings.placement = placement;
     for (int round = 0;
          const Devices& devices : {open("cpu,cpu,cpu"), open("cpu,cpu"), unsteady(1)}) {
       const Job one = job(wanted.input, "out" + std::to_string(round++));
-      const JobResult result = run({one}, devices).jobs.at(0);
+      const StreamResult result = run({one}, devices).jobs.at(0);
       ASSERT_EQ(result.outcome, Outcome::done) << result.error;
       expect_same(one, wanted);
     }
@@ -40,13 +40,13 @@ class PlacementTest : public RunTest {
 };
 
 TEST_F(PlacementTest, PathwaysGiveTheResultsOfOneDevice) {
-  check_one_file(Placement::pathways);
+  check_one_file(options::Placement::pathways);
   EXPECT_THAT(log(),
               HasSubstr("(static on cpu#2, dynamic on cpu, appearance on cpu#3, fusion on cpu#2)"));
 }
 
 TEST_F(PlacementTest, SegmentsGiveTheResultsOfOneDevice) {
-  check_one_file(Placement::segments);
+  check_one_file(options::Placement::segments);
   EXPECT_THAT(log(), HasSubstr("placement: segments ("));
 }
 
@@ -57,7 +57,7 @@ TEST_F(PlacementTest, StreamsGiveTheResultsOfOneDevice) {
   settings.overwrite = true;
   for (const Devices& devices : {open("cpu"), open("cpu,cpu,cpu"), unsteady(4)}) {
     Running running(jobs, settings, devices);
-    for (const JobResult& result : running.wait().jobs) EXPECT_EQ(result.outcome, Outcome::done);
+    for (const StreamResult& result : running.wait().jobs) EXPECT_EQ(result.outcome, Outcome::done);
     for (int stream = 0; stream < 6; ++stream) expect_same(jobs[stream], wanted[stream]);
     EXPECT_EQ(std::ranges::count(running.monitor().stage_times(), "fusion", &StageTime::stage),
               devices.size());
@@ -66,7 +66,7 @@ TEST_F(PlacementTest, StreamsGiveTheResultsOfOneDevice) {
 }
 
 TEST_F(PlacementTest, AStreamGoesToTheDeviceThatProvesFaster) {
-  settings.placement = Placement::streams;
+  settings.placement = options::Placement::streams;
   settings.realtime = true;  // So that the monitor remembers it.
   Running running({job(clip("in.mp4", 2), "out")}, settings,
                   {faulty({.delay = 500ms, .name = "slow"}), faulty({.name = "fast"})});
@@ -82,7 +82,7 @@ TEST_F(PlacementTest, SegmentsGiveTheSameVideoAndSoundForAPartOfAFile) {
   whole.video_output = folder / "whole.mp4";
   parts.video_output = folder / "parts.mp4";
   run({whole});
-  settings.placement = Placement::segments;
+  settings.placement = options::Placement::segments;
   run({parts}, open("cpu,cpu,cpu"));
 
   EXPECT_THAT(log(), HasSubstr("placement: segments ("));
@@ -94,7 +94,7 @@ TEST_F(PlacementTest, SegmentsGiveTheSameVideoAndSoundForAPartOfAFile) {
 }
 
 TEST_F(PlacementTest, AFileThatCannotBeCutRunsInSequence) {
-  settings.placement = Placement::segments;
+  settings.placement = options::Placement::segments;
   const std::string input =
       test::make_clip(folder / "in.mp4", {.frames = 40, .options = "-g 99 -sc_threshold 0"});
   EXPECT_EQ(run({job(input, "out")}, open("cpu,cpu")).jobs.at(0).frames, 40);
@@ -118,22 +118,27 @@ class NamedDevice final : public devices::Device {
 
 class ChoiceTest : public testing::Test {
  protected:
-  Units units(std::string_view list) {
-    Units all;
+  DeviceList listed(std::string_view list) {
+    DeviceList all;
     for (const devices::DeviceId id : devices::parse_device_list(list)) {
-      all.push_back(&units_.emplace_back(Unit{std::make_shared<NamedDevice>(id), to_string(id)}));
+      all.push_back(
+          &listed_.emplace_back(LogicalDevice{std::make_shared<NamedDevice>(id), to_string(id)}));
     }
     return all;
   }
 
-  std::string spread(std::string_view list, const Needs& needs = {}) {
-    return describe(spread_pathways(units(list), settings, needs));
+  std::string spread(std::string_view list, Pathway pathway = Pathway::fused) {
+    Monitor monitor;
+    Engine engine({}, {monitor});
+    const Schedule schedule({Presets(engine).build(settings, {}).stages,
+                             {{.name = "", .reads = {device_map_slot(pathway)}, .open = nullptr}}});
+    return spread_stages(schedule.stages(), listed(list)).describe();
   }
 
   options::Settings settings;
 
  private:
-  std::deque<Unit> units_;
+  std::deque<LogicalDevice> listed_;
 };
 
 TEST_F(ChoiceTest, ThePlacementSuitsTheJobs) {
@@ -141,25 +146,28 @@ TEST_F(ChoiceTest, ThePlacementSuitsTheJobs) {
   const Job video{"a.mp4", "a", "b.mp4", "", ""};
   const Job camera{"rtsp://127.0.0.1/a", "a", "", "a.jsonl", ""};
   const auto choice = [&](const std::vector<Job>& jobs, std::string_view list) {
-    return choose_placement(jobs, settings, units(list));
+    return choose_placement(jobs, settings, listed(list));
   };
-  EXPECT_EQ(choice({records}, "cuda:0"), Placement::segments);
-  EXPECT_EQ(choice({records}, "cpu"), Placement::pathways);
-  EXPECT_EQ(choice({video}, "cuda:0,cuda:1"), Placement::pathways);
-  EXPECT_EQ(choice({camera}, "cuda:0,cuda:1"), Placement::pathways);
-  EXPECT_EQ(choice({records, camera}, "cuda:0,cuda:1"), Placement::streams);
+  EXPECT_EQ(choice({records}, "cuda:0"), options::Placement::segments);
+  EXPECT_EQ(choice({records}, "cpu"), options::Placement::pathways);
+  EXPECT_EQ(choice({video}, "cuda:0,cuda:1"), options::Placement::pathways);
+  EXPECT_EQ(choice({camera}, "cuda:0,cuda:1"), options::Placement::pathways);
+  settings.recognize = "model";
+  EXPECT_EQ(choice({records}, "cuda:0"), options::Placement::segments);
+  EXPECT_EQ(choice({records}, "cpu,cpu"), options::Placement::pathways);
+  EXPECT_EQ(choice({records, camera}, "cuda:0,cuda:1"), options::Placement::streams);
 
   settings.fusion_device = devices::DeviceId{devices::DeviceKind::cuda, 1};
-  EXPECT_EQ(choice({records}, "cuda:0,cuda:1"), Placement::pathways);
+  EXPECT_EQ(choice({records}, "cuda:0,cuda:1"), options::Placement::pathways);
   EXPECT_THROW(choice({records}, "cuda:0"), UsageError);
-  settings.placement = Placement::streams;
+  settings.placement = options::Placement::streams;
   EXPECT_THROW(choice({records}, "cuda:0,cuda:1"), UsageError);
 }
 
-TEST_F(ChoiceTest, StagesGetUnitsOfTheirOwnAndHeedPins) {
+TEST_F(ChoiceTest, StagesGetDevicesOfTheirOwnAndHeedPins) {
   EXPECT_EQ(spread("cuda:0"), "cuda:0");
   EXPECT_EQ(spread("cpu,cuda:0"), "static on cpu, dynamic on cuda:0, fusion on cpu");
-  EXPECT_EQ(spread("cuda:0,cuda:1", {.pathway = Pathway::dynamic_only}), "cuda:0");
+  EXPECT_EQ(spread("cuda:0,cuda:1", Pathway::dynamic_only), "cuda:0");
   settings.static_device = devices::DeviceId{devices::DeviceKind::cuda, 0};
   EXPECT_EQ(spread("cuda:0,cuda:1,cpu"), "static on cuda:0, dynamic on cuda:1, fusion on cpu");
   settings.fusion_device = settings.static_device;
@@ -168,44 +176,44 @@ TEST_F(ChoiceTest, StagesGetUnitsOfTheirOwnAndHeedPins) {
 }
 
 TEST_F(ChoiceTest, RecognitionGetsADeviceOfItsOwnIfOneCanBeSpared) {
-  const auto choice = [&](std::string_view list, Placement placement) {
-    Units left = units(list);
-    const std::string label = recognition_unit(left, settings.recognition_device).label;
+  const auto choice = [&](std::string_view list, options::Placement placement) {
+    const DeviceList left = listed(list);
+    const std::string label = recognition_device(left, settings.recognition_device).label;
     return label + (spare_for_recognition(left, settings, placement) ? " alone" : " shared");
   };
-  EXPECT_EQ(choice("cpu", Placement::pathways), "cpu shared");
-  EXPECT_EQ(choice("cuda:0,cpu", Placement::pathways), "cuda:0 shared");
-  EXPECT_EQ(choice("cuda:0,cuda:1,cpu", Placement::pathways), "cuda:1 alone");
-  EXPECT_EQ(choice("cuda:0,cuda:1", Placement::streams), "cuda:1 shared");
+  EXPECT_EQ(choice("cpu", options::Placement::pathways), "cpu shared");
+  EXPECT_EQ(choice("cuda:0,cpu", options::Placement::pathways), "cuda:0 shared");
+  EXPECT_EQ(choice("cuda:0,cuda:1,cpu", options::Placement::pathways), "cuda:1 alone");
+  EXPECT_EQ(choice("cuda:0,cuda:1", options::Placement::streams), "cuda:1 shared");
 
   settings.recognition_device = devices::DeviceId{devices::DeviceKind::cuda, 0};
-  EXPECT_EQ(choice("cuda:0,cuda:1", Placement::streams), "cuda:0 alone");
-  EXPECT_EQ(choose_placement({}, settings, units("cuda:0,cuda:1")), Placement::streams);
-  EXPECT_THROW(choose_placement({}, settings, units("cuda:1")), UsageError);
+  EXPECT_EQ(choice("cuda:0,cuda:1", options::Placement::streams), "cuda:0 alone");
+  EXPECT_EQ(choose_placement({}, settings, listed("cuda:0,cuda:1")), options::Placement::streams);
+  EXPECT_THROW(choose_placement({}, settings, listed("cuda:1")), UsageError);
   settings.fusion_device = settings.recognition_device;
-  EXPECT_EQ(choice("cuda:0,cuda:1", Placement::pathways), "cuda:0 shared");
+  EXPECT_EQ(choice("cuda:0,cuda:1", options::Placement::pathways), "cuda:0 shared");
 }
 
 TEST_F(ChoiceTest, StreamsAreSharedOutBySpeed) {
-  const Units pair = units("cuda:0,cuda:1");
+  const DeviceList pair = listed("cuda:0,cuda:1");
   Balancer balancer;
   balancer.set_speed(*pair[0], 3);
   std::deque<Balancer::Share> shares;
-  std::map<const Unit*, int> counts;
-  while (shares.size() < 12) ++counts[&shares.emplace_back(balancer, pair).unit()];
+  std::map<const LogicalDevice*, int> counts;
+  while (shares.size() < 12) ++counts[&shares.emplace_back(balancer, pair).device()];
   EXPECT_EQ(counts[pair[0]], 9);
   EXPECT_EQ(counts[pair[1]], 3);
 }
 
 TEST_F(ChoiceTest, SmallStreamsMakeWayForALargeOne) {
-  const Units pair = units("cuda:0,cuda:1");
+  const DeviceList pair = listed("cuda:0,cuda:1");
   Balancer balancer;
   std::deque<Balancer::Share> shares;
   while (shares.size() < 6) shares.emplace_back(balancer, pair);
   shares[0].settle(stream_demand({3840, 2160}, {320, 180}, 60), true);
   for (int index = 1; index < 6; ++index) {
     shares[index].settle(stream_demand({1280, 720}, {320, 180}, 15), true);
-    EXPECT_NE(&shares[index].unit(), &shares[0].unit());
+    EXPECT_NE(&shares[index].device(), &shares[0].device());
   }
 }
 

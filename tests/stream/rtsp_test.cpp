@@ -61,7 +61,7 @@ void expect_rising(const std::vector<double>& times) {
 TEST_F(RunTest, ASilentServerTimesOut) {
   settings.open_timeout = 0.2;
   const DeadCamera silent(true);
-  const JobResult result = run({job(silent.url(), "out")}).jobs.at(0);
+  const StreamResult result = run({job(silent.url(), "out")}).jobs.at(0);
   EXPECT_EQ(result.outcome, Outcome::failed);
   EXPECT_THAT(result.error, HasSubstr("127.0.0.1"));
   EXPECT_THAT(files(), testing::IsEmpty());
@@ -151,7 +151,7 @@ TEST_F(RtspTest, FiftyRestartsLeaveMemoryAndDescriptorsFlat) {
   EXPECT_LE(heap_bytes(), heap + (1U << 20U));
   EXPECT_EQ(count_entries("/proc/self/fd"), descriptors);
   EXPECT_LE(count_entries("/proc/self/task"), threads + std::thread::hardware_concurrency());
-  const JobResult result = running.stop().jobs.at(0);
+  const StreamResult result = running.stop().jobs.at(0);
   EXPECT_EQ(result.outcome, Outcome::interrupted) << result.error;
   EXPECT_EQ(result.reconnects, 50);
   expect_rising(column(camera.meta_output, "time"));
@@ -168,7 +168,7 @@ TEST_F(RtspTest, ARecordingGoesOnThroughAnOutageAndADeviceFailure) {
   doomed->break_down();
   ASSERT_TRUE(eventually([&] { return running.status(0).devices == "cpu#2"; }));
   ASSERT_TRUE(running.reaches_frame(0, running.status(0).frames_out + 5));
-  const JobResult result = running.stop().jobs.at(0);
+  const StreamResult result = running.stop().jobs.at(0);
 
   ASSERT_EQ(result.outcome, Outcome::interrupted) << result.error;
   const std::vector<double> times = test::probe_frame_times(camera.video_output);
@@ -187,7 +187,7 @@ TEST_F(RtspTest, DeadCamerasHoldUpNeitherAnotherNorTheStop) {
   ASSERT_TRUE(running.reaches_frame(2, 20));
   EXPECT_EQ(running.status(0).state, StreamState::opening);
   EXPECT_EQ(running.status(1).state, StreamState::reconnecting);
-  for (const JobResult& result : running.stop().jobs) {
+  for (const StreamResult& result : running.stop().jobs) {
     EXPECT_EQ(result.outcome, Outcome::interrupted) << result.error;
   }
   EXPECT_THAT(files(), testing::ElementsAre("live.jsonl", "live.npy"));
@@ -196,7 +196,7 @@ TEST_F(RtspTest, DeadCamerasHoldUpNeitherAnotherNorTheStop) {
 TEST_F(RtspTest, ADurationEndsTheRun) {
   settings.duration = 0.3;
   const Job camera = job(url, "out");
-  const JobResult result = run({camera}).jobs.at(0);
+  const StreamResult result = run({camera}).jobs.at(0);
   ASSERT_EQ(result.outcome, Outcome::done) << result.error;
   EXPECT_EQ(result.reconnects, 0);
   EXPECT_LT(column(camera.meta_output, "time").back(), 0.3);

@@ -27,7 +27,7 @@ std::set<std::string> stages_of(const Monitor& monitor) {
 TEST_F(RunTest, EveryOutputGetsEveryFrame) {
   Job all = job(clip("in.mp4", 23, {144, 96}, true), "out");
   all.video_output = folder / "out.mp4";
-  const JobResult result = run({all}).jobs.at(0);
+  const StreamResult result = run({all}).jobs.at(0);
 
   ASSERT_EQ(result.outcome, Outcome::done) << result.error;
   EXPECT_EQ(result.frames, 23);
@@ -120,7 +120,8 @@ TEST_F(RunTest, ManyFilesOfManySizesAreOpenedAFewAtATime) {
     most_open = std::max(most_open, running.monitor().streams().size());
     return running.monitor().progress().jobs_ended == jobs.size();
   }));
-  for (const JobResult& result : running.wait().jobs) EXPECT_EQ(result.frames, 1) << result.error;
+  for (const StreamResult& result : running.wait().jobs)
+    EXPECT_EQ(result.frames, 1) << result.error;
   EXPECT_LE(most_open, 8);
 }
 
@@ -132,7 +133,7 @@ TEST_F(RunTest, StoppingFinishesEveryOutputAtTheSameFrame) {
     all.video_output = folder / (all.name + ".mp4");
     Running running({all}, settings, {faulty({.delay = 30ms}), faulty({.delay = 30ms})});
     ASSERT_TRUE(running.reaches_frame(0, 12));
-    const JobResult result = running.stop().jobs.at(0);
+    const StreamResult result = running.stop().jobs.at(0);
 
     ASSERT_EQ(result.outcome, Outcome::interrupted) << result.error;
     EXPECT_LT(result.frames, 400);
@@ -150,7 +151,7 @@ TEST_F(RunTest, StoppingAtAnyMomentLeavesWholeOutputsOrNone) {
     const Job one = job(wanted.input, "out" + std::to_string(round));
     Running running({one}, settings, {faulty({.seed = round, .jitter = 1ms}), faulty()});
     std::this_thread::sleep_for(round * round * 300us);
-    const JobResult result = running.stop().jobs.at(0);
+    const StreamResult result = running.stop().jobs.at(0);
 
     EXPECT_NE(result.outcome, Outcome::failed) << result.error;
     ASSERT_EQ(std::filesystem::exists(one.meta_output), result.frames > 0);

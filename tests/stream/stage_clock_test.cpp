@@ -1,4 +1,4 @@
-#include "stream/stage_clock.h"
+#include "stream/engine/stage_clock.h"
 
 #include <gtest/gtest.h>
 

@@ -14,16 +14,15 @@ class StagesTest : public RunTest {
   /// The records, and then the video.
   std::array<std::string, 2> results(const std::string& stages,
                                      const Devices& devices = open("cpu")) {
-    settings.stages = operators::parse_stages(stages);
-    Job one = job(input_, "out");
+    settings.stages = options::parse_stages(stages);
+    Job one = job(input, "out");
     one.video_output = folder / "out.y4m";
-    const JobResult result = run({one}, devices).jobs[0];
+    const StreamResult result = run({one}, devices).jobs[0];
     EXPECT_EQ(result.outcome, Outcome::done) << result.error;
     return {test::read_file(one.meta_output), test::read_file(one.video_output)};
   }
 
- private:
-  std::string input_ = clip("in.mp4", 8);
+  std::string input = clip("in.mp4", 8);
 };
 
 TEST_F(StagesTest, GiveTheSameOnOneDeviceAsEachOnItsOwn) {
@@ -37,6 +36,29 @@ TEST_F(StagesTest, GiveTheSameOnOneDeviceAsEachOnItsOwn) {
   EXPECT_TRUE(results(stages, {faulty({.jitter = 200us}), faulty({.jitter = 200us}), faulty()}) ==
               together);
   EXPECT_FALSE(results("")[1] == together[1]);
+}
+
+TEST_F(StagesTest, GiveTheSameInSegmentsAsInSequence) {
+  const std::string stages =
+      "features count=20 descriptors ! filter chain=simplify ! edges ! features count=9 ! lines "
+      "count=2";
+  input = clip("long.mp4", 50);
+  const auto in_sequence = results(stages);
+  settings.placement = options::Placement::segments;
+  EXPECT_TRUE(results(stages, {faulty({.jitter = 200us}), faulty()}) == in_sequence);
+  EXPECT_THAT(log(), testing::HasSubstr("placement: segments ("));
+}
+
+TEST_F(StagesTest, CornersKeepTheirIdsWhenADeviceFails) {
+  input = clip("long.mp4", 40);
+  settings.placement = options::Placement::streams;
+  const auto healthy = faulty();
+  const auto wanted = results("features count=20", {healthy, faulty()});
+  for (const int tenths : {3, 5, 8}) {
+    const auto failing = faulty({.lifetime = healthy->calls() * tenths / 10});
+    EXPECT_TRUE(results("features count=20", {failing, faulty()}) == wanted) << tenths;
+  }
+  EXPECT_THAT(log(), testing::HasSubstr("has failed"));
 }
 
 TEST_F(StagesTest, SeeWhatTheFiltersBeforeThemHaveMade) {

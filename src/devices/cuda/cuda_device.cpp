@@ -45,6 +45,7 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] DeviceId id() const override { return {DeviceKind::cuda, info_.ordinal}; }
   [[nodiscard]] std::string name() const override { return info_.name; }
+  [[nodiscard]] std::size_t memory_bytes() const override { return info_.memory_bytes; }
   BufferPool& memory() override { return memory_; }
   BufferPool& staging() override { return staging_; }
   BufferPool make_private_pool() override { return device_pool(info_.ordinal); }

@@ -134,6 +134,25 @@ struct ToRgb {
   }
 };
 
+/// To packed bytes of red, green and blue. A place is a pixel, which has the nearest chroma sample.
+struct PackRgb {
+  static constexpr int kCost = 2;
+
+  Picture picture;
+  ColorCoding coding;
+  ImageView<std::uint8_t> rgb;
+
+  constexpr void operator()(int x, int y, int /*layer*/) const {
+    const int shift = picture.format.layout == ChromaLayout::planar_444 ? 0 : 1;
+    const int cell = (x >> shift) * picture.format.chroma_step();
+    const Color color = coding.decode(picture.luma(x, y), picture.cb(cell, y >> shift),
+                                      picture.cr(cell, y >> shift));
+    for (int channel = 0; channel < 3; ++channel) {
+      rgb(3 * x + channel, y) = static_cast<int>(255 * held_as_share(color[channel]) + 0.5F);
+    }
+  }
+};
+
 /// Each channel is first held within 0 and 1.
 template <int Side, int Step>
 struct FromRgb {

@@ -43,7 +43,7 @@ void append_json_line(std::string& text, const Record& record) {
   json.member("width", record.size.width).member("height", record.size.height);
   if (record.saliency) write_saliency(json, record);
   if (record.crop) write_crop(json, *record.crop);
-  if (record.stages) json.member("stages", RawJson{'{' + std::string(*record.stages) + '}'});
+  if (!record.stages.empty()) json.member("stages", RawJson{record.stages});
   json.end_object();
   text += '\n';
 }

@@ -21,11 +21,10 @@ struct Record {
   double time = 0;         ///< In seconds, as a player shows it.
   Size size;
   bool cut = false;
-  Point peak;
-  std::vector<models::Region> regions;
+  Point peak{};
+  std::vector<models::Region> regions{};
   std::optional<models::Crop> crop{};  ///< Only when reframing.
-  std::optional<std::string>
-      stages{};          ///< If there are any: what they found, as an object's members.
+  std::string stages{};  ///< What the stages have found, as a JSON object; empty without stages.
   bool saliency = true;  ///< Whether the cut, the peak and the regions were sought.
 };
 

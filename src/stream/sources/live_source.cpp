@@ -28,12 +28,12 @@ std::exception_ptr connection_failure(Work work) {
 void report_outage(const Attempt& attempt, const std::exception_ptr& failure) {
   try {
     if (failure) std::rethrow_exception(failure);
-    log::warning("{}: the stream has ended; reconnecting", attempt.job.name);
+    log::warning("{}: the stream has ended; reconnecting", attempt.name);
   } catch (const Error& error) {
-    log::warning("{}: reconnecting, after: {}", attempt.job.name, error.what());
+    log::warning("{}: reconnecting, after: {}", attempt.name, error.what());
   }
-  attempt.run.observers.monitor.update(
-      attempt.job.stream, [](StreamStatus& status) { status.state = StreamState::reconnecting; });
+  attempt.engine.observers().monitor.update(
+      attempt.stream, [](StreamStatus& status) { status.state = StreamState::reconnecting; });
 }
 
 bool is_past_end(const options::Settings& settings, double time) {
@@ -43,74 +43,79 @@ bool is_past_end(const options::Settings& settings, double time) {
 
 }  // namespace
 
-void carry_on(media::ReaderOptions& options, double time) {
+void resume_at(media::ReaderOptions& options, double time) {
   options.first_time = time;
   options.start = 0;
   options.duration.reset();  // The source itself watches for the end.
 }
 
-void open_patiently(const Attempt& attempt, Lane& lane, media::ReaderOptions options) {
-  const options::Settings& settings = attempt.run.settings;
+void open_with_retries(const InputSpec& input, const Attempt& attempt, DecodeThread& decoder,
+                       media::ReaderOptions options) {
+  const options::Settings& settings = *input.settings;
   const Clock::time_point begin = Clock::now();
   const double time_at_begin = options.first_time.value_or(settings.start);
-  Backoff backoff(attempt.run.tuning, settings.reconnects);
+  Backoff backoff(input.services.tuning, settings.reconnects);
   for (bool first = true;; first = false) {
-    const std::exception_ptr failure = connection_failure([&] { lane.open(options); });
+    const std::exception_ptr failure = connection_failure([&] { decoder.open(options); });
     if (!failure) return;
-    const bool hopeless = settings.reconnects == 0 || lane.stop().stop_requested();
+    const bool hopeless = settings.reconnects == 0 || decoder.stop().stop_requested();
     if (first && !hopeless) report_outage(attempt, failure);
-    if (!backoff.pause(lane.stop())) std::rethrow_exception(failure);
+    if (!backoff.pause(decoder.stop())) std::rethrow_exception(failure);
     const double time = time_at_begin + seconds_between(begin, Clock::now());
     if (is_past_end(settings, time)) std::rethrow_exception(failure);
     if (options.first_time) options.first_time = time;
   }
 }
 
-LiveSource::LiveSource(const Attempt& attempt, std::unique_ptr<Lane> lane)
-    : Source(lane->connect(Pace::live)),
+LiveSource::LiveSource(const InputSpec& input, const Attempt& attempt,
+                       std::unique_ptr<DecodeThread> decoder)
+    : Source(decoder->connect(Pace::live)),
+      input_(input),
       attempt_(attempt),
-      backoff_(attempt.run.tuning, attempt.run.settings.reconnects),
-      lane_(std::move(lane)) {}
+      backoff_(input.services.tuning, input.settings->reconnects),
+      decoder_(std::move(decoder)) {}
 
 void LiveSource::start() {
-  lane_->start([this] {
+  decoder_->feed().begin_run(true);
+  decoder_->start([this] {
     try {
       work();
-      lane_->feed().end_run();
+      decoder_->feed().end_run();
     } catch (...) {
-      lane_->feed().end_run(std::current_exception());
+      decoder_->feed().end_run(std::current_exception());
     }
   });
 }
 
 void LiveSource::work() {
   if (!info_.video.live) {
-    attempt_.run.gate.pass(attempt_.job.stream, attempt_.run.settings.open_timeout, lane_->stop());
+    input_.services.gate.pass(attempt_.stream, input_.settings->open_timeout, decoder_->stop());
     return read_connection();
   }
   while (true) {
     const Clock::time_point begin = Clock::now();
     const std::exception_ptr failure = connection_failure([&] { read_connection(); });
     const double lasted = seconds_between(begin, Clock::now());
-    if (lasted > attempt_.run.tuning.longest_backoff_seconds) backoff_.relax();
+    if (lasted > input_.services.tuning.longest_backoff_seconds) backoff_.relax();
     if (!reconnect(failure)) return;
   }
 }
 
 void LiveSource::read_connection() {
-  const bool paced = attempt_.run.settings.realtime;
-  const std::stop_token stop = lane_->stop();
+  const bool paced = input_.settings->realtime;
+  const std::stop_token stop = decoder_->stop();
   Pacer pacer;
-  while (std::optional<Item> item = lane_->decoder().read()) {
-    if (item->frame.lead_in) {
-      lane_->feed().push(std::move(*item), stop);
+  while (std::shared_ptr<Ticket> ticket = decoder_->read()) {
+    media::Frame& frame = ticket->frame.decoded;
+    if (frame.lead_in) {
+      decoder_->feed().push(std::move(ticket), stop);
       continue;
     }
-    if (paced) pacer.release(item->frame, stop);
-    latest_frame_ = {item->frame.time, item->frame.duration, Clock::now()};
-    if (info_.video.live && is_past_end(attempt_.run.settings, item->frame.time)) return;
-    const bool dropped_one = lane_->feed().offer(std::move(*item));
-    attempt_.run.observers.monitor.count_in(attempt_.job.stream, dropped_one);
+    if (paced) pacer.release(frame, stop);
+    latest_frame_ = {frame.time, frame.duration, Clock::now()};
+    if (info_.video.live && is_past_end(*input_.settings, frame.time)) return;
+    const bool dropped_one = decoder_->feed().offer(std::move(ticket));
+    attempt_.engine.observers().monitor.count_in(attempt_.stream, dropped_one);
     if (paced) pacer.await_next(stop);
   }
 }
@@ -118,23 +123,23 @@ void LiveSource::read_connection() {
 /// Returns false if the stream is over, and throws if it ends in a failure.
 bool LiveSource::reconnect(std::exception_ptr failure) {
   const auto over = [&] {
-    return lane_->stop().stop_requested() || is_past_end(attempt_.run.settings, time_now());
+    return decoder_->stop().stop_requested() || is_past_end(*input_.settings, time_now());
   };
   if (over()) return false;
-  if (attempt_.run.settings.reconnects != 0) report_outage(attempt_, failure);
-  lane_->close();
-  lane_->feed().forget_motion();
-  while (backoff_.pause(lane_->stop()) && !over()) {
-    media::ReaderOptions options = reader_options(attempt_);
+  if (input_.settings->reconnects != 0) report_outage(attempt_, failure);
+  decoder_->close();
+  decoder_->feed().forget_history();
+  while (backoff_.pause(decoder_->stop()) && !over()) {
+    media::ReaderOptions options = reader_options(input_, attempt_);
     options.format = info_.video.format;
-    carry_on(options, time_now());
-    failure = connection_failure([&] { lane_->open(options); });
+    resume_at(options, time_now());
+    failure = connection_failure([&] { decoder_->open(options); });
     if (failure) continue;
 
     backoff_.renew_attempts();
-    log::info("{}: connected again", attempt_.job.name);
-    attempt_.run.announcer.note_decoder(attempt_.job.name, lane_->decoder().video());
-    attempt_.run.observers.monitor.update(attempt_.job.stream, [](StreamStatus& status) {
+    log::info("{}: connected again", attempt_.name);
+    input_.services.log.note_decoder(attempt_.name, decoder_->video());
+    attempt_.engine.observers().monitor.update(attempt_.stream, [](StreamStatus& status) {
       status.state = StreamState::running;
       ++status.reconnects;
     });

@@ -2,36 +2,31 @@
 
 #include <exception>
 #include <memory>
-#include <optional>
 
-#include "stream/sources/lane.h"
-#include "stream/sources/source.h"
-#include "stream/sources/timing.h"
+#include "stream/sources/decode_thread.h"
 
 namespace pulvinar::stream {
 
 /// Makes `options` take up a live input again, with a first frame at `time`.
-void carry_on(media::ReaderOptions& options, double time);
+void resume_at(media::ReaderOptions& options, double time);
 
-/// Opens a live input in `lane`. If that fails, it tries again as often as the settings allow, and
-/// for no longer than the run's duration.
-void open_patiently(const Attempt& attempt, Lane& lane, media::ReaderOptions options);
+/// Opens a live input in `decoder`. If that fails, it tries again as often as the settings allow,
+/// and for no longer than the run's duration.
+void open_with_retries(const InputSpec& input, const Attempt& attempt, DecodeThread& decoder,
+                       media::ReaderOptions options);
 
 /// A camera, a network stream or a paced file. Reading never waits for the stages after it: the
 /// oldest frames are dropped instead. A connection that ends is made again.
 class LiveSource final : public Source {
  public:
-  /// `lane` is open.
-  LiveSource(const Attempt& attempt, std::unique_ptr<Lane> lane);
+  /// `decoder` is open.
+  LiveSource(const InputSpec& input, const Attempt& attempt, std::unique_ptr<DecodeThread> decoder);
 
-  ~LiveSource() override { lane_->halt(); }
+  ~LiveSource() override { decoder_->halt(); }
 
   void start() override;
-  std::optional<Item> next() override { return lane_->feed().take(attempt_.run.stop); }
-  media::PassthroughPackets trailing_passthrough() override {
-    return lane_->trailing_passthrough();
-  }
-  media::Damage damage() override { return lane_->damage(); }
+  media::Damage finish() override { return decoder_->finish(); }
+  media::PassthroughPackets trailing() override { return decoder_->trailing(); }
 
  private:
   void work();
@@ -39,6 +34,7 @@ class LiveSource final : public Source {
   bool reconnect(std::exception_ptr failure);
   [[nodiscard]] double time_now() const;
 
+  const InputSpec& input_;
   const Attempt& attempt_;
   Backoff backoff_;
   struct {
@@ -46,7 +42,7 @@ class LiveSource final : public Source {
     double duration = 0;
     Clock::time_point seen = Clock::now();
   } latest_frame_;
-  std::unique_ptr<Lane> lane_;
+  std::unique_ptr<DecodeThread> decoder_;
 };
 
 }  // namespace pulvinar::stream

@@ -9,121 +9,118 @@
 namespace pulvinar::stream {
 namespace {
 
-/// A unit for each lane, taking them in turn. Large pictures get fewer, for their memory's sake.
-Units deal_lanes(const Attempt& attempt, const media::VideoInfo& video) {
-  constexpr std::ptrdiff_t kPixelsPerUnit = 70'000'000;  // Eight 4K pictures, or two of 8K.
-  const bool encoding = !attempt.job.video_output.empty();
-  const bool software = attempt.units.front()->is_gpu() && video.device == nullptr;
+/// A device for each decoder, taking them in turn. Large pictures get fewer, to save memory.
+DeviceList assign_decoders(const DeviceList& devices, const media::VideoInfo& video,
+                           bool encoding) {
+  constexpr std::ptrdiff_t kPixelsPerDevice = 70'000'000;  // Eight 4K pictures, or two of 8K.
+  const bool software = devices.front()->is_gpu() && video.device == nullptr;
   const std::ptrdiff_t most =
-      software ? 2 : std::max<std::ptrdiff_t>(1, kPixelsPerUnit / video.format.size.area());
-  Units lanes;
+      software ? 2 : std::max<std::ptrdiff_t>(1, kPixelsPerDevice / video.format.size.area());
+  DeviceList decoders;
   for (int round = 0; round < std::min<std::ptrdiff_t>(most, 64); ++round) {
-    for (const Unit* unit : attempt.units) {
-      if (round < decoders_for(*unit, encoding)) lanes.push_back(unit);
+    for (const LogicalDevice* device : devices) {
+      if (round < decoders_for(*device, encoding)) decoders.push_back(device);
     }
   }
-  if (lanes.size() == 1) lanes.push_back(lanes.front());
-  return lanes;
+  if (decoders.size() == 1) decoders.push_back(decoders.front());
+  return decoders;
 }
 
 }  // namespace
 
-media::ReaderOptions segment_options(const Attempt& attempt) {
-  media::ReaderOptions options = reader_options(attempt);
-  options.passthrough = false;
-  return options;
+SegmentedSource::SegmentedSource(const InputSpec& input, Attempt& attempt,
+                                 std::vector<media::Segment> segments)
+    : input_(input), attempt_(attempt), segments_(std::move(segments)) {
+  attempt.used = attempt.devices;
+  attempt.several_decoders = true;
+  const auto add_decoder = [&](const LogicalDevice* device) -> DecodeThread& {
+    return *decoders_.emplace_back(
+        std::make_unique<DecodeThread>(input, attempt, Placement{device}));
+  };
+  info_ = open(add_decoder(attempt.devices.front()));
+
+  const std::deque<double>& finished = attempt.resume.times;
+  while (segments_.size() > 1 && !finished.empty() && segments_.front().end <= finished.back()) {
+    segments_.erase(segments_.begin());
+  }
+  if (input.passthrough) {
+    passthrough_.emplace(input.address, reader_options(input, attempt));
+    info_.tracks = passthrough_->tracks(*info_.tracks);
+    if (!finished.empty()) passthrough_->read_until(finished.back());
+  }
+  const DeviceList devices = assign_decoders(attempt.devices, info_.video, input.passthrough);
+  while (decoders_.size() < std::min(devices.size(), segments_.size())) {
+    add_decoder(devices[decoders_.size()]);
+  }
 }
 
-SegmentedSource::SegmentedSource(const Attempt& attempt, std::vector<media::Segment> segments,
-                                 std::unique_ptr<Lane> first)
-    : Source(first->connect(Pace::ahead)), attempt_(attempt), segments_(std::move(segments)) {
-  const std::deque<double>& written = attempt.written.times;
-  if (!written.empty()) {
-    const double next_wanted = written.back();
-    std::erase_if(segments_, [&](const media::Segment& done) { return done.end <= next_wanted; });
-  }
-  if (!attempt.job.video_output.empty()) {
-    passthrough_.emplace(attempt.job.input, reader_options(attempt));
-    info_.tracks = passthrough_->tracks(*info_.tracks);
-    if (!written.empty()) passthrough_->read_until(written.back());
-  }
-  lanes_.push_back(std::move(first));
-  const Units units = deal_lanes(attempt, info_.video);
-  while (lanes_.size() < std::min(units.size(), segments_.size())) {
-    lanes_.push_back(std::make_unique<Lane>(attempt, Site::on(*units[lanes_.size()])));
-  }
+SegmentedSource::~SegmentedSource() {
+  for (const auto& decoder : decoders_) decoder->halt();
+}
+
+SourceInfo SegmentedSource::open(DecodeThread& decoder) {
+  media::ReaderOptions options = reader_options(input_, attempt_);
+  options.passthrough = false;
+  decoder.open(options);
+  return decoder.connect(Pace::ahead);
 }
 
 void SegmentedSource::start() {
-  for (const auto& each : lanes_) {
-    each->start([this, &lane = *each, first = each == lanes_.front()] {
-      if (first || join_in(lane)) work(lane);
+  for (const auto& each : decoders_) {
+    each->start([this, &decoder = *each, first = each == decoders_.front()] {
+      if (first || try_to_open(decoder)) work(decoder);
     });
   }
 }
 
-// The first lane can do it all, so the job does not depend on any other.
-bool SegmentedSource::join_in(Lane& lane) {
+// The first decoder can do it all, so the stream does not depend on any other.
+bool SegmentedSource::try_to_open(DecodeThread& decoder) {
   try {
-    lane.open(segment_options(attempt_));
-    lane.connect(Pace::ahead);
-    attempt_.run.announcer.note_decoder(attempt_.job.name, lane.decoder().video());
+    input_.services.log.note_decoder(attempt_.name, open(decoder).video);
     return true;
   } catch (const std::exception& error) {
-    if (!lane.stop().stop_requested()) {
-      log::warning("{}: going on with one decoder fewer on {}: {}", attempt_.job.name,
-                   lane.site().home().label, error.what());
+    if (!decoder.stop().stop_requested()) {
+      log::warning("{}: going on with one decoder fewer on {}: {}", attempt_.name,
+                   decoder.placement().home->label, error.what());
     }
     return false;
   }
 }
 
-void SegmentedSource::work(Lane& lane) {
-  while (const media::Segment* segment = claim(lane)) {
+void SegmentedSource::work(DecodeThread& decoder) {
+  while (const media::Segment* segment = claim(decoder)) {
     try {
-      lane.decoder().reader().seek(*segment);
+      decoder.reader().seek(*segment);
     } catch (...) {
-      return lane.feed().end_run(std::current_exception());
+      return decoder.feed().end_run(std::current_exception());
     }
-    if (!lane.feed_to_end()) return;
+    if (!decoder.feed_to_end()) return;
   }
 }
 
-const media::Segment* SegmentedSource::claim(Lane& lane) {
+const media::Segment* SegmentedSource::claim(DecodeThread& decoder) {
   const std::scoped_lock lock(mutex_);
-  if (owners_.size() == segments_.size()) return nullptr;
-  owners_.push_back(&lane);
-  claimed_.notify_one();
-  return &segments_[owners_.size() - 1];
+  if (claimed_ == segments_.size()) return nullptr;
+  decoder.feed().begin_run(++claimed_ == segments_.size());
+  return &segments_[claimed_ - 1];
 }
 
-Lane* SegmentedSource::owner_of_current() {
-  if (current_ == segments_.size() || attempt_.run.stop.stop_requested()) return nullptr;
-  std::unique_lock lock(mutex_);
-  const bool owned =
-      claimed_.wait(lock, attempt_.run.stop, [&] { return current_ < owners_.size(); });
-  return owned ? owners_[current_] : nullptr;
+void SegmentedSource::complete(FrameContext& frame) {
+  if (!passthrough_) return;
+  const media::PassthroughPackets packets = passthrough_->read_until(frame.time());
+  media::PassthroughPackets& own = frame.decoded.passthrough;
+  own.insert(own.end(), packets.begin(), packets.end());
 }
 
-std::optional<Item> SegmentedSource::next() {
-  for (; Lane* lane = owner_of_current(); ++current_) {
-    if (std::optional<Item> item = lane->feed().take(attempt_.run.stop)) {
-      if (passthrough_) item->frame.passthrough = passthrough_->read_until(item->frame.time);
-      return item;
-    }
-  }
-  return std::nullopt;
-}
-
-media::PassthroughPackets SegmentedSource::trailing_passthrough() {
+media::PassthroughPackets SegmentedSource::trailing() {
   if (!passthrough_) return {};
   return passthrough_->read_until(std::numeric_limits<double>::infinity());
 }
 
-media::Damage SegmentedSource::damage() {
+media::Damage SegmentedSource::finish() {
   media::Damage sum;
-  for (const auto& lane : lanes_) {
-    const media::Damage damage = lane->damage();
+  for (const auto& decoder : decoders_) {
+    const media::Damage damage = decoder->finish();
     sum.errors += damage.errors;
     sum.truncated |= damage.truncated;
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -8,45 +7,39 @@
 #include <vector>
 
 #include "media/segments.h"
-#include "stream/sources/lane.h"
-#include "stream/sources/source.h"
+#include "stream/sources/decode_thread.h"
 
 namespace pulvinar::stream {
 
-/// The options for a reader of segments.
-media::ReaderOptions segment_options(const Attempt& attempt);
-
-/// A file whose segments are decoded and analysed in several lanes at once, on all the attempt's
-/// units. A lane that is free claims the first segment that is left, so a fast unit does more.
+/// A file whose segments are read by several decoders at once, on all the attempt's devices. A
+/// decoder that is free claims the first segment that is left, so a fast device does more.
 class SegmentedSource final : public Source {
  public:
-  /// `first` is open, on the attempt's first unit.
-  SegmentedSource(const Attempt& attempt, std::vector<media::Segment> segments,
-                  std::unique_ptr<Lane> first);
+  SegmentedSource(const InputSpec& input, Attempt& attempt, std::vector<media::Segment> segments);
+  ~SegmentedSource() override;
 
-  [[nodiscard]] std::size_t lane_count() const { return lanes_.size(); }
+  [[nodiscard]] std::size_t decoder_count() const { return decoders_.size(); }
 
   void start() override;
-  std::optional<Item> next() override;
-  media::PassthroughPackets trailing_passthrough() override;
-  media::Damage damage() override;
+  void complete(FrameContext& frame) override;
+  media::PassthroughPackets trailing() override;
+  media::Damage finish() override;
 
  private:
-  bool join_in(Lane& lane);
-  void work(Lane& lane);
-  const media::Segment* claim(Lane& lane);
-  Lane* owner_of_current();
+  SourceInfo open(DecodeThread& decoder);
+  bool try_to_open(DecodeThread& decoder);
+  void work(DecodeThread& decoder);
+  const media::Segment* claim(DecodeThread& decoder);
 
+  const InputSpec& input_;
   const Attempt& attempt_;
   std::vector<media::Segment> segments_;
   std::optional<media::PassthroughReader> passthrough_;
-  std::size_t current_ = 0;  ///< The segment that `next` is in.
 
   std::mutex mutex_;
-  std::condition_variable_any claimed_;
-  std::vector<Lane*> owners_;  ///< Of the segments that are claimed.
+  std::size_t claimed_ = 0;
 
-  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::vector<std::unique_ptr<DecodeThread>> decoders_;
 };
 
 }  // namespace pulvinar::stream

@@ -5,7 +5,7 @@
 #include <set>
 #include <stop_token>
 
-#include "stream/stage_clock.h"
+#include "stream/engine/stage_clock.h"
 
 namespace pulvinar::stream {
 

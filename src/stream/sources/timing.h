@@ -4,10 +4,16 @@
 #include <stop_token>
 
 #include "media/frame.h"
-#include "stream/stage_clock.h"
-#include "stream/tuning.h"
+#include "stream/engine/stage_clock.h"
 
 namespace pulvinar::stream {
+
+/// What no user needs to set, but a test does, to be quick.
+struct Tuning {
+  double first_backoff_seconds = 0.25;  ///< Doubles with each failed attempt to reconnect.
+  double longest_backoff_seconds = 8;
+  int segment_frames = 200;  ///< At least, so that seeking and the lead-in cost little.
+};
 
 /// Lets frames through at the times that they carry, as a camera would send them.
 class Pacer {

@@ -102,7 +102,7 @@ TEST_F(Sinks, AReframedRecordEqualsItsFixture) {
 
 TEST_F(Sinks, ARecordOfStagesAloneEqualsItsFixture) {
   Record record = kEmpty;
-  record.stages = R"("edges":{"pixels":7},"lines":[])";
+  record.stages = R"({"edges":{"pixels":7},"lines":[]})";
   record.saliency = false;
   EXPECT_EQ(line_for(record), fixture("meta_staged_v1.jsonl"));
 }

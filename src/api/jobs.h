@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "api/access.h"
+#include "api/result_state.h"
+#include "core/error.h"
+#include "pulvinar/pipeline.h"
+
+namespace pulvinar::api {
+
+inline void check_input_name(const std::string& input) {
+  if (input.find('\0') != std::string::npos) throw UsageError("an input's name has a zero byte");
+}
+
+/// Gives a job what only the library can: the caller's stages, and its callback if there is one.
+inline void complete_job(stream::Job& job, const Options& options, Pipeline::Callback on_result) {
+  job.operators = Access::state_of(options).operators;
+  if (!on_result) return;
+  job.pixels = Access::state_of(options).pixels;
+  job.on_record = [call = std::move(on_result), pixels = job.pixels](
+                      stream::Record record, const stream::FrameContext& frame) {
+    call(Access::make<Result>(result_state(std::move(record), frame, pixels)));
+  };
+}
+
+}  // namespace pulvinar::api

@@ -1,0 +1,104 @@
+#include "stream/engine/batcher.h"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <utility>
+
+#include "stream/engine/stage_chain.h"
+
+namespace pulvinar::stream {
+namespace {
+
+using Extent = StageDescriptor::Extent;
+
+DeviceList without_host(std::span<const LogicalDevice* const> devices) {
+  DeviceList list(devices.begin(), devices.end());
+  std::erase_if(list, std::mem_fn(&LogicalDevice::is_host));
+  return list;
+}
+
+bool all_gpus(const DeviceList& devices) {
+  return !devices.empty() && std::ranges::all_of(devices, &LogicalDevice::is_gpu);
+}
+
+/// With copies between devices, one batch goes in and one comes out while a third is computed.
+int batches_in_flight(std::span<const StageDescriptor> stages, const DeviceList& devices) {
+  if (std::ranges::any_of(stages, &StageDescriptor::ordered)) return 1;
+  const bool several = std::ranges::adjacent_find(devices, std::not_equal_to()) != devices.end();
+  return several || all_gpus(devices) ? 3 : 2;
+}
+
+}  // namespace
+
+// A GPU needs many frames to be busy. A CPU is fastest while a batch fits in its cache.
+int batch_capacity(const StageDescriptor& stage, const StreamFormat& format, bool on_gpu) {
+  constexpr int kMostFrames = 64;
+  constexpr int kMostFramesOnCpu = 4;
+  constexpr std::ptrdiff_t kPixelsOnCpu = 250'000;
+  constexpr std::ptrdiff_t kAnalysedPixels = 4'000'000;
+  constexpr std::ptrdiff_t kPicturePixels = 8'500'000;  // Four of 1080p.
+
+  if (stage.batch_limit > 0) return stage.batch_limit;
+  if (stage.extent == Extent::findings) return kMostFrames;
+  const bool analysed = stage.extent == Extent::analysis;
+  const std::ptrdiff_t each = (analysed ? format.analysis : format.picture.size).area();
+  const std::ptrdiff_t all = !on_gpu ? kPixelsOnCpu : analysed ? kAnalysedPixels : kPicturePixels;
+  return static_cast<int>(
+      std::clamp<std::ptrdiff_t>(all / each, 1, on_gpu ? kMostFrames : kMostFramesOnCpu));
+}
+
+Batcher::Batcher(std::span<const StageDescriptor> stages,
+                 std::span<const LogicalDevice* const> devices, const LogicalDevice& home,
+                 const StreamFormat& format, Workers& workers, Observers observers)
+    : capacity_(batch_capacity(stages.front(), format, all_gpus(without_host(devices)))),
+      free_places_(batches_in_flight(stages, without_host(devices))),
+      graph_(wire(stages, devices, capacity_), home, format, workers, observers,
+             std::bind_front(&Batcher::deliver, this)) {}
+
+void Batcher::submit(std::span<Request> requests) {
+  const std::scoped_lock lock(mutex_);
+  std::ranges::move(requests, std::back_inserter(waiting_));
+  launch();
+}
+
+void Batcher::flush() {
+  const std::scoped_lock lock(mutex_);
+  for (Request& request : waiting_) request.patient = false;
+  launch();
+}
+
+int Batcher::withdraw(const StageChain* chain) {
+  const std::scoped_lock lock(mutex_);
+  return static_cast<int>(
+      std::erase_if(waiting_, [&](const Request& request) { return request.chain == chain; }));
+}
+
+void Batcher::launch() {
+  const auto worth_a_batch = [&] {
+    return 2 * std::ssize(waiting_) >= capacity_ ||
+           !std::ranges::all_of(waiting_, &Request::patient);
+  };
+  for (; free_places_ > 0 && worth_a_batch(); --free_places_) {
+    const auto end = waiting_.begin() + std::min<std::ptrdiff_t>(capacity_, std::ssize(waiting_));
+    graph_.put({std::move_iterator(waiting_.begin()), std::move_iterator(end)});
+    waiting_.erase(waiting_.begin(), end);
+  }
+}
+
+// A chain gets all its frames at once, so that they stay together in its next section.
+void Batcher::deliver(std::vector<Request> requests) {
+  {
+    const std::scoped_lock lock(mutex_);
+    ++free_places_;
+    launch();
+  }
+  std::ranges::stable_sort(requests, std::less(), &Request::chain);
+  for (auto first = requests.begin(); first != requests.end();) {
+    const auto end = std::ranges::upper_bound(requests, first->chain, std::less(), &Request::chain);
+    first->chain->take_back({first, end});
+    first = end;
+  }
+}
+
+}  // namespace pulvinar::stream

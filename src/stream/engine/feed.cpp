@@ -1,0 +1,219 @@
+#include "stream/engine/feed.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "stream/engine/engine.h"
+#include "stream/engine/frame_router.h"
+
+namespace pulvinar::stream {
+namespace {
+
+devices::PictureBuffer test_picture(devices::Queue& queue, const PictureFormat& format) {
+  std::vector<std::uint8_t> samples(2 * (format.size.width + 1) + format.size.height);
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = i * i % 251;
+  devices::PictureBuffer drawn = devices::allocate_picture(queue.device().staging(), format);
+  for (const auto plane : {drawn.picture.luma, drawn.picture.cb, drawn.picture.cr}) {
+    const int bytes = plane.data == drawn.picture.luma.data ? 1 : format.chroma_step();
+    for (int y = 0; y < plane.size.height; ++y) {
+      std::copy_n(&samples[y], (plane.size.width - 1) * bytes + 1, plane.row(y));
+    }
+  }
+  devices::PictureBuffer picture = devices::allocate_picture(queue.device().memory(), format);
+  devices::copy_picture(queue, picture.picture, drawn.picture);
+  queue.finish();
+  return picture;
+}
+
+}  // namespace
+
+Feed::Feed(FrameRouter& router, const Placement& placement, const StreamFormat& format, Pace pace)
+    : router_(router),
+      home_(*placement.home),
+      format_(format),
+      patient_(pace == Pace::ahead),
+      chain_(router.engine(), router.schedule(), Phase::parallel, placement, format, router.mutex_,
+             [this] {
+               router_.advance();
+               admit_backlog();
+             }) {
+  make_source_stages(*placement.pictures);
+  forget_history();
+  set_limits(pace);
+}
+
+void Feed::make_source_stages(const LogicalDevice& holder) {
+  const Observers observers = router_.engine().observers();
+  const Schedule& schedule = router_.schedule();
+  source_.stages.clear();
+  source_.queue = holder.device->make_queue();
+  for (const StageDescriptor& stage : schedule.stages().first(schedule.sections().front().count)) {
+    source_.stages.emplace_back(StageClock(observers, stage.name, holder.label, router_.stream()),
+                                stage.make({queue(), holder, home_, format_, observers}));
+  }
+  source_.holder = &holder;
+}
+
+void Feed::set_limits(Pace pace) {
+  constexpr std::size_t kHostBytes = 64 << 20;
+  constexpr std::size_t kMostDeviceBytes = 1 << 30;
+  constexpr std::size_t kSharesOfDevice = 64;  // Eight decoders then take an eighth of a GPU.
+  constexpr std::size_t kFewestFrames = 3;     // One each for decoding, the stages and encoding.
+  constexpr int kFramesAhead = 1024;
+  constexpr int kLiveFrames = 4;
+  constexpr double kBacklogSeconds = 0.2;  // Rides out a hiccup, or a burst from the network.
+
+  const Schedule& schedule = router_.schedule();
+  const auto affordable = [&](Phase phase) {
+    std::size_t bytes = kHostBytes;
+    if (pace == Pace::ahead && source_.holder->is_gpu() && schedule.keeps(kPicture, phase)) {
+      bytes = std::clamp(home_.device->memory_bytes() / kSharesOfDevice, bytes, kMostDeviceBytes);
+    }
+    return static_cast<int>(std::max(kFewestFrames, bytes / schedule.bytes_after(phase, format_)));
+  };
+  const int finished = affordable(Phase::parallel);
+  most_busy_ = std::min(chain_.depth(), affordable(Phase::source));
+  switch (pace) {
+    case Pace::steady:
+      most_held_ = std::min(most_busy_ + static_cast<int>(kFewestFrames), finished);
+      break;
+    case Pace::ahead:
+      most_held_ = std::min(kFramesAhead, finished);
+      break;
+    case Pace::caller:
+      most_busy_ = chain_.depth();
+      most_held_ = std::numeric_limits<int>::max();
+      break;
+    case Pace::live:
+      const int fitting = std::min(finished, affordable(Phase::source));
+      const double backlog = std::ceil(kBacklogSeconds * format_.frame_rate.value());
+      most_busy_ = most_held_ = std::min(kLiveFrames, fitting);
+      most_backlog_ = static_cast<int>(std::clamp<double>(backlog, 1, std::min(fitting, 64)));
+  }
+}
+
+void Feed::forget_history() {
+  states_ = make_states(router_.schedule(), format_, Phase::source, Phase::parallel);
+}
+
+void Feed::begin_run(bool is_last) {
+  const std::scoped_lock lock(router_.mutex_);
+  router_.runs_.push_back(this);
+  router_.last_run_begun_ = is_last;
+}
+
+void Feed::end_run(std::exception_ptr failure) {
+  forget_history();
+  const auto marker = std::make_shared<Ticket>();
+  marker->ends_run = true;
+  marker->failure = std::move(failure);
+  const std::scoped_lock lock(router_.mutex_);
+  backlog_.push_back(marker);
+  admit_backlog();
+  chain_.flush();
+  router_.advance();
+}
+
+std::shared_ptr<Ticket> Feed::prepare(media::Frame frame, Ratio pixel_aspect) {
+  const Schedule& schedule = router_.schedule();
+  const LogicalDevice& holder = router_.engine().devices().find(frame.device);
+  if (&holder != source_.holder) make_source_stages(holder);  // As after a reconnection.
+  auto ticket = std::make_shared<Ticket>();
+  ticket->demand = frame.lead_in ? Schedule::kHistory : schedule.poll_demand();
+  ticket->states = states_;
+  ticket->done.resize(schedule.stages().size());
+
+  FrameContext& context = ticket->frame;
+  context.size = format_.picture.size;
+  context.pixel_aspect = pixel_aspect;
+  context.stated_time = frame.time;
+  context.set(kPicture, {std::exchange(frame.buffer, {}), &holder});
+  context.decoded = std::move(frame);
+
+  // Timed on the host, since events for each frame would cost a GPU's driver more than the work.
+  for (std::size_t index = 0; const auto& [clock, stage] : source_.stages) {
+    const StageClock::Scope scope(clock);
+    const Batch::Copies none;
+    Batch batch({{&context, (*states_)[index++].get()}}, holder, none, nullptr);
+    stage->enqueue(batch);
+    queue().finish();
+  }
+  schedule.sections().front().trim(context, ticket->demand);
+  return ticket;
+}
+
+bool Feed::push(std::shared_ptr<Ticket> ticket, const std::stop_token& stop) {
+  std::unique_lock lock(router_.mutex_);
+  if (!has_room()) chain_.flush();
+  if (!room_.wait(lock, stop, [&] { return has_room(); })) return false;
+  backlog_.push_back(std::move(ticket));
+  admit_backlog();
+  router_.advance();
+  return true;
+}
+
+bool Feed::offer(std::shared_ptr<Ticket> ticket) {
+  const std::scoped_lock lock(router_.mutex_);
+  backlog_.push_back(std::move(ticket));
+  admit_backlog();
+  router_.advance();
+  if (std::ssize(backlog_) <= most_backlog_) return false;
+  drop_oldest();
+  return true;
+}
+
+void Feed::drop_oldest() {
+  constexpr std::ptrdiff_t kMostPackets = 1024;  // Many seconds of sound.
+  Ticket& oldest = *backlog_[0];
+  Ticket& next = *backlog_[1];
+  if (next.states == oldest.states) next.frame.intervals += oldest.frame.intervals;
+
+  media::PassthroughPackets& kept = oldest.frame.decoded.passthrough;
+  media::PassthroughPackets& own = next.frame.decoded.passthrough;
+  kept.insert(kept.end(), own.begin(), own.end());
+  kept.erase(kept.begin(), kept.end() - std::min(kMostPackets, std::ssize(kept)));
+  own = std::move(kept);
+  backlog_.pop_front();
+}
+
+bool Feed::has_room() const {
+  return chain_.busy() < most_busy_ && held_ < most_held_;
+}
+
+void Feed::admit_backlog() {
+  for (; !backlog_.empty() && (has_room() || backlog_.front()->ends_run); backlog_.pop_front()) {
+    backlog_.front()->feed = this;
+    ++held_;
+    chain_.push(std::move(backlog_.front()), patient_);
+  }
+  chain_.submit();
+  if (has_room()) room_.notify_one();
+}
+
+double Feed::time(std::span<const media::Frame> frames) {
+  std::vector<std::shared_ptr<Ticket>> tickets;
+  for (const media::Frame& frame : frames) tickets.push_back(prepare(frame, {}));
+  std::unique_lock lock(router_.mutex_);
+  const Clock::time_point begin = Clock::now();
+  for (auto& ticket : tickets) chain_.push(std::move(ticket));
+  chain_.submit();
+  room_.wait(lock, [&] { return chain_.busy() == 0; });
+  const double seconds = seconds_between(begin, Clock::now());
+  while (chain_.size() > 0) {
+    if (const std::exception_ptr failure = chain_.pop()->failure) std::rethrow_exception(failure);
+  }
+  return seconds / static_cast<double>(frames.size());
+}
+
+double Feed::warm_up(int frames) {
+  media::Frame frame;
+  frame.buffer = test_picture(queue(), format_.picture);
+  frame.device = source_.holder->device.get();
+  const double seconds = time(std::vector(frames, frame));
+  forget_history();
+  return seconds;
+}
+
+}  // namespace pulvinar::stream

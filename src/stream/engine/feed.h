@@ -1,0 +1,101 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <utility>
+#include <vector>
+
+#include "stream/engine/stage_chain.h"
+
+namespace pulvinar::stream {
+
+class FrameRouter;
+
+/// How far a feed may run ahead of the sinks. This is the engine's back-pressure.
+enum class Pace {
+  steady,  ///< Enough to keep the stages busy.
+  ahead,   ///< Whole segments, while those before them are written.
+  live,    ///< Hardly at all: it drops frames instead.
+  caller,  ///< Any distance, since the thread that pushes may be the one that takes the results.
+};
+
+/// Where one decoder's frames enter a stream. It runs the stages of the source phase, and sends the
+/// frames through those of the parallel phase. One thread at a time may push.
+///
+/// Frames come in runs: a whole input, or one segment of it. Each run has a history of its own.
+class Feed {
+ public:
+  Feed(FrameRouter& router, const Placement& placement, const StreamFormat& format, Pace pace);
+
+  /// That of the source stages, for work that the pictures must wait for.
+  [[nodiscard]] devices::Queue& queue() const { return *source_.queue; }
+
+  /// How many frames keep its stages busy.
+  [[nodiscard]] int depth() const { return most_busy_; }
+
+  /// The most frames in a batch of its first section.
+  [[nodiscard]] int batch_capacity() const { return chain_.first_capacity(); }
+
+  /// Runs leave the stream in the order in which they began.
+  void begin_run(bool is_last);
+
+  /// The stream throws `failure`, if there is one, after the frames so far.
+  void end_run(std::exception_ptr failure = nullptr);
+
+  /// The next frame does not follow from those before it.
+  void forget_history();
+
+  /// Runs the source stages, and waits for them. A lead-in only fills the stages' history.
+  std::shared_ptr<Ticket> prepare(media::Frame frame, Ratio pixel_aspect);
+
+  /// Waits for room. Returns false if it is stopped first.
+  bool push(std::shared_ptr<Ticket> ticket, const std::stop_token& stop);
+
+  /// Never waits. Returns whether an older frame was dropped for this one.
+  bool offer(std::shared_ptr<Ticket> ticket);
+
+  /// Sends `frames` through the parallel stages all at once, outside any run, and drops their
+  /// results. Returns the seconds that each took there.
+  double time(std::span<const media::Frame> frames);
+
+  /// The same with test pictures.
+  double warm_up(int frames);
+
+ private:
+  friend FrameRouter;
+
+  /// The stages of the source phase, on the device that holds the pictures.
+  struct SourceStages {
+    const LogicalDevice* holder = nullptr;
+    std::unique_ptr<devices::Queue> queue;
+    std::vector<std::pair<StageClock, std::unique_ptr<Stage>>> stages;
+  };
+
+  void make_source_stages(const LogicalDevice& holder);
+  void set_limits(Pace pace);
+  [[nodiscard]] bool has_room() const;
+  void admit_backlog();
+  void drop_oldest();
+
+  FrameRouter& router_;
+  const LogicalDevice& home_;
+  StreamFormat format_;
+  bool patient_;  ///< Nobody waits for each frame, so fuller batches are worth a delay.
+  SourceStages source_;
+  std::shared_ptr<const StageStates> states_;
+
+  // The rest is guarded by the router's mutex.
+  int most_busy_ = 0;
+  int most_held_ = 0;
+  int most_backlog_ = 0;
+  int held_ = 0;  ///< Frames that it has sent on, and that the sinks have not reached.
+  std::deque<std::shared_ptr<Ticket>> backlog_;
+  std::condition_variable_any room_;
+  StageChain chain_;
+};
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,215 @@
+#include "stream/engine/frame_router.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace pulvinar::stream {
+
+std::shared_ptr<StageStates> make_states(const Schedule& schedule, const StreamFormat& format,
+                                         Phase first, Phase last) {
+  auto states = std::make_shared<StageStates>(schedule.stages().size());
+  for (const Section& section : schedule.sections()) {
+    if (section.phase < first || section.phase > last) continue;
+    for (int index = section.first; index < section.first + section.count; ++index) {
+      const auto& make = schedule.stages()[index].make_state;
+      if (make) (*states)[index] = make(format);
+    }
+  }
+  return states;
+}
+
+FrameRouter::FrameRouter(Engine& engine, const Schedule& schedule, int stream)
+    : engine_(engine), schedule_(schedule), stream_(stream) {}
+
+FrameRouter::~FrameRouter() {
+  disconnect();
+  delayed_.reset();
+}
+
+Feed& FrameRouter::add_feed(const Placement& placement, const StreamFormat& format, Pace pace) {
+  auto feed = std::make_unique<Feed>(*this, placement, format, pace);
+  const std::scoped_lock lock(mutex_);
+  return *feeds_.emplace_back(std::move(feed));
+}
+
+void FrameRouter::connect(const Placement& placement, const StreamFormat& format,
+                          std::int64_t first_number) {
+  const auto make_chain = [&](Phase phase) {
+    return std::make_unique<StageChain>(engine_, schedule_, phase, placement, format, mutex_,
+                                        [this] { advance(); });
+  };
+  auto ordered = make_chain(Phase::ordered);
+  auto delayed = delayed_ ? nullptr : make_chain(Phase::delayed);
+  const std::shared_ptr<StageStates> states =
+      make_states(schedule_, format, Phase::ordered, Phase::delayed);
+
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t index = 0; const StageDescriptor& stage : schedule_.stages()) {
+    // Other states may be on a device that has failed.
+    if (states_ && stage.ordered) (*states)[index] = (*states_)[index];
+    if (!states_ && stage.future) look_ahead_.emplace(stage.future(format));
+    ++index;
+  }
+  if (!states_) next_number_ = first_number;
+  states_ = states;
+  ordered_ = std::move(ordered);
+  if (delayed) delayed_ = std::move(delayed);
+  advance();
+}
+
+void FrameRouter::advance() {
+  if (!delayed_) return;
+  for (bool moved = ordered_ != nullptr; moved;) {
+    moved = false;
+    while (ordered_->ready() != nullptr && !ordered_->ready()->failure) {
+      std::shared_ptr<Ticket> ticket = ordered_->pop();
+      moved = true;
+      if (!look_ahead_) {
+        delayed_->push(std::move(ticket));
+        continue;
+      }
+      release_window(*ticket);
+      note_safe(*ticket);
+      look_ahead_->push(std::move(ticket));
+      while (auto due = look_ahead_->pop(false)) delayed_->push(std::move(due));
+    }
+    while (admit_next()) moved = true;
+    ordered_->submit();
+  }
+  if (look_ahead_ && has_ended()) {
+    while (auto due = look_ahead_->pop(true)) delayed_->push(std::move(due));
+  }
+  delayed_->submit();
+  const bool stalled = source_failure_ || (ordered_ && ordered_->ready() != nullptr);
+  if (delayed_->ready() != nullptr || has_ended() || stalled) changed_.notify_one();
+}
+
+/// Moves the stream's next frame from its feed to the ordered stages, if both are ready.
+bool FrameRouter::admit_next() {
+  if (runs_.empty() || source_failure_) return false;
+  Feed& feed = *runs_.front();
+  const Ticket* const next = feed.chain_.ready();
+  if (next == nullptr) return false;
+  if (next->failure || next->ends_run || next->frame.decoded.lead_in) {
+    const std::shared_ptr<Ticket> ticket = feed.chain_.pop();
+    source_failure_ = ticket->failure;
+    if (ticket->ends_run) runs_.pop_front();
+    release_window(*ticket);
+    return true;
+  }
+  const int window = schedule_.lockstep()
+                         ? static_cast<int>(awaited_)
+                         : std::min(feed.most_held_, ordered_->depth() + feed.depth());
+  if (ordered_->size() + delayed_->size() >= window) return false;
+
+  std::shared_ptr<Ticket> ticket = feed.chain_.pop();
+  ticket->states = states_;
+  ticket->frame.stream = stream_;
+  ticket->frame.number = next_number_++;
+  resume_.latest_seen = ticket->frame.time();
+  restore_findings(*ticket);
+  ordered_->push(std::move(ticket));
+  return true;
+}
+
+void FrameRouter::restore_findings(Ticket& ticket) {
+  const double time = ticket.frame.time();
+  while (!dropped_.empty() && dropped_.front()->frame.time() < time) dropped_.pop_front();
+  if (dropped_.empty() || dropped_.front()->frame.time() != time) return;
+  const std::shared_ptr<Ticket> earlier = std::move(dropped_.front());
+  dropped_.pop_front();
+  for (std::size_t index = 0; index < ticket.done.size(); ++index) {
+    const StageDescriptor& stage = schedule_.stages()[index];
+    if (!stage.ordered || earlier->done[index] == 0) continue;
+    for (const SlotId& slot : stage.writes) ticket.frame.assign(slot, earlier->frame.at(slot));
+    ticket.done[index] = 1;
+  }
+}
+
+void FrameRouter::release_window(Ticket& ticket) {
+  Feed* const feed = std::exchange(ticket.feed, nullptr);
+  if (feed == nullptr) return;
+  --feed->held_;
+  feed->admit_backlog();
+}
+
+void FrameRouter::note_safe(const Ticket& ticket) {
+  resume_.at = Clock::now();
+  resume_.times.push_back(ticket.frame.time());
+  if (std::ssize(resume_.times) > std::max(schedule_.overlap(), 1)) resume_.times.pop_front();
+}
+
+bool FrameRouter::has_ended() const {
+  return last_run_begun_ && runs_.empty() && !source_failure_ &&
+         (!ordered_ || ordered_->size() == 0);
+}
+
+std::shared_ptr<Ticket> FrameRouter::front(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const auto next_failure = [&]() -> std::exception_ptr {
+    if (delayed_->size() > 0 || !ordered_) return nullptr;
+    if (ordered_->size() == 0) return source_failure_;
+    return ordered_->ready() != nullptr ? ordered_->ready()->failure : nullptr;
+  };
+  if (stop.stop_requested() || !delayed_) return nullptr;
+  awaited_ = true;
+  advance();
+  changed_.wait(lock, stop, [&] {
+    return delayed_->ready() != nullptr || next_failure() || (has_ended() && delayed_->size() == 0);
+  });
+  awaited_ = false;
+  if (stop.stop_requested()) return nullptr;
+  std::shared_ptr<Ticket> ticket = delayed_->size() > 0 ? delayed_->tickets().front() : nullptr;
+  if (const auto failure = ticket ? ticket->failure : next_failure())
+    std::rethrow_exception(failure);
+  if (ticket) release_window(*ticket);
+  return ticket;
+}
+
+void FrameRouter::pop() {
+  const std::scoped_lock lock(mutex_);
+  const std::shared_ptr<Ticket> ticket = delayed_->pop();
+  if (!look_ahead_) note_safe(*ticket);
+  advance();
+}
+
+ResumePoint FrameRouter::disconnect() {
+  // Freed after the lock, which their destructors take.
+  std::unique_ptr<StageChain> ordered;
+  std::list<std::unique_ptr<Feed>> feeds;
+
+  std::unique_lock lock(mutex_);
+  ordered = std::move(ordered_);
+  runs_.clear();
+  last_run_begun_ = false;
+  source_failure_ = nullptr;
+  for (const auto& feed : feeds_) feed->backlog_.clear();
+  for (const auto& feed : feeds_) feed->chain_.cancel(lock);
+  if (ordered) {
+    std::deque<std::shared_ptr<Ticket>> dropped = ordered->cancel(lock);
+    for (auto place = dropped.begin(); !look_ahead_ && delayed_->size() > 0; ++place) {
+      place = dropped.insert(place, delayed_->pop());
+    }
+    next_number_ -= std::ssize(dropped);
+    dropped_.insert(dropped_.begin(), dropped.begin(), dropped.end());
+  }
+  feeds = std::exchange(feeds_, {});
+  return resume_;
+}
+
+void FrameRouter::drain() {
+  const std::scoped_lock lock(mutex_);
+  last_run_begun_ = true;
+}
+
+std::vector<FrameContext*> FrameRouter::kept_frames() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<FrameContext*> frames;
+  if (!look_ahead_) return frames;
+  for (const auto* tickets : {&delayed_->tickets(), &look_ahead_->tickets()}) {
+    for (const auto& ticket : *tickets) frames.push_back(&ticket->frame);
+  }
+  return frames;
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,60 @@
+#include "stream/engine/sink_set.h"
+
+#include <utility>
+
+#include "core/log.h"
+
+namespace pulvinar::stream {
+
+SinkSet::SinkSet(const Schedule& schedule, SourceInfo source, Observers observers, int stream)
+    : source_(std::move(source)) {
+  for (const SinkDescriptor& sink : schedule.sinks()) {
+    entries_.push_back({&sink, schedule.demand_of_sink(entries_.size()),
+                        StageClock(observers, sink.name, "host", stream), sink.open(source_)});
+  }
+}
+
+void SinkSet::write(const Ticket& ticket) {
+  if (time_ != ticket.frame.time()) next_ = 0;
+  time_ = ticket.frame.time();
+  for (; next_ < entries_.size(); ++next_) {
+    if ((entries_[next_].demand & ticket.demand) != 0) write_to(entries_[next_], ticket.frame);
+  }
+  next_ = 0;
+}
+
+void SinkSet::write_to(Entry& entry, const FrameContext& frame) {
+  const StageClock::Scope scope(entry.clock);
+  // A replacement gets the frame that the sink before it has failed on.
+  for (bool is_first = true;; is_first = false) {
+    if (!entry.sink) entry.sink = entry.descriptor->replace(source_, *entry.error);
+    try {
+      if (entry.sink) entry.sink->write(frame);
+      return;
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const Error& error) {
+      if (!entry.descriptor->replace) throw;
+      entry.error = error;
+    }
+    try {
+      const std::unique_ptr<Sink> failed = std::move(entry.sink);
+      failed->finish({});
+      failed->commit();
+    } catch (const Error& error) {
+      log::debug("{}: {}", entry.descriptor->name, error.what());
+    }
+    if (!is_first) return;
+  }
+}
+
+void SinkSet::commit(const media::PassthroughPackets& trailing) {
+  for (const Entry& entry : entries_) {
+    if (entry.sink) entry.sink->finish(trailing);
+  }
+  for (const Entry& entry : entries_) {
+    if (entry.sink) entry.sink->commit();
+  }
+}
+
+}  // namespace pulvinar::stream

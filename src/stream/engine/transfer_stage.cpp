@@ -1,0 +1,147 @@
+#include "stream/engine/transfer_stage.h"
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "devices/transfer.h"
+#include "stream/engine/device_pool.h"
+
+namespace pulvinar::stream {
+namespace {
+
+using devices::PictureBuffer;
+using devices::PlaneBatch;
+
+SlotId copy_of(SlotId slot, const LogicalDevice& target) {
+  slot.copy_on = &target;
+  return slot;
+}
+
+class TransferStage final : public Stage {
+ public:
+  TransferStage(const StageSetup& setup, Slots slots, const LogicalDevice* target, int capacity)
+      : queue_(setup.queue), slots_(std::move(slots)), target_(*target), capacity_(capacity) {}
+
+  void enqueue(Batch& batch) override {
+    for (const SlotId& slot : slots_) {
+      const std::type_info& type = batch[0].at(slot).type();
+      if (type == typeid(Resident<PictureBuffer>)) {
+        for (int index = 0; index < batch.size(); ++index) copy_picture(batch, index, slot);
+      } else if (type == typeid(Resident<PlaneBatch<float>>)) {
+        pack_planes<float>(batch, slot);
+      } else {
+        pack_planes<std::uint8_t>(batch, slot);
+      }
+    }
+    for (devices::Queue* other : std::exchange(others_in_use_, {})) other->notify(batch.defer());
+  }
+
+ private:
+  void copy_picture(Batch& batch, int index, const SlotId& slot) {
+    auto [picture, holder] = std::any_cast<Resident<PictureBuffer>>(batch[index].at(slot));
+    const auto hop = [&, &source = picture](devices::Queue& queue, devices::BufferPool& pool) {
+      PictureBuffer copy = devices::allocate_picture(pool, source.picture.format);
+      batch.keep(copy.owner);
+      devices::copy_picture(queue, copy.picture, source.picture);
+      source = std::move(copy);
+    };
+    if (is_staged(*holder)) {
+      hop(queue_on(*holder), holder->device->staging());
+      queue_.wait_for(*queue_on(*holder).record());
+    }
+    if (!can_read(target_, *holder)) hop(queue_from(*holder), landing_from(*holder));
+    batch[index].assign(copy_of(slot, target_), Resident<PictureBuffer>{picture, &target_});
+  }
+
+  template <class T>
+  void pack_planes(Batch& batch, const SlotId& slot) {
+    using Part = Resident<PlaneBatch<T>>;
+    const auto part = [&](int index) -> const Part& {
+      return std::any_cast<const Part&>(batch[index].at(slot));
+    };
+    const int each = part(0).pixels.count();
+    const auto end_of_run = [&](int end) {
+      while (++end < batch.size() && part(end).pixels.follows(part(end - 1).pixels)) {
+      }
+      return end;
+    };
+    if (can_read(target_, *part(0).device) && end_of_run(0) == batch.size()) {
+      for (int i = 0; i < batch.size(); ++i) batch[i].assign(copy_of(slot, target_), part(i));
+      return;
+    }
+    // Room for a full batch, so that all batches share the same few blocks of the pool.
+    const PlaneBatch<T> packed(landing_from(*part(0).device), part(0).pixels.size(),
+                               each * capacity_);
+    for (int i = 0; i < batch.size(); ++i) {
+      batch[i].assign(copy_of(slot, target_), Part{packed.slice(i * each, each), &target_});
+    }
+    for (int first = 0, end = 0; first < batch.size(); first = end) {
+      end = end_of_run(first);
+      const auto& [planes, holder] = part(first);
+      T* const place = packed[first * each].data;
+      const std::size_t bytes = planes.bytes() * (end - first);
+      if (is_staged(*holder)) {
+        devices::copy_between(queue_on(*holder), planes.data(), queue_, place, bytes,
+                              devices::Route::staged);
+      } else {
+        queue_from(*holder).copy(place, planes.data(), bytes);
+      }
+    }
+  }
+
+  /// Whether it is another GPU, which the target cannot read directly.
+  bool is_staged(const LogicalDevice& holder) {
+    if (!holder.is_gpu() || !target_.is_gpu()) return false;
+    const auto [route, is_new] = routes_.try_emplace(&holder);
+    if (is_new) route->second = devices::find_route(*holder.device, *target_.device);
+    return route->second == devices::Route::staged;
+  }
+
+  [[nodiscard]] bool is_download(const LogicalDevice& holder) const {
+    return holder.is_gpu() && !target_.is_gpu();
+  }
+
+  devices::BufferPool& landing_from(const LogicalDevice& holder) const {
+    return is_download(holder) ? holder.device->staging() : target_.device->memory();
+  }
+
+  devices::Queue& queue_from(const LogicalDevice& holder) {
+    return is_download(holder) ? queue_on(holder) : queue_;
+  }
+
+  devices::Queue& queue_on(const LogicalDevice& device) {
+    if (device.device.get() == &queue_.device()) return queue_;
+    std::unique_ptr<devices::Queue>& queue = others_[&device];
+    if (!queue) queue = device.device->make_queue();
+    others_in_use_.insert(queue.get());
+    return *queue;
+  }
+
+  devices::Queue& queue_;
+  Slots slots_;
+  const LogicalDevice& target_;
+  int capacity_;
+  std::map<const LogicalDevice*, devices::Route> routes_;
+  std::map<const LogicalDevice*, std::unique_ptr<devices::Queue>> others_;
+  std::set<devices::Queue*> others_in_use_;
+};
+
+}  // namespace
+
+// Logical CPUs copy between each other as GPUs would, so that this code runs without a GPU.
+bool can_read(const LogicalDevice& reader, const LogicalDevice& holder) {
+  if (&reader == &holder) return true;
+  return (reader.is_host || holder.is_host) && !reader.is_gpu() && !holder.is_gpu();
+}
+
+StageDescriptor transfer_stage(std::string name, const Slots& slots, const LogicalDevice& target,
+                               int capacity) {
+  StageDescriptor stage{.name = std::move(name),
+                        .reads_in_place = slots,
+                        .make = stage_factory<TransferStage>(slots, &target, capacity)};
+  for (const SlotId& slot : slots) stage.writes.push_back(copy_of(slot, target));
+  return stage;
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/atomic_file.h"
+#include "devices/discovery.h"
+#include "stream/jobs/models.h"
+#include "stream/jobs/presets.h"
+#include "stream/sources/input.h"
+
+namespace pulvinar::stream {
+
+class MetadataWriter;
+
+/// What one job, or several alike, are done with.
+struct JobSetup {
+  std::shared_ptr<const options::Settings> settings;
+  Models models;
+  options::Placement placement;  ///< From `choose_placement`.
+  bool among_several;
+};
+
+/// An engine, and what its jobs share: it makes streams of them. Thread safe.
+class Launcher {
+ public:
+  /// Of the settings it takes only the trace, whose file it opens.
+  Launcher(const devices::DeviceSet& devices, const options::Settings& settings, Monitor& monitor,
+           const Tuning& tuning = {});
+
+  [[nodiscard]] Engine& engine() { return engine_; }
+  [[nodiscard]] InputServices& inputs() { return inputs_; }
+
+  /// For Engine::add_stream. Records go to `shared_metadata`, if that is not null.
+  StreamSpec describe(const Job& job, const JobSetup& setup,
+                      MetadataWriter* shared_metadata = nullptr);
+
+  /// Once the streams have ended. A failure is only a warning.
+  void save_trace();
+
+ private:
+  trace::Timeline timeline_;
+  std::optional<AtomicFile> trace_file_;
+  Engine engine_;
+  Presets presets_{engine_};
+  InputServices inputs_;
+};
+
+}  // namespace pulvinar::stream

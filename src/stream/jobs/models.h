@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "options/settings.h"
+#include "stream/stages/stages.h"
+
+namespace pulvinar::stream {
+
+/// The models that some settings name.
+struct Models {
+  GazeModelPtr gaze;
+  std::shared_ptr<const models::Recogniser> recogniser;  ///< Null if they name none.
+
+  /// A copy of the recogniser that can learn, or null.
+  [[nodiscard]] std::shared_ptr<models::UpdatableRecogniser> updatable_recogniser() const;
+};
+
+/// Reads each file, unless it is in use already and has not changed. Streams can share batches only
+/// if they have the very same model. Any thread may call it.
+Models load_models(const options::Settings& settings);
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,104 @@
+#include "stream/jobs/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "core/error.h"
+#include "core/redact.h"
+
+namespace pulvinar::stream {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr auto kNotFound = std::string_view::npos;
+constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
+
+/// Keeps the words of `text`, with one dash between them.
+std::string slug(std::string_view text) {
+  constexpr std::size_t kLongest = 120;
+  std::string words;
+  bool gap = false;
+  for (const unsigned char c : text.substr(0, kLongest)) {
+    const bool in_word = std::isalnum(c) != 0 || (c == '.' && !words.empty());
+    if (in_word && gap && !words.empty()) words += '-';
+    if (in_word) words += static_cast<char>(c);
+    gap = !in_word;
+  }
+  return words;
+}
+
+std::string url_name(std::string_view url) {
+  std::string address = redact(url);
+  if (const std::size_t at = address.rfind('@'); at != kNotFound) {
+    address.erase(0, at + 1);
+  } else if (const std::size_t scheme = address.find("//"); scheme != kNotFound) {
+    address.erase(0, scheme + 2);
+  }
+  fs::path path = address.substr(0, address.find_first_of("?#"));
+  if (path.has_parent_path()) path.replace_extension();
+  return slug(path.string());
+}
+
+/// What stands before the number, or else the folder's name.
+std::string sequence_name(const fs::path& pattern) {
+  std::string name = pattern.filename();
+  name.erase(std::min(name.find('%'), name.size()));
+  name.erase(name.find_last_not_of("_-. ") + 1);
+  return name.empty() ? pattern.parent_path().filename().string() : name;
+}
+
+std::string raw_name(const media::Locator& input) {
+  switch (input.kind) {
+    case media::LocatorKind::pipe:
+      return "stdin";
+    case media::LocatorKind::url:
+      return url_name(input.text);
+    case media::LocatorKind::sequence:
+      return sequence_name(input.text);
+    default:
+      return fs::path(input.text).stem();
+  }
+}
+
+/// The "{word}" that `text` starts with, or nothing.
+std::string_view leading_field(std::string_view text) {
+  const std::size_t end = text.find_first_not_of(kLetters, 1);
+  const bool field = text.starts_with('{') && end > 1 && end != kNotFound && text[end] == '}';
+  return field ? text.substr(0, end + 1) : "";
+}
+
+}  // namespace
+
+std::string name_of(const media::Locator& input) {
+  const std::string name = raw_name(input);
+  return name.find_first_not_of("./") == kNotFound ? "input" : name;
+}
+
+bool is_template(std::string_view pattern) {
+  return fill_template(pattern, "a", 0) != fill_template(pattern, "b", 1);
+}
+
+std::string fill_template(std::string_view pattern, std::string_view name, int stream) {
+  std::string filled;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const std::string_view field = leading_field(rest);
+    if (field.empty()) {
+      filled += rest[0];
+      rest.remove_prefix(rest.starts_with("{{") || rest.starts_with("}}") ? 2 : 1);
+      continue;
+    }
+    if (field != "{name}" && field != "{stream}") {
+      throw UsageError(fmt::format(
+          "unknown field {} in {}; use {{name}} or {{stream}}, or double the braces to keep them",
+          field, redact(pattern)));
+    }
+    filled += field == "{name}" ? std::string(name) : std::to_string(stream);
+    rest.remove_prefix(field.size());
+  }
+  return filled;
+}
+
+}  // namespace pulvinar::stream

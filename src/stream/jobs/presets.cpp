@@ -1,0 +1,116 @@
+#include "stream/jobs/presets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "core/error.h"
+#include "stream/stages/classifier_batcher.h"
+
+namespace pulvinar::stream {
+namespace {
+
+using options::Product;
+using options::Settings;
+
+/// An operator's command runs the model only for the sake of a filter.
+bool needs_saliency(const Settings& settings) {
+  const auto reads_heat = [](const options::StageSpec& spec) {
+    const OperatorSetup setup;
+    return std::ranges::any_of(spec.build(setup).stages, [&](const StageDescriptor& stage) {
+      return std::ranges::count(stage.reads, static_cast<const SlotId&>(setup.heat)) > 0;
+    });
+  };
+  return settings.product != Product::staged || std::ranges::any_of(settings.stages, reads_heat);
+}
+
+std::vector<StageDescriptor> model_stages(const Settings& settings, const GazeModelPtr& gaze,
+                                          const std::vector<Pathway>& shown) {
+  const auto pinned = [](StageDescriptor stage, std::optional<devices::DeviceId> pin) {
+    stage.pin = pin;
+    return stage;
+  };
+  const bool with_color = gaze && std::ranges::count(shown, Pathway::fused) > 0;
+  std::vector stages{scale_stage(with_color), pinned(static_stage(), settings.static_device),
+                     pinned(dynamic_stage(), settings.dynamic_device)};
+  if (gaze) stages.push_back(pinned(appearance_stage(gaze), settings.appearance_device));
+  stages.insert(stages.end(), {pinned(fusion_stage(gaze), settings.fusion_device),
+                               summary_stage(shown), map_stage(settings.pathway)});
+  return stages;
+}
+
+void add_operators(Preset& preset, const Settings& settings,
+                   std::span<const CustomOperator> custom) {
+  OperatorSetup setup{.heat = heat_slot(settings.pathway), .has_cuts = !preset.shown.empty()};
+  std::vector<Operator> operators;
+  std::set<std::string> keys;
+  const auto add = [&](const std::string& key, const auto& build) {
+    if (!keys.insert(key).second) throw UsageError(fmt::format("two stages are named '{}'", key));
+    setup.key = key;
+    const Operator& added = operators.emplace_back(build());
+    preset.stages.insert(preset.stages.end(), added.stages.begin(), added.stages.end());
+    preset.record.add(key, added);
+    preset.has_layers |= added.draw || added.picture;
+    setup.picture = added.picture.value_or(setup.picture);
+    ++setup.position;
+  };
+  for (const options::StageSpec& spec : settings.stages) {
+    add(spec.key(), [&] { return spec.build(setup); });
+  }
+  for (const CustomOperator& own : custom) {
+    add(own.key, [&] { return own.build(setup, preset.record); });
+  }
+  preset.stages.push_back(layers_stage(operators, setup.picture));
+}
+
+void add_outputs(Preset& preset, const Settings& settings, bool with_map) {
+  const models::ViewSettings view{settings.view, static_cast<float>(settings.opacity)};
+  const bool shows_heat = view.view != models::View::picture;
+  preset.stages.insert(preset.stages.end(),
+                       {overlay_stage(view, shows_heat ? preset.shown : std::vector<Pathway>{},
+                                      preset.has_layers && view.view != models::View::map),
+                        download_stage(kDrawing, kHostDrawing), rgb_stage(kPicture, kRgb),
+                        download_stage(kRgb, kHostRgb)});
+  if (settings.product != Product::reframed) return;
+  preset.stages.insert(preset.stages.end(), {hold_stage(),
+                                             crop_path_stage(settings.pathway, settings.aspect,
+                                                             settings.look_ahead, with_map),
+                                             crop_stage()});
+  preset.record.add_crop();
+}
+
+}  // namespace
+
+Preset Presets::build(const Settings& settings, const PresetInputs& inputs) {
+  const bool saliency = needs_saliency(settings);
+  Preset preset{{}, RecordFormat(saliency ? std::optional(settings.pathway) : std::nullopt)};
+  if (saliency) {
+    preset.shown = {Pathway::static_only, Pathway::dynamic_only, Pathway::fused};
+    if (!inputs.all_pathways) preset.shown = {settings.pathway};
+    preset.stages = model_stages(settings, inputs.gaze, preset.shown);
+    preset.stages.push_back(regions_stage(preset.shown, settings.pathway,
+                                          inputs.recogniser ? kUnlabelledRegions : kRegions,
+                                          inputs.earlier_ids));
+    preset.stages.push_back(quantiser_stage(settings.pathway, settings.strength));
+  }
+  if (inputs.recogniser) {
+    preset.stages.push_back(
+        label_stage(inputs.recogniser, classifier(settings.recognition_device)));
+  }
+  add_operators(preset, settings, inputs.operators);
+  add_outputs(preset, settings, inputs.with_map);
+  return preset;
+}
+
+std::shared_ptr<ClassifierBatcher> Presets::classifier(
+    const std::optional<devices::DeviceId>& pin) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<ClassifierBatcher>& batcher = classifiers_[pin ? to_string(*pin) : ""];
+  if (!batcher)
+    batcher = std::make_shared<ClassifierBatcher>(engine_.devices(), pin, engine_.observers());
+  return batcher;
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "options/settings.h"
+#include "stream/engine/engine.h"
+#include "stream/jobs/job.h"
+#include "stream/stages/stages.h"
+
+namespace pulvinar::stream {
+
+/// What decides a stream's stages, besides its settings.
+struct PresetInputs {
+  GazeModelPtr gaze;
+  std::shared_ptr<const models::UpdatableRecogniser> recogniser{};
+  std::span<const CustomOperator> operators{};
+  bool all_pathways = false;                          ///< The panel is drawn.
+  bool with_map = false;                              ///< A sink reads kMap.
+  std::shared_ptr<const std::int64_t> earlier_ids{};  ///< See `regions_stage`.
+};
+
+/// Every stage that the options could call for. A Schedule keeps those that its sinks need.
+struct Preset {
+  std::vector<StageDescriptor> stages;
+  RecordFormat record;
+  std::vector<Pathway> shown{};  ///< Those that have heat.
+  bool has_layers = false;
+};
+
+/// Turns options into stages, for one engine. Thread safe.
+class Presets {
+ public:
+  explicit Presets(Engine& engine) : engine_(engine) {}
+
+  /// Throws UsageError if two operators have one key.
+  Preset build(const options::Settings& settings, const PresetInputs& inputs);
+
+ private:
+  std::shared_ptr<ClassifierBatcher> classifier(const std::optional<devices::DeviceId>& pin);
+
+  Engine& engine_;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<ClassifierBatcher>> classifiers_;  ///< By their pins.
+};
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,190 @@
+#include "stream/jobs/run.h"
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include "core/limits.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "media/locator.h"
+#include "stream/jobs/device_choice.h"
+#include "stream/jobs/launcher.h"
+#include "stream/jobs/shared_metadata.h"
+
+namespace pulvinar::stream {
+namespace {
+
+/// An HTTP address shows only when it is open whether it is live. One that may be must not wait its
+/// turn behind another that does not answer.
+bool may_be_live(const media::Locator& input) {
+  if (input.kind != media::LocatorKind::url) return input.live;
+  const std::string path = lower_case(input.text.substr(0, input.text.find_first_of("?#")));
+  constexpr std::array kEndsOfFiles{".mp4",  ".m4v", ".mov", ".mkv",
+                                    ".webm", ".avi", ".gif", ".png"};
+  return input.live ||
+         std::ranges::none_of(kEndsOfFiles, [&](const char* end) { return path.ends_with(end); });
+}
+
+/// Starts all the live inputs at once, and the files a few at a time.
+class JobQueue {
+ public:
+  /// Throws UsageError if there are too many live inputs.
+  JobQueue(Launcher& launcher, std::span<const Job> jobs, JobSetup setup, std::stop_token stop)
+      : launcher_(launcher), jobs_(jobs), setup_(std::move(setup)), stop_(std::move(stop)) {
+    const bool paced = setup_.settings->realtime;
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      const media::Locator input = media::locate_input(jobs[index].input);
+      if (!input.live && paced) launcher.inputs().gate.expect(jobs[index].stream);
+      (may_be_live(input) || paced ? live_ : files_).push_back(index);
+    }
+    if (live_.size() > limits::kLiveInputs) {
+      throw UsageError(fmt::format("{} live or paced inputs are too many; run at most {} at once",
+                                   live_.size(), limits::kLiveInputs));
+    }
+    report_.jobs.resize(jobs.size());
+    shared_metadata_.emplace(jobs, *setup_.settings, stop_);
+  }
+
+  /// Returns when every job has ended, or will not start.
+  Report run() {
+    for (const std::size_t index : live_) start(index);
+    const std::size_t at_once = files_at_once();
+    while (true) {
+      for (; !files_.empty() && open_files_.size() < at_once && !stop_.stop_requested();
+           files_.pop_front()) {
+        open_files_.insert(files_.front());
+        start(files_.front());
+      }
+      if (streams_.empty()) break;
+      const Event event = next_event();
+      open_files_.erase(event.job);
+      if (event.ended) collect(event.job);
+    }
+    shared_metadata_->commit(report_.jobs);
+    return std::move(report_);
+  }
+
+ private:
+  /// A job has ended, or has turned out to be live, and so no longer counts as an open file.
+  struct Event {
+    std::size_t job;
+    bool ended;
+  };
+
+  [[nodiscard]] std::size_t files_at_once() const {
+    if (files_.empty() || setup_.placement == options::Placement::segments) return 1;
+    const bool encoding = !jobs_[files_.front()].video_output.empty();
+    std::size_t count = 0;
+    for (const LogicalDevice* device : launcher_.engine().devices().all()) {
+      count += decoders_for(*device, encoding);
+    }
+    return std::max<std::size_t>(count, 2);  // One is opened or finished while the other runs.
+  }
+
+  void start(std::size_t index) {
+    const Job& job = jobs_[index];
+    StreamSpec spec = launcher_.describe(job, setup_, shared_metadata_->find(job));
+    spec.stop = stop_;
+    spec.on_open = [this, index](const SourceInfo& source) {
+      if (source.video.live) post({index, false});
+    };
+    spec.on_end = [this, index](const StreamResult& /*result*/) { post({index, true}); };
+    try {
+      streams_.emplace(index, launcher_.engine().add_stream(std::move(spec)));
+    } catch (const std::system_error&) {
+      launcher_.inputs().gate.arrive(job.stream);
+      open_files_.erase(index);
+      report_.jobs[index] = {Outcome::failed,
+                             "the system has no thread left; run fewer inputs at once"};
+      log::warning("{}: {}", job.name, report_.jobs[index].error);
+    }
+  }
+
+  void collect(std::size_t index) {
+    const StreamResult& result = report_.jobs[index] = streams_.extract(index).mapped()->wait();
+    launcher_.inputs().gate.arrive(jobs_[index].stream);
+    if (result.latency) report_.latency.add(*result.latency);
+    if (result.outcome == Outcome::failed && result.live && setup_.among_several) {
+      log::warning("{}: given up: {}", jobs_[index].name,
+                   result.error);  // The end may be days away.
+    }
+  }
+
+  void post(Event event) {
+    const std::scoped_lock lock(mutex_);
+    events_.push_back(event);
+    posted_.notify_one();
+  }
+
+  Event next_event() {
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, [&] { return !events_.empty(); });
+    const Event event = events_.front();
+    events_.pop_front();
+    return event;
+  }
+
+  Launcher& launcher_;
+  std::span<const Job> jobs_;
+  JobSetup setup_;
+  std::stop_token stop_;
+  std::deque<std::size_t> live_;
+  std::deque<std::size_t> files_;
+  std::set<std::size_t> open_files_;
+  std::optional<SharedMetadata> shared_metadata_;
+  Report report_;
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::deque<Event> events_;
+  std::map<std::size_t, std::unique_ptr<Stream>> streams_;
+};
+
+void log_costs(const Monitor& monitor, const LatencyHistogram& latency) {
+  if (latency.count() > 0) {
+    log::debug("latency: {:.1f} ms for half of the frames, {:.1f} for 99%, {:.1f} at most",
+               1000 * latency.quantile(0.5), 1000 * latency.quantile(0.99),
+               1000 * latency.longest_seconds());
+  }
+  for (const StageTime& time : monitor.stage_times()) {
+    log::debug("{} on {}: {:.3f} ms a frame", time.stage, time.device,
+               1000 * time.seconds / static_cast<double>(time.frames));
+  }
+}
+
+}  // namespace
+
+Report run(std::span<const Job> jobs, const options::Settings& settings, Monitor& monitor,
+           std::stop_token stop) {
+  return run(jobs, settings, devices::open_devices(settings.devices), monitor, std::move(stop));
+}
+
+Report run(std::span<const Job> jobs, const options::Settings& settings,
+           const devices::DeviceSet& devices, Monitor& monitor, std::stop_token stop,
+           const Tuning& tuning) {
+  const Clock::time_point begin = Clock::now();
+  Launcher launcher(devices, settings, monitor, tuning);
+  launcher.inputs().stopped_decoders = std::make_shared<DeferredDecoderClose>();
+  JobQueue queue(
+      launcher, jobs,
+      {std::make_shared<options::Settings>(settings), load_models(settings),
+       choose_placement(jobs, settings, launcher.engine().devices().all()), jobs.size() > 1},
+      std::move(stop));
+  monitor.expect_jobs(jobs.size());
+
+  Report report = queue.run();
+  report.seconds = seconds_between(begin, Clock::now());
+  report.open_decoders = launcher.inputs().stopped_decoders;
+  log_costs(monitor, report.latency);
+  launcher.save_trace();
+  return report;
+}
+
+}  // namespace pulvinar::stream

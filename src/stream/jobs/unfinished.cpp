@@ -1,0 +1,46 @@
+#include "stream/jobs/unfinished.h"
+
+#include <sys/xattr.h>
+
+#include "core/log.h"
+#include "stream/jobs/place.h"
+
+namespace pulvinar::stream {
+namespace {
+
+constexpr const char* kAttribute = "user.pulvinar.unfinished";
+
+}  // namespace
+
+bool mark_unfinished(const Job& job) {
+  bool marked = true;
+  for (const std::string& output : {job.video_output, job.meta_output, job.maps_output}) {
+    for (const std::string& file : existing_files(media::locate_output(output))) {
+      marked &= setxattr(file.c_str(), kAttribute, "1", 1, 0) == 0;
+    }
+  }
+  return marked;
+}
+
+bool is_unfinished(const std::string& file) {
+  return getxattr(file.c_str(), kAttribute, nullptr, 0) >= 0;
+}
+
+bool settle(const Job& job, const StreamResult& result) {
+  const bool cut_short = result.outcome == Outcome::interrupted && result.frames > 0;
+  if (result.outcome == Outcome::done || (cut_short && result.live)) return true;
+  if (cut_short && !mark_unfinished(job)) {
+    log::warning("the outputs of {} are cut short; remove them before using --skip-existing",
+                 job.name);
+  }
+  return false;
+}
+
+bool settle(const Plan& plan, const Report& report) {
+  bool complete = true;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i)
+    complete &= settle(plan.jobs[i], report.jobs[i]);
+  return complete;
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,41 @@
+#include "stream/sinks/record_format.h"
+
+namespace pulvinar::stream {
+
+RecordFormat::RecordFormat(std::optional<Pathway> pathway) : pathway_(pathway) {
+  if (pathway) reads_ = {kCut, summary_slot(*pathway), kRegions};
+}
+
+void RecordFormat::add_crop() {
+  has_crop_ = true;
+  reads_.push_back(kCrop);
+}
+
+void RecordFormat::add(const std::string& key, const Operator& source) {
+  operators_.emplace_back(key, source.report);
+  reads_.insert(reads_.end(), source.reported.begin(), source.reported.end());
+}
+
+Record RecordFormat::record_of(const FrameContext& frame) const {
+  Record record{.stream = frame.stream,
+                .frame = frame.number,
+                .time = frame.stated_time,
+                .size = frame.size,
+                .saliency = pathway_.has_value()};
+  if (pathway_) {
+    record.cut = frame.get(kCut);
+    record.peak = frame.get(summary_slot(*pathway_)).peak;
+    record.regions = frame.get(kRegions);
+  }
+  if (has_crop_) record.crop = frame.get(kCrop);
+  if (operators_.empty()) return record;
+  JsonWriter json(record.stages);
+  json.begin_object();
+  for (const auto& [key, report] : operators_) {
+    if (report) report(frame, json.key(key));
+  }
+  json.end_object();
+  return record;
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,113 @@
+#include "stream/sources/input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+#include <utility>
+
+#include "core/log.h"
+#include "media/locator.h"
+#include "stream/sources/file_source.h"
+#include "stream/sources/live_source.h"
+#include "stream/sources/segmented_source.h"
+
+namespace pulvinar::stream {
+namespace {
+
+/// Whether opening it again gives the same frames, or a live input's next ones.
+bool can_reopen(const media::Locator& input) {
+  std::error_code missing;
+  if (input.kind != media::LocatorKind::file) return input.kind != media::LocatorKind::pipe;
+  return std::filesystem::is_regular_file(input.text, missing);
+}
+
+void log_start(const InputSpec& input, const Attempt& attempt, const Source& source,
+               const std::string& placement) {
+  input.services.log.note_start(placement, input.recognition, source.info().video);
+  input.services.log.note_decoder(attempt.name, source.info().video);
+}
+
+media::SegmentPlan plan_segments_of(const InputSpec& input, const Attempt& attempt) {
+  if (input.settings->realtime) return {{}, "it is paced"};
+  return media::plan_segments(input.address, reader_options(input, attempt),
+                              attempt.router.schedule().overlap(),
+                              input.services.tuning.segment_frames);
+}
+
+std::unique_ptr<DecodeThread> open_decoder(const InputSpec& input, Attempt& attempt, bool spread) {
+  auto decoder = spread ? std::make_unique<DecodeThread>(
+                              input, attempt,
+                              spread_stages(attempt.router.schedule().stages(), attempt.devices))
+                        : std::make_unique<DecodeThread>(input, attempt);
+  attempt.used = {decoder->placement().home};
+
+  media::ReaderOptions options = reader_options(input, attempt);
+  const bool resumed = attempt.earlier && attempt.earlier->video.live;
+  if (const ResumePoint& resume = attempt.resume; resumed && !resume.times.empty()) {
+    const double next = resume.latest_seen + 1 / attempt.earlier->video.frame_rate.value();
+    const double gap = seconds_between(resume.at, Clock::now());
+    resume_at(options, std::max(next, resume.times.back() + gap));
+  }
+  // A lone address that does not answer is likely a mistake; one camera of many is likely down.
+  const media::Locator locator = media::locate_input(input.address);
+  const bool remote = locator.live || locator.kind == media::LocatorKind::url;
+  if (resumed || (locator.live && input.among_several) || (remote && input.settings->reconnects)) {
+    open_with_retries(input, attempt, *decoder, options);
+  } else {
+    decoder->open(options);
+  }
+  decoder->rebalance(options);
+  attempt.used = {decoder->placement().home};
+  return decoder;
+}
+
+std::string describe_placement(const InputSpec& input, const Attempt& attempt,
+                               const Placement& placement, bool spread) {
+  if (!spread && input.among_several) return "streams";
+  if (!placement.spread.empty()) return fmt::format("pathways ({})", placement.describe());
+  return attempt.devices.size() == 1 ? "one device" : "all on " + placement.describe();
+}
+
+}  // namespace
+
+int decoders_for(const LogicalDevice& device, bool encoding) {
+  constexpr int kNvdecSessions = 8;    // The largest cards have seven or eight engines.
+  constexpr int kCoresPerDecoder = 4;  // Software decoders and encoders have threads of their own.
+  if (device.is_gpu()) return encoding ? 2 : kNvdecSessions;
+  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  return std::clamp(cores / kCoresPerDecoder, 1, encoding ? 2 : 8);
+}
+
+std::unique_ptr<Source> open_input(const InputSpec& input, Attempt& attempt) {
+  attempt.can_reopen = can_reopen(media::locate_input(input.address));
+  std::string remark;
+  if (input.placement == options::Placement::segments && !attempt.one_decoder) {
+    media::SegmentPlan plan = plan_segments_of(input, attempt);
+    if (const std::size_t count = plan.segments.size(); count > 0) {
+      auto source = std::make_unique<SegmentedSource>(input, attempt, std::move(plan.segments));
+      log_start(input, attempt, *source,
+                fmt::format("segments ({}, {} at once)", count, source->decoder_count()));
+      return source;
+    }
+    remark = fmt::format(", in sequence since {}", plan.obstacle);
+    if (input.among_several) log::info("{}{}", attempt.name, remark);
+  }
+
+  const bool spread =
+      input.placement == options::Placement::pathways ||
+      (input.settings->placement == options::Placement::automatic && !input.among_several);
+  std::unique_ptr<DecodeThread> decoder = open_decoder(input, attempt, spread);
+  std::unique_ptr<Source> source;
+  if (decoder->video().live || input.settings->realtime) {
+    source = std::make_unique<LiveSource>(input, attempt, std::move(decoder));
+  } else {
+    source = std::make_unique<FileSource>(std::move(decoder));
+  }
+  log_start(input, attempt, *source,
+            describe_placement(input, attempt, source->info().placement, spread) + remark);
+  return source;
+}
+
+}  // namespace pulvinar::stream

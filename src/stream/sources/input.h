@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "options/settings.h"
+#include "stream/engine/source.h"
+#include "stream/sources/deferred_decoder_close.h"
+#include "stream/sources/starting_gate.h"
+#include "stream/sources/startup_log.h"
+#include "stream/sources/timing.h"
+
+namespace pulvinar::stream {
+
+/// What the inputs of one engine share.
+struct InputServices {
+  Tuning tuning;
+  StartupLog log;
+  StartingGate gate{};
+  std::shared_ptr<DeferredDecoderClose> stopped_decoders{};  ///< If null, they close at once.
+};
+
+/// A file, a pipe, a camera or a URL, and how to read it.
+struct InputSpec {
+  std::string address;
+  std::shared_ptr<const options::Settings> settings;
+  options::Placement placement;  ///< Never `automatic`.
+  bool among_several;
+  bool passthrough;         ///< Whether its sound and subtitles are wanted.
+  std::string recognition;  ///< For the log: such as "hmax on cuda:1", or empty.
+  InputServices& services;
+};
+
+/// Opens the source that suits the input, on the attempt's devices, and logs how.
+std::unique_ptr<Source> open_input(const InputSpec& input, Attempt& attempt);
+
+/// The number of inputs that `device` should decode at once: files, or segments of one.
+int decoders_for(const LogicalDevice& device, bool encoding);
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,35 @@
+#include "stream/stages/operator.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace pulvinar::stream {
+
+std::function<std::unique_ptr<Stage>(const StageSetup&)> device_function(DeviceWork work) {
+  struct Function final : Stage {
+    Function(const StageSetup& setup, DeviceWork body)
+        : context(setup.queue), run(std::move(body)) {}
+    void enqueue(Batch& batch) override { run(context, batch); }
+
+    operators::DeviceContext context;
+    DeviceWork run;
+  };
+  return stage_factory<Function>(std::move(work));
+}
+
+StageDescriptor operator_stage(const OperatorSetup& setup, Slots writes, DeviceWork work) {
+  std::string variant;
+  for (const auto& [name, value] : setup.values.given())
+    variant += fmt::format("{}={}\n", name, value);
+  return {.name = setup.key,
+          .variant = std::move(variant),
+          .reads = {setup.picture},
+          .writes = std::move(writes),
+          .extent = StageDescriptor::Extent::picture,
+          .affinity = StageDescriptor::Affinity::home,
+          .pin = setup.pin,
+          .make = device_function(std::move(work))};
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include "models/view/renderer.h"
+#include "stream/stages/stages.h"
+
+namespace pulvinar::stream {
+namespace {
+
+class LayersStage final : public Stage {
+ public:
+  LayersStage(const StageSetup& setup, std::vector<Operator::Draw> draws, PictureSlot picture)
+      : format_(setup.format.picture), draws_(std::move(draws)), picture_(picture) {}
+
+  void enqueue(Batch& batch) override {
+    for (int index = 0; index < batch.size(); ++index) {
+      models::Layers layers;
+      if (picture_ != kPicture) layers.picture = batch.pixels(index, picture_);
+      for (const Operator::Draw& draw : draws_) draw(batch, index, format_, layers);
+      batch[index].set(kLayers, std::move(layers));
+    }
+  }
+
+ private:
+  PictureFormat format_;
+  std::vector<Operator::Draw> draws_;
+  PictureSlot picture_;
+};
+
+class OverlayStage final : public Stage {
+ public:
+  OverlayStage(const StageSetup& setup, const models::ViewSettings& view,
+               std::vector<Pathway> shown, bool with_layers)
+      : memory_(setup.device.device->memory()),
+        renderer_(setup.queue, setup.format.picture, view),
+        shown_(std::move(shown)),
+        with_layers_(with_layers) {}
+
+  void enqueue(Batch& batch) override {
+    std::vector<std::vector<models::Grid>> heat(batch.size());
+    std::vector<models::Drawing> drawings;
+    for (int index = 0; index < batch.size(); ++index) {
+      const FrameContext& frame = batch[index];
+      for (const Pathway pathway : shown_) heat[index].push_back(frame.get(heat_slot(pathway)));
+      const auto target = devices::allocate_picture(memory_, renderer_.output_format());
+      batch.set_pixels(index, kDrawing, target);
+      models::Drawing& drawing = drawings.emplace_back(
+          models::Drawing{batch.pixels(index, kPicture).picture, heat[index], {}, target.picture});
+      if (!shown_.empty()) drawing.regions = frame.get(kRegions);
+      if (with_layers_) drawing.layers = &frame.get(kLayers);
+    }
+    renderer_.draw(drawings);
+  }
+
+ private:
+  devices::BufferPool& memory_;
+  models::Renderer renderer_;
+  std::vector<Pathway> shown_;
+  bool with_layers_;
+};
+
+}  // namespace
+
+StageDescriptor layers_stage(std::span<const Operator> operators, PictureSlot picture) {
+  StageDescriptor stage{.name = "layers",
+                        .reads = picture == kPicture ? Slots{} : Slots{picture},
+                        .writes = {kLayers},
+                        .deferred = true,
+                        .extent = StageDescriptor::Extent::picture,
+                        .affinity = StageDescriptor::Affinity::picture,
+                        .make = nullptr};
+  std::vector<Operator::Draw> draws;
+  for (const Operator& each : operators) {
+    if (!each.draw) continue;
+    draws.push_back(each.draw);
+    stage.variant += each.stages.front().variant + '!';
+    stage.reads.insert(stage.reads.end(), each.drawn.begin(), each.drawn.end());
+  }
+  stage.make = stage_factory<LayersStage>(draws, picture);
+  return stage;
+}
+
+StageDescriptor overlay_stage(const models::ViewSettings& view, const std::vector<Pathway>& shown,
+                              bool with_layers) {
+  StageDescriptor stage{.name = "draw",
+                        .variant = fmt::format("{} {}", static_cast<int>(view.view), view.opacity),
+                        .reads = {kPicture},
+                        .writes = {kDrawing},
+                        .deferred = true,
+                        .extent = StageDescriptor::Extent::picture,
+                        .affinity = StageDescriptor::Affinity::picture,
+                        .make = stage_factory<OverlayStage>(view, shown, with_layers)};
+  for (const Pathway pathway : shown) stage.reads.push_back(heat_slot(pathway));
+  if (!shown.empty()) stage.reads.push_back(kRegions);
+  if (with_layers) stage.reads.push_back(kLayers);
+  return stage;
+}
+
+}  // namespace pulvinar::stream

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/gaze/gaze_model.h"
+#include "models/labels/updatable_recogniser.h"
+#include "stream/stages/operator.h"
+
+/// The stages that the options choose among. Each line says what a stage reads and writes. For the
+/// stages that users name in `--stages`, see operator.h.
+namespace pulvinar::stream {
+
+class ClassifierBatcher;
+
+/// Null for the classic model.
+using GazeModelPtr = std::shared_ptr<const models::GazeModel>;
+
+/// kPicture -> kLuma, and kColor if asked.
+StageDescriptor scale_stage(bool with_color);
+
+/// kLuma -> the static map.
+StageDescriptor static_stage();
+
+/// kLuma -> the dynamic map, kCutFlags.
+StageDescriptor dynamic_stage();
+
+/// kLuma, kColor -> kAppearance.
+StageDescriptor appearance_stage(const GazeModelPtr& model);
+
+/// The pathways' outputs -> the fused map.
+StageDescriptor fusion_stage(const GazeModelPtr& model);
+
+/// The maps of `pathways`, kLuma, kCutFlags -> their summaries, kCut.
+StageDescriptor summary_stage(const std::vector<Pathway>& pathways);
+
+/// The map of `pathway` -> kMap.
+StageDescriptor map_stage(Pathway pathway);
+
+/// The summaries of `shown`, kCut -> their heat, and the regions of `tracked` in `regions`. Their
+/// ids follow `*earlier_ids`, if that is given, which is read when the first frame is due.
+StageDescriptor regions_stage(const std::vector<Pathway>& shown, Pathway tracked,
+                              RegionSlot regions, std::shared_ptr<const std::int64_t> earlier_ids);
+
+/// kUnlabelledRegions, kCut, kPicture -> kRegions.
+StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> recogniser,
+                            std::shared_ptr<ClassifierBatcher> classifier);
+
+/// What `operators` draw, and `picture` if that is not kPicture -> kLayers.
+StageDescriptor layers_stage(std::span<const Operator> operators, PictureSlot picture);
+
+/// kPicture, the heat of `shown`, kRegions, and kLayers if asked -> kDrawing.
+StageDescriptor overlay_stage(const models::ViewSettings& view, const std::vector<Pathway>& shown,
+                              bool with_layers);
+
+/// kPicture -> kHeldPicture, in ordinary host memory, where no GPU's failure can lose it.
+StageDescriptor hold_stage();
+
+/// The summary of `pathway`, kCut -> kCrop. `with_map` says that held frames have kMap too.
+StageDescriptor crop_path_stage(Pathway pathway, Ratio aspect, double look_ahead, bool with_map);
+
+/// kHeldPicture, kCrop -> kCroppedPicture.
+StageDescriptor crop_stage();
+
+/// The summary of `pathway`, kCut -> kQuantiserOffsets.
+StageDescriptor quantiser_stage(Pathway pathway, double strength);
+
+/// `picture` -> `rgb`, where the picture is.
+StageDescriptor rgb_stage(PictureSlot picture, RgbSlot rgb);
+
+/// `from` -> `to`, on the host. It is for sinks, which read pixels where they lie.
+template <class Pixels>
+StageDescriptor download_stage(Slot<Resident<Pixels>> from, Slot<Resident<Pixels>> to) {
+  const auto relay = [=](Batch& batch) {
+    for (int i = 0; i < batch.size(); ++i) batch.set_pixels(i, to, batch.pixels(i, from));
+  };
+  return {.name = "download",
+          .reads = {from},
+          .writes = {to},
+          .extent = StageDescriptor::Extent::picture,
+          .mixes_streams = false,
+          .make = stage_function(relay)};
+}
+
+}  // namespace pulvinar::stream
