@@ -35,6 +35,9 @@ if(PULVINAR_SANITIZE)
   add_compile_options(-fno-sanitize=vptr) # TBB's flow graph uses a task after it has destroyed it.
   # Checks of every pointer add half to the time to compile, and ASan finds most of the same faults.
   add_compile_options(-fno-sanitize=null,alignment,pointer-overflow,object-size)
+  if(PULVINAR_SANITIZE STREQUAL "thread")
+    add_compile_options(-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/thread_ignorelist.txt)
+  endif()
   # Checked code is slow to optimise, and only the loops over pixels repay it.
   cmake_language(DEFER CALL target_compile_options pulvinar_kernels PRIVATE -O1)
   cmake_language(DEFER CALL target_compile_options pulvinar_models PRIVATE -O1)

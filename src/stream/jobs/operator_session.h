@@ -24,9 +24,11 @@ class OperatorSession {
   }
   [[nodiscard]] operators::DeviceContext& context() { return context_; }
 
-  /// Returns `work()`. Its parallel loops share the workers with any streams of the process.
+  /// Returns `work()`. On a CPU its parallel loops share the workers with the process's streams.
+  /// On a GPU it waits for the device, which no worker may.
   template <class Work>
   auto run(const Work& work) {
+    if (!device().shares_host_memory()) return work();
     std::optional<decltype(work())> result;
     workers_.execute([&] { result.emplace(work()); });
     return std::move(*result);

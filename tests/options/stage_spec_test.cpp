@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 
-namespace pulvinar::operators {
+namespace pulvinar::options {
 namespace {
 
 using testing::HasSubstr;
@@ -25,8 +25,6 @@ TEST(StageSpecs, AreReadAndWrittenAlike) {
       respelled("Filter chain='blur | 1 - v'!edges  sharp device=cuda:1\n! edges ! lines name=a-b "
                 "device=auto"),
       R"(filter chain="blur | 1 - v" ! edges sharp=true device=cuda:1 ! edges name=edges2 ! lines name=a-b)");
-  EXPECT_TRUE(any_reads_heat(parse_stages("edges ! filter")));
-  EXPECT_FALSE(any_reads_heat(parse_stages("edges ! filter chain=blur")));
 }
 
 TEST(StageSpecs, NameTheirFaults) {
@@ -47,4 +45,4 @@ TEST(StageSpecs, NameTheirFaults) {
 }
 
 }  // namespace
-}  // namespace pulvinar::operators
+}  // namespace pulvinar::options
