@@ -122,7 +122,7 @@ ExitStatus run_eval(const Arguments& arguments) {
   }
   const Evaluation evaluation = evaluate_folder(settings);
   // Never freed: the end of the process releases the GPUs sooner than closing each decoder would.
-  [[maybe_unused]] static const auto* const leaked = new auto(evaluation.open_decoders);
+  [[maybe_unused]] static const auto* const leaked = new auto(evaluation.resources);
   if (arguments.has(kJsonFlag.name)) {
     print(json_report(kEvalSchema,
                       [&](JsonWriter& json) { write_evaluation(json, evaluation, settings); }));

@@ -167,7 +167,7 @@ Evaluation evaluate(const fs::path& folder, const options::Settings& settings,
   for (std::size_t i = 0; i < prepared_clips.size(); ++i)
     conclude(prepared_clips[i], report.jobs[i]);
   sum_up(evaluation);
-  evaluation.open_decoders = report.open_decoders;
+  evaluation.resources = report.resources;
   return evaluation;
 }
 

@@ -31,8 +31,8 @@ struct ClipResult {
 struct Evaluation {
   std::vector<ClipResult> clips;  ///< In the order of clips.csv.
   int scored_clips = 0;
-  Comparison overall;                   ///< The mean over the scored clips, which weigh equally.
-  std::shared_ptr<void> open_decoders;  ///< As in stream::Report.
+  Comparison overall;               ///< The mean over the scored clips, which weigh equally.
+  std::shared_ptr<void> resources;  ///< As in stream::Report.
 };
 
 /// Scores the maps that a run with `settings` makes of the clips in `folder`. A clip's failure does

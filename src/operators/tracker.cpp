@@ -65,7 +65,6 @@ std::function<MatchedCorners(int)> enqueue_matches(DeviceContext& context, Pictu
 
 std::vector<Tracker::Track> Tracker::update(const MatchedCorners& found, bool cut) {
   using kernels::features::kNoMatch;
-  constexpr std::size_t kTrailLength = 8;
   const bool follows = !cut && !found.partners.empty() && !tracks_.empty();
   std::vector<Track> slots(found.corners.size());
   std::vector<Track> present;
@@ -78,16 +77,13 @@ std::vector<Tracker::Track> Tracker::update(const MatchedCorners& found, bool cu
     if (partner == kNoMatch || tracks_[partner].id == 0) {
       track.id = ++last_id_;
     } else {
-      track = std::move(tracks_[partner]);
-      if (track.trail.size() == kTrailLength) track.trail.erase(track.trail.begin());
-      track.trail.push_back(track.feature.place);
+      track = tracks_[partner];
+      std::shift_left(track.earlier.begin(), track.earlier.end(), 1);
+      track.earlier.back() = track.place;
       ++track.age;
     }
-    track.feature = to_feature(found.corners[i]);
-    if (!found.descriptors.empty()) {
-      std::copy_n(&found.descriptors[i * kDescriptorLength], kDescriptorLength,
-                  track.feature.descriptor.begin());
-    }
+    track.slot = static_cast<int>(i);
+    track.place = found.corners[i].place;
     present.push_back(track);
   }
   tracks_ = std::move(slots);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -41,10 +43,18 @@ std::function<MatchedCorners(int)> enqueue_matches(DeviceContext& context, Pictu
 class Tracker {
  public:
   struct Track {
-    std::int64_t id = 0;         ///< From 1; never used twice.
-    Feature feature{};           ///< With its descriptor only if those are asked for.
-    std::vector<Point> trail{};  ///< Its latest earlier positions, the oldest first.
-    std::int64_t age = 0;        ///< Earlier frames that it was in.
+    static constexpr int kTrailLength = 8;
+
+    std::int64_t id = 0;   ///< From 1; never used twice.
+    std::int64_t age = 0;  ///< Earlier frames that it was in.
+    int slot = 0;          ///< Among its frame's MatchedCorners.
+    Point place{};
+
+    /// Its latest earlier positions, the oldest first.
+    [[nodiscard]] std::span<const Point> trail() const {
+      return std::span(earlier).last(std::min<std::int64_t>(age, kTrailLength));
+    }
+    std::array<Point, kTrailLength> earlier{};
   };
 
   /// Frames must come in order. No id survives a `cut`.

@@ -3,8 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <cstring>
+#include <map>
+#include <vector>
 
 #include "core/error.h"
+#include "devices/slab_allocator.h"
 
 namespace pulvinar::devices {
 namespace {
@@ -37,6 +41,37 @@ TEST(BufferPool, ReleasesIdleBlocksBeforeItGivesUp) {
   const Buffer held = pool.acquire(8192);
   EXPECT_EQ(pool.reserved_bytes(), 8192U);
   EXPECT_THROW(pool.acquire(1000), DeviceError);
+}
+
+TEST(BufferPool, SlabsTakeFewAllocationsUpToTheLastByteAndAllGoBack) {
+  constexpr std::size_t kBlocks = 1000;
+  std::map<void*, std::size_t> taken;
+  std::size_t room = kBlocks * 256;
+  const auto allocate = [&](std::size_t bytes) {
+    if (bytes > room) throw DeviceError("full");
+    room -= bytes;
+    return taken.emplace(std::malloc(bytes), bytes).first->first;
+  };
+  const auto release = [&](void* slab) {
+    room += taken.extract(slab).mapped();
+    std::free(slab);
+  };
+  BufferPool pool(in_slabs({allocate, release}));
+  std::vector<Buffer> buffers;
+  for (std::size_t index = 0; index < kBlocks; ++index) {
+    std::memset(buffers.emplace_back(pool.acquire(256)).get(), static_cast<int>(index), 256);
+    if (index == 500) {
+      EXPECT_LT(taken.size(), 40U);
+      EXPECT_GE(room, (kBlocks - 626) * 256);
+    }
+  }
+  EXPECT_THROW(pool.acquire(256), DeviceError);
+  for (std::size_t index = 0; index < kBlocks; ++index) {
+    EXPECT_EQ(buffers[index].get()[255], static_cast<std::byte>(index));
+  }
+  buffers.clear();
+  pool.trim();
+  EXPECT_TRUE(taken.empty());
 }
 
 TEST(BufferPool, ABufferOutlivesItsPool) {

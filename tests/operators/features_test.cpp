@@ -157,7 +157,7 @@ TEST_P(RegistrationTest, TracksKeepTheirCornersUntilACut) {
   for (int frame = 0; frame < 6; ++frame) {
     const Point camera{2.3F * frame, 0.6F * frame};
     for (const auto& track : track_in(grey_picture(view_of(moved(camera.x, camera.y))), false)) {
-      const Point place{track.feature.place.x + camera.x, track.feature.place.y + camera.y};
+      const Point place{track.place.x + camera.x, track.place.y + camera.y};
       const auto [known, is_new] = in_scene.emplace(track.id, place);
       EXPECT_EQ(is_new, track.age == 0);
       lasting +=

@@ -10,6 +10,7 @@
 #include "devices/cuda/nccl_collective.h"
 #include "devices/cuda/status.h"
 #include "devices/cuda_module.h"
+#include "devices/slab_allocator.h"
 
 namespace pulvinar::devices::cuda {
 namespace {
@@ -23,7 +24,7 @@ BufferPool device_pool(int ordinal) {
     check(cudaMalloc(&block, bytes), "allocate memory");
     return block;
   };
-  return BufferPool({allocate, [](void* block) { cudaFree(block); }});
+  return BufferPool(in_slabs({allocate, [](void* block) { cudaFree(block); }}));
 }
 
 BufferPool pinned_pool(int ordinal) {
@@ -33,7 +34,7 @@ BufferPool pinned_pool(int ordinal) {
     check(cudaHostAlloc(&block, bytes, cudaHostAllocPortable), "pin host memory");
     return block;
   };
-  return BufferPool({allocate, [](void* block) { cudaFreeHost(block); }});
+  return BufferPool(in_slabs({allocate, [](void* block) { cudaFreeHost(block); }}));
 }
 
 class CudaDevice final : public Device {

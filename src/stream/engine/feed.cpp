@@ -57,7 +57,7 @@ void Feed::make_source_stages(const LogicalDevice& holder) {
 }
 
 void Feed::set_limits(Pace pace) {
-  constexpr std::size_t kHostBytes = 64 << 20;
+  constexpr std::size_t kUsualBytes = 64 << 20;
   constexpr std::size_t kMostDeviceBytes = 1 << 30;
   constexpr std::size_t kSharesOfDevice = 64;  // Eight decoders then take an eighth of a GPU.
   constexpr std::size_t kFewestFrames = 3;     // One each for decoding, the stages and encoding.
@@ -66,15 +66,16 @@ void Feed::set_limits(Pace pace) {
   constexpr double kBacklogSeconds = 0.2;  // Rides out a hiccup, or a burst from the network.
 
   const Schedule& schedule = router_.schedule();
-  const auto affordable = [&](Phase phase) {
-    std::size_t bytes = kHostBytes;
-    if (pace == Pace::ahead && source_.holder->is_gpu() && schedule.keeps(kPicture, phase)) {
-      bytes = std::clamp(home_.device->memory_bytes() / kSharesOfDevice, bytes, kMostDeviceBytes);
-    }
+  const auto frames_in = [&](std::size_t bytes, Phase phase) {
     return static_cast<int>(std::max(kFewestFrames, bytes / schedule.bytes_after(phase, format_)));
   };
-  const int finished = affordable(Phase::parallel);
-  most_busy_ = std::min(chain_.depth(), affordable(Phase::source));
+  // A segment's pictures wait until those before it are done. Only a GPU has room for that.
+  const bool holds_segment =
+      pace == Pace::ahead && source_.holder->is_gpu() && schedule.keeps(kPicture, Phase::parallel);
+  const std::size_t share = holds_segment ? home_.device->memory_bytes() / kSharesOfDevice : 0;
+  const int finished = frames_in(std::clamp(share, kUsualBytes, kMostDeviceBytes), Phase::parallel);
+  const int unfinished = frames_in(kUsualBytes, Phase::source);
+  most_busy_ = std::min(chain_.depth(), unfinished);
   switch (pace) {
     case Pace::steady:
       most_held_ = std::min(most_busy_ + static_cast<int>(kFewestFrames), finished);
@@ -87,7 +88,7 @@ void Feed::set_limits(Pace pace) {
       most_held_ = std::numeric_limits<int>::max();
       break;
     case Pace::live:
-      const int fitting = std::min(finished, affordable(Phase::source));
+      const int fitting = std::min(finished, unfinished);
       const double backlog = std::ceil(kBacklogSeconds * format_.frame_rate.value());
       most_busy_ = most_held_ = std::min(kLiveFrames, fitting);
       most_backlog_ = static_cast<int>(std::clamp<double>(backlog, 1, std::min(fitting, 64)));

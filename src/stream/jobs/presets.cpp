@@ -51,7 +51,9 @@ void add_operators(Preset& preset, const Settings& settings,
     setup.key = key;
     const Operator& added = operators.emplace_back(build());
     preset.stages.insert(preset.stages.end(), added.stages.begin(), added.stages.end());
-    preset.record.add(key, added);
+    const JsonSlot findings{"findings", setup.position};
+    if (added.report) preset.stages.push_back(report_stage(added, findings));
+    preset.record.add(key, added.report ? std::optional(findings) : std::nullopt);
     preset.has_layers |= added.draw || added.picture;
     setup.picture = added.picture.value_or(setup.picture);
     ++setup.position;

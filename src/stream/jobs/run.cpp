@@ -181,7 +181,8 @@ Report run(std::span<const Job> jobs, const options::Settings& settings,
 
   Report report = queue.run();
   report.seconds = seconds_between(begin, Clock::now());
-  report.open_decoders = launcher.inputs().stopped_decoders;
+  report.resources = std::make_shared<std::pair<devices::DeviceSet, std::shared_ptr<void>>>(
+      devices, launcher.inputs().stopped_decoders);
   log_costs(monitor, report.latency);
   launcher.save_trace();
   return report;

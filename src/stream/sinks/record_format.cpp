@@ -11,9 +11,9 @@ void RecordFormat::add_crop() {
   reads_.push_back(kCrop);
 }
 
-void RecordFormat::add(const std::string& key, const Operator& source) {
-  operators_.emplace_back(key, source.report);
-  reads_.insert(reads_.end(), source.reported.begin(), source.reported.end());
+void RecordFormat::add(const std::string& key, std::optional<JsonSlot> findings) {
+  operators_.emplace_back(key, findings);
+  if (findings) reads_.push_back(*findings);
 }
 
 Record RecordFormat::record_of(const FrameContext& frame) const {
@@ -31,8 +31,8 @@ Record RecordFormat::record_of(const FrameContext& frame) const {
   if (operators_.empty()) return record;
   JsonWriter json(record.stages);
   json.begin_object();
-  for (const auto& [key, report] : operators_) {
-    if (report) report(frame, json.key(key));
+  for (const auto& [key, findings] : operators_) {
+    if (findings) json.member(key, RawJson{frame.get(*findings)});
   }
   json.end_object();
   return record;

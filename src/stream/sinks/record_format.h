@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,7 +17,9 @@ class RecordFormat {
   explicit RecordFormat(std::optional<Pathway> pathway);
 
   void add_crop();
-  void add(const std::string& key, const Operator& source);
+
+  /// An operator, and its findings if it has any.
+  void add(const std::string& key, std::optional<JsonSlot> findings);
 
   /// The slots that `record_of` needs.
   [[nodiscard]] const Slots& reads() const { return reads_; }
@@ -26,11 +27,9 @@ class RecordFormat {
   [[nodiscard]] Record record_of(const FrameContext& frame) const;
 
  private:
-  using Report = std::function<void(const FrameContext&, JsonWriter&)>;
-
   std::optional<Pathway> pathway_;
   bool has_crop_ = false;
-  std::vector<std::pair<std::string, Report>> operators_;  ///< Also those that report nothing.
+  std::vector<std::pair<std::string, std::optional<JsonSlot>>> operators_;
   Slots reads_;
 };
 

@@ -11,22 +11,27 @@ namespace {
 using operators::Tracker;
 using TrackSlot = Slot<std::vector<Tracker::Track>>;
 
-void write_track(JsonWriter& json, const Tracker::Track& track, bool with_descriptor) {
-  const Feature& feature = track.feature;
+void write_track(JsonWriter& json, const Tracker::Track& track,
+                 const operators::MatchedCorners& found) {
+  using kernels::features::kDescriptorLength;
+  const Feature feature = operators::to_feature(found.corners[track.slot]);
   json.member("id", track.id).member("age", track.age);
   json.member("x", Fixed{feature.place.x, 2}).member("y", Fixed{feature.place.y, 2});
   json.member("scale", Fixed{feature.scale, 2}).member("angle", Fixed{feature.angle, 1});
   json.member("strength", Fixed{feature.strength, 2});
-  if (!with_descriptor) return;
+  if (found.descriptors.empty()) return;
   json.key("descriptor").begin_array();
-  for (const float element : feature.descriptor) json.value(Fixed{element, 4});
+  const auto first = std::ptrdiff_t{track.slot} * kDescriptorLength;
+  for (int i = 0; i < kDescriptorLength; ++i) json.value(Fixed{found.descriptors[first + i], 4});
   json.end_array();
 }
 
-void draw_track(operators::Pen& pen, const Tracker::Track& track) {
-  pen.ring(track.feature.place, track.feature.scale);
-  for (std::size_t i = 0; i < track.trail.size(); ++i) {
-    pen.line(track.trail[i], i + 1 < track.trail.size() ? track.trail[i + 1] : track.feature.place);
+void draw_track(operators::Pen& pen, const Tracker::Track& track,
+                const operators::MatchedCorners& found) {
+  pen.ring(track.place, found.corners[track.slot].scale);
+  const std::span<const Point> trail = track.trail();
+  for (std::size_t i = 0; i < trail.size(); ++i) {
+    pen.line(trail[i], i + 1 < trail.size() ? trail[i + 1] : track.place);
   }
 }
 
@@ -71,19 +76,20 @@ Operator build_features(const OperatorSetup& setup) {
   const TrackSlot tracks{"corner tracks", setup.position};
 
   const auto report = [=](const FrameContext& frame, JsonWriter& json) {
-    json.objects(frame.get(tracks),
-                 [&](const auto& track) { write_track(json, track, settings.descriptors); });
+    const operators::MatchedCorners& found = frame.get(corners);
+    json.objects(frame.get(tracks), [&](const auto& track) { write_track(json, track, found); });
   };
   const auto draw = [=](const Batch& batch, int index, const PictureFormat& format,
                         models::Layers& layers) {
     operators::Pen pen(layers.marks, format, operators::kGreenish);
-    for (const Tracker::Track& track : batch[index].get(tracks)) draw_track(pen, track);
+    const operators::MatchedCorners& found = batch[index].get(corners);
+    for (const Tracker::Track& track : batch[index].get(tracks)) draw_track(pen, track, found);
   };
   return {
       .stages = {matching_stage(setup, settings, corners), tracking_stage(setup, corners, tracks)},
-      .reported = {tracks},
+      .reported = {corners, tracks},
       .report = report,
-      .drawn = {tracks},
+      .drawn = {corners, tracks},
       .draw = draw};
 }
 

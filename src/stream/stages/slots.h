@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "models/reframe/crop.h"
@@ -41,6 +42,9 @@ inline constexpr Slot<bool> kCut{"cut"};  ///< A new shot starts here.
 using RegionSlot = Slot<std::vector<models::Region>>;
 inline constexpr RegionSlot kUnlabelledRegions{"unlabelled regions"};
 inline constexpr RegionSlot kRegions{"regions"};
+
+/// An operator's findings, as one JSON value.
+using JsonSlot = Slot<std::string>;
 
 inline constexpr Slot<models::Layers> kLayers{"layers"};  ///< Where the picture is.
 inline constexpr PictureSlot kDrawing{"drawing"};

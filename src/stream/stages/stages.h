@@ -48,6 +48,9 @@ StageDescriptor regions_stage(const std::vector<Pathway>& shown, Pathway tracked
 StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> recogniser,
                             std::shared_ptr<ClassifierBatcher> classifier);
 
+/// What `source` reports -> `json`.
+StageDescriptor report_stage(const Operator& source, JsonSlot json);
+
 /// What `operators` draw, and `picture` if that is not kPicture -> kLayers.
 StageDescriptor layers_stage(std::span<const Operator> operators, PictureSlot picture);
 
