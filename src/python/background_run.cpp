@@ -1,6 +1,5 @@
 #include "background_run.h"
 
-#include <chrono>
 #include <set>
 #include <utility>
 
@@ -15,8 +14,11 @@ std::set<BackgroundRun*> runs;
 
 }  // namespace
 
-BackgroundRun::BackgroundRun(Pipeline pipeline, bool wants_results)
-    : pipeline_(std::move(pipeline)), thread_(&BackgroundRun::run, this, wants_results) {
+BackgroundRun::BackgroundRun(const Start& start, bool wants_results, StepChannels steps)
+    : steps_(std::move(steps)),
+      work_(start(wants_results ? std::bind_front(&BackgroundRun::offer, this)
+                                : Pipeline::Callback())),
+      thread_(&BackgroundRun::run, this) {
   const std::lock_guard lock(runs_mutex);
   runs.insert(this);
 }
@@ -38,6 +40,11 @@ std::optional<Result> BackgroundRun::poll() {
   return result;
 }
 
+bool BackgroundRun::wait(std::chrono::duration<double> longest) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, longest, [&] { return returned_; });
+}
+
 bool BackgroundRun::ended() {
   const std::lock_guard lock(mutex_);
   return returned_ && results_.empty();
@@ -50,28 +57,34 @@ std::vector<Report> BackgroundRun::reports() {
 }
 
 void BackgroundRun::cancel() {
-  pipeline_.cancel();
+  work_.cancel();
+  for (const auto& step : steps_) step->close();
   const std::lock_guard lock(mutex_);
   cancelled_ = true;
   results_.clear();
   changed_.notify_all();
 }
 
-void BackgroundRun::finish_all() {
+void BackgroundRun::cancel_all() {
   const std::lock_guard lock(runs_mutex);
   for (BackgroundRun* run : runs) run->cancel();
+}
+
+void BackgroundRun::finish_all() {
+  cancel_all();
+  const std::lock_guard lock(runs_mutex);
   for (BackgroundRun* run : runs) run->thread_.join();
 }
 
-void BackgroundRun::run(bool wants_results) {
+void BackgroundRun::run() {
   std::vector<Report> reports;
   std::exception_ptr failure;
   try {
-    reports = wants_results ? pipeline_.run([&](const Result& result) { offer(result); })
-                            : pipeline_.run();
+    reports = work_.finish();
   } catch (...) {
     failure = std::current_exception();
   }
+  for (const auto& step : steps_) step->close();
   const std::lock_guard lock(mutex_);
   reports_ = std::move(reports);
   failure_ = failure;

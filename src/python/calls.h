@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
 /// The rules for calling the library. Its threads never touch Python, so nothing here can deadlock
-/// on the GIL.
+/// on the GIL. A step goes to Python through a StepChannel, and whatever waits for those threads
+/// with the GIL held, as destructors do, closes its channels first.
 namespace pulvinar::python {
 
 /// Calls `work` with the GIL released. Throws Error in a process that `is_forked`.
@@ -26,5 +28,10 @@ struct UnlessForked {
 };
 template <class T>
 using Owner = std::unique_ptr<T, UnlessForked>;
+
+template <class T, class... Arguments>
+std::shared_ptr<T> make_shared_owner(Arguments&&... arguments) {
+  return Owner<T>(new T(std::forward<Arguments>(arguments)...));
+}
 
 }  // namespace pulvinar::python

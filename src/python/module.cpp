@@ -9,7 +9,10 @@
 #include "calls.h"
 #include "messages.h"
 #include "pulvinar/pulvinar.h"
+#include "runs.h"
+#include "step_channel.h"
 #include "tensors.h"
+#include "text.h"
 #include "vision.h"
 
 namespace pulvinar::python {
@@ -19,13 +22,6 @@ namespace py = pybind11;
 
 using Addresses = std::array<std::uintptr_t, 3>;
 using Strides = std::array<std::ptrdiff_t, 3>;
-
-/// File names, and the messages that hold them, need not be UTF-8.
-py::object text(std::string_view bytes) {
-  PyObject* const decoded = PyUnicode_DecodeFSDefaultAndSize(bytes.data(), std::ssize(bytes));
-  if (decoded == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::object>(decoded);
-}
 
 template <class Pointer>
 std::array<Pointer, 3> pointers(const Addresses& addresses) {
@@ -52,6 +48,7 @@ void translate_errors() {
 
 void bind_library(py::module_& module) {
   module.def("version", version);
+  module.def("is_forked", is_forked);
   module.def("usable_devices", [] {
     std::vector<std::string> devices;
     without_gil([&] { devices = usable_devices(); });
@@ -79,14 +76,34 @@ void bind_options(py::module_& module) {
   });
   py::class_<Options>(module, "Options")
       .def(py::init())
+      .def("copy", [](const Options& options) { return options; })
+      .def(
+          "add_stage",
+          [](Options& options, const std::string& name, const std::shared_ptr<StepChannel>& channel,
+             int batch, int memory, bool mix_streams) {
+            options.add_stage(
+                name, channel,
+                {.batch = batch, .memory = Memory{memory}, .mix_streams = mix_streams});
+          })
+      .def("keep_pixels", [](Options& options, int memory) { options.keep_pixels(Memory{memory}); })
       .def("set", [](Options& options, const std::string& name,
                      const std::string& value) { options.set(name, value); })
       .def("load", [](Options& options, const std::string& file) { options.load(file); })
       .def("get",
            [](const Options& options, const std::string& name) { return text(options.get(name)); });
+  module.def("reframe_options", Options::reframe);
+  module.def("encode_options", Options::encode);
 }
 
 void bind_result(py::module_& module) {
+  py::class_<RgbPictures>(module, "Pictures")
+      .def("fields",
+           [](const RgbPictures& pictures) {
+             return py::make_tuple(std::bit_cast<std::uintptr_t>(pictures.pixels.get()),
+                                   pictures.count, pictures.size.height, pictures.size.width,
+                                   pictures.cuda_device);
+           })
+      .def("tensor", export_pictures);
   py::class_<Region>(module, "Region")
       .def("label", &Region::label)
       .def("confidence", &Region::confidence);
@@ -103,6 +120,14 @@ void bind_result(py::module_& module) {
                                    result.size().width, result.size().height, result.cut(),
                                    py::make_tuple(result.peak().x, result.peak().y), regions);
            })
+      .def("crop",
+           [](const Result& result) -> py::object {
+             const std::optional<CropWindow> crop = result.crop();
+             if (!crop) return py::none();
+             return py::make_tuple(crop->corner.x, crop->corner.y, crop->size.width,
+                                   crop->size.height);
+           })
+      .def("pixels", &Result::pixels)
       .def("json", &Result::json)
       .def("cuda_device", &Result::cuda_device)
       .def("host_map",
@@ -116,6 +141,23 @@ void bind_result(py::module_& module) {
       .def("cuda_map", [](const Result& result, bool on_default_stream) {
         return export_map(result.cuda_map(), result.cuda_device(), on_default_stream);
       });
+}
+
+void bind_steps(py::module_& module) {
+  py::class_<StepChannel, std::shared_ptr<StepChannel>>(module, "StepChannel")
+      .def(py::init([] {
+        std::shared_ptr<StepChannel> made;
+        without_gil([&] { made = make_shared_owner<StepChannel>(); });
+        return made;
+      }))
+      .def("take",
+           [](StepChannel& channel) -> py::object {
+             std::optional<StepChannel::Batch> batch;
+             without_gil([&] { batch = channel.take(); });
+             if (!batch) return py::none();
+             return py::make_tuple(std::move(batch->pictures), std::move(batch->results));
+           })
+      .def("answer", &StepChannel::answer);
 }
 
 Frame make_frame(int format, std::pair<int, int> size, const Addresses& planes,
@@ -160,105 +202,65 @@ void bind_recogniser(py::module_& module) {
       });
 }
 
+/// Closes its steps first, so that its destructor does not wait for Python.
+class ProcessorWithSteps : public Processor {
+ public:
+  ProcessorWithSteps(const Options& options, StepChannels steps)
+      : Processor(options), steps_(std::move(steps)) {}
+  ~ProcessorWithSteps() {
+    for (const auto& step : steps_) step->close();
+  }
+
+ private:
+  StepChannels steps_;
+};
+
 void bind_processor(py::module_& module) {
-  py::class_<Processor, Owner<Processor>>(module, "Processor")
-      .def(py::init([](const Options& options) {
-        Owner<Processor> made;
-        without_gil([&] { made.reset(new Processor(options)); });
+  py::class_<ProcessorWithSteps, Owner<ProcessorWithSteps>>(module, "Processor")
+      .def(py::init([](const Options& options, const StepChannels& steps) {
+        Owner<ProcessorWithSteps> made;
+        without_gil([&] { made.reset(new ProcessorWithSteps(options, steps)); });
         return made;
       }))
       .def("process",
-           [](Processor& processor, const Frame& frame) {
+           [](ProcessorWithSteps& processor, const Frame& frame) {
              std::optional<Result> result;
              without_gil([&] { result = processor.process(frame); });
              return result;
            })
-      .def("push", [](Processor& processor,
+      .def("push", [](ProcessorWithSteps& processor,
                       const Frame& frame) { without_gil([&] { processor.push(frame); }); })
       .def("pop",
-           [](Processor& processor) {
+           [](ProcessorWithSteps& processor) {
              std::optional<Result> result;
              without_gil([&] { result = processor.pop(); });
              return result;
            })
       .def(
           "draw",
-          [](Processor& processor, const Result& result, const Frame& frame,
+          [](ProcessorWithSteps& processor, const Result& result, const Frame& frame,
              const Addresses& planes, const Strides& strides) {
             without_gil([&] { processor.draw(result, frame, {pointers<void*>(planes), strides}); });
           })
       .def("set",
-           [](Processor& processor, const std::string& name, const std::string& value) {
+           [](ProcessorWithSteps& processor, const std::string& name, const std::string& value) {
              without_gil([&] { processor.set(name, value); });
            })
-      .def("reset", [](Processor& processor) { without_gil([&] { processor.reset(); }); })
-      .def("discard", [](Processor& processor) { without_gil([&] { processor.discard(); }); })
+      .def("reset", [](ProcessorWithSteps& processor) { without_gil([&] { processor.reset(); }); })
+      .def("discard",
+           [](ProcessorWithSteps& processor) { without_gil([&] { processor.discard(); }); })
       .def("pending", &Processor::pending)
       .def("ideal_pending", &Processor::ideal_pending)
       .def("devices", &Processor::devices)
       .def("recogniser", &Processor::recogniser);
 }
 
-/// The keywords of a pulvinar.Report for each.
-py::list fields_of(const std::vector<Report>& reports) {
-  constexpr std::array kStatuses{"done", "skipped", "interrupted", "failed", "not_started"};
-  const auto if_any = [](const std::string& value) {
-    return value.empty() ? py::none() : text(value);
-  };
-  py::list each;
-  for (const Report& report : reports) {
-    py::dict fields;
-    fields["stream"] = report.stream();
-    fields["input"] = text(report.input());
-    fields["name"] = text(report.name());
-    fields["status"] = kStatuses.at(static_cast<int>(report.outcome()));
-    fields["error"] = if_any(report.error());
-    for (const char* option : {"output", "meta", "maps"})
-      fields[option] = if_any(report.output(option));
-    fields["frames"] = report.frames();
-    fields["dropped"] = report.dropped();
-    fields["damaged"] = report.damaged();
-    fields["incomplete"] = report.incomplete();
-    each.append(fields);
-  }
-  return each;
-}
-
-void bind_pipeline(py::module_& module) {
-  py::class_<BackgroundRun, Owner<BackgroundRun>>(module, "Run")
-      .def(py::init([](const std::vector<std::string>& inputs, const Options& options,
-                       int first_stream, bool wants_results) {
-        Owner<BackgroundRun> made;
-        without_gil([&] {
-          made.reset(new BackgroundRun(Pipeline(inputs, options, first_stream), wants_results));
-        });
-        return made;
-      }))
-      .def("poll",
-           [](BackgroundRun& run) {
-             std::optional<Result> result;
-             without_gil([&] { result = run.poll(); });
-             return result;
-           })
-      .def("cancel", [](BackgroundRun& run) { without_gil([&] { run.cancel(); }); })
-      .def("recogniser",
-           [](const BackgroundRun& run) {
-             std::optional<Recogniser> recogniser;
-             without_gil([&] { recogniser = run.recogniser(); });
-             return recogniser;
-           })
-      .def("ended", &BackgroundRun::ended)
-      .def("reports", [](BackgroundRun& run) { return fields_of(run.reports()); });
-  module.def("survey", [](const std::vector<std::string>& inputs, const Options& options) {
-    std::vector<Report> reports;
-    without_gil([&] { reports = Pipeline(inputs, options).survey(); });
-    return fields_of(reports);
-  });
-}
-
 /// Runs when no Python code can any more, so that other exit handlers may still use the module.
 void finish() {
   if (is_forked()) return;
+  // A call may be waiting for a step, which can no longer answer.
+  BackgroundRun::cancel_all();
+  StepChannel::close_all();
   wait_for_calls();
   BackgroundRun::finish_all();
   set_log_handler({});
@@ -269,12 +271,13 @@ void finish() {
 PYBIND11_MODULE(_native, module) {
   translate_errors();
   bind_library(module);
-  bind_options(module);
   bind_result(module);
+  bind_steps(module);
+  bind_options(module);
   bind_frames(module);
   bind_recogniser(module);
   bind_processor(module);
-  bind_pipeline(module);
+  bind_runs(module);
   bind_vision(module);
   Py_AtExit(finish);
 }

@@ -32,4 +32,8 @@ class Tensor {
 /// work has finished: that of the default stream if it said that it uses that, or else all.
 pybind11::capsule export_map(Map map, std::optional<int> cuda_device, bool on_default_stream);
 
+/// The same for pictures, as count x height x width x 3, or without the first axis.
+pybind11::capsule export_pictures(const RgbPictures& pictures, bool as_batch,
+                                  bool on_default_stream);
+
 }  // namespace pulvinar::python

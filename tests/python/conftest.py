@@ -9,6 +9,16 @@ def clip(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def long_clip(tmp_path_factory):
+    return make_clip(tmp_path_factory.mktemp("long") / "long.mp4", frames=3000)
+
+
+@pytest.fixture
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
 def rgb(clip):
     return decode(clip, "rgb24", (HEIGHT, WIDTH, 3))
 

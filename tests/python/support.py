@@ -1,7 +1,10 @@
+import gc
+import json
 import os
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 from pathlib import Path
 
@@ -69,3 +72,27 @@ class Tensor:
     def __dlpack__(self, **keywords):
         self.asked = keywords
         return self.array.__dlpack__()
+
+
+class HeldStep:
+    """Gives each frame's number, but stays in the call that has frame `at` until it is released."""
+
+    def __init__(self, at=0):
+        self.at, self.entered, self.released = at, threading.Event(), threading.Event()
+
+    def __call__(self, batch):
+        frames = [result.frame for result in batch.results]
+        if self.at in frames:
+            self.entered.set()
+            self.released.wait()
+        return frames
+
+
+def records_of(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def package_threads():
+    """Those that are left once garbage has been collected."""
+    gc.collect()
+    return [each.name for each in threading.enumerate() if each.name.startswith("pulvinar")]

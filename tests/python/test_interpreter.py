@@ -5,15 +5,9 @@ import sys
 import threading
 
 import numpy as np
-import pytest
-from support import hidden_files, make_clip, outcome_of, start_script, wait_for
+from support import hidden_files, outcome_of, start_script, wait_for
 
 import pulvinar
-
-
-@pytest.fixture(scope="module")
-def long_clip(tmp_path_factory):
-    return make_clip(tmp_path_factory.mktemp("long") / "long.mp4", frames=3000)
 
 
 def test_other_threads_run_during_a_call(rgb):

@@ -10,7 +10,7 @@ from pulvinar import _native
 # What stubtest may object to: how pybind11 makes classes, unions of literals, and the CUDA module.
 EXCUSED = r"""
 pulvinar\._native\.[A-Z]\w+(\.__init__)?
-pulvinar\.(_frames\.Format|_report\.Status)
+pulvinar\.(_frames\.Format|_report\.Status|_pictures\.Memory)
 pulvinar\.libpulvinar_cuda
 """
 

@@ -1,21 +1,20 @@
+import json
 import logging
 import os
 import pickle
+import re
 import shutil
 from typing import get_args, get_type_hints
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from support import FRAMES, hidden_files, make_clip, program
+from support import FRAMES, HEIGHT, WIDTH, hidden_files, make_clip, program
 
 import pulvinar
 from pulvinar._options import TABLE
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def test_results_are_the_command_lines_and_nothing_is_written(clip, from_program):
@@ -120,3 +119,60 @@ def test_the_typed_keywords_are_the_tables():
 def test_the_version_and_the_devices_are_the_programs():
     assert pulvinar.__version__ in program("--version", capture_output=True, text=True).stdout
     assert pulvinar.usable_devices()[-1] == "cpu"
+
+
+@pytest.mark.parametrize("pixels", [True, "host", "device"])
+def test_results_have_their_pixels_if_asked(clip, rgb, pixels):
+    frames = [result.pixels for result in pulvinar.analyse(clip, pixels=pixels, devices="cpu")]
+    assert {(each.shape, each.dtype.name) for each in frames} == {((HEIGHT, WIDTH, 3), "uint8")}
+    assert np.abs(np.subtract(frames, rgb, dtype=int)).mean() < 8
+    own = pulvinar.Processor(pixels=pixels, devices="cpu").process(rgb[0]).pixels
+    np.testing.assert_allclose(own.astype(int), rgb[0], atol=2)
+
+
+def test_pixels_must_be_asked_for_properly(clip):
+    with pytest.raises(pulvinar.UsageError, match="pixels=True"):
+        _ = next(pulvinar.analyse(clip)).pixels
+    with pytest.raises(pulvinar.UsageError, match="'host' or 'device'"):
+        pulvinar.analyse(clip, pixels="gpu")
+
+
+@pytest.mark.parametrize(
+    ("command", "keywords", "flags"),
+    [
+        ("reframe", {"aspect": (1, 1), "look_ahead": 0.2}, ["--aspect=1:1", "--look-ahead=0.2"]),
+        ("encode", {"strength": 1}, ["--strength=1"]),
+    ],
+)
+def test_reframe_and_encode_are_the_commands(clip, tmp_path, command, keywords, flags):
+    program(command, clip, *flags, "--devices=cpu", "-o", "cli.mp4", check=True)
+    [report] = getattr(pulvinar, command)(clip, output="own.mp4", devices="cpu", **keywords)
+    with pulvinar.Engine(devices="cpu", view="map") as engine:
+        assert (
+            getattr(engine, command)(clip, output="added.mp4", **keywords).wait().frames == FRAMES
+        )
+    assert report.frames == FRAMES
+    assert len({(tmp_path / f"{name}.mp4").read_bytes() for name in ("cli", "own", "added")}) == 1
+    with pytest.raises(pulvinar.UsageError, match="unknown option"):
+        pulvinar.run(clip, **keywords)
+
+
+def test_crops_are_the_records_and_nothing_is_written(clip):
+    results = list(pulvinar.crops(clip, aspect="1:1", look_ahead=None))
+    assert [result.crop[2:] for result in results] == [(HEIGHT, HEIGHT)] * FRAMES
+    for result in results:
+        assert result.crop._asdict() == pytest.approx(json.loads(result.json())["crop"], abs=0.01)
+    assert next(pulvinar.analyse(clip)).crop is None
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "typed"), [("reframe", pulvinar.ReframeOptions), ("encode", pulvinar.EncodeOptions)]
+)
+def test_the_typed_keywords_of_a_command_are_its_flags(command, typed):
+    def flags_of(name):
+        manual = program(name, "--help", capture_output=True, text=True).stdout
+        return {flag.replace("-", "_") for flag in re.findall(r"^ .{5}--([\w-]+)", manual, re.M)}
+
+    not_options = flags_of("run") - get_type_hints(pulvinar.Options).keys()
+    assert get_type_hints(typed).keys() == flags_of(command) - not_options

@@ -1,4 +1,4 @@
-"""Hands the library's messages to `logging`, on the caller's thread."""
+"""Hands the library's messages to `logging`, on Python's threads."""
 
 import logging
 

@@ -19,9 +19,7 @@ class DrawingOptions(TypedDict, total=False):
     opacity: float | None
 
 
-class ProcessorOptions(DrawingOptions, total=False):
-    """The keywords of `Processor`."""
-
+class _AnalysisOptions(TypedDict, total=False):
     config: Path | None
     model: Path | None
     no_centre_prior: bool | None
@@ -38,12 +36,7 @@ class ProcessorOptions(DrawingOptions, total=False):
     recognition_device: str | None
 
 
-class Options(ProcessorOptions, total=False):
-    """The keywords of `run` and `analyse`: those of `pulvinar run --help`, with _ for a dash.
-
-    None leaves an option as it is by default, or as the file `config` sets it.
-    """
-
+class _PipelineOptions(_AnalysisOptions, total=False):
     output: Path | None
     meta: Path | None
     maps: Path | None
@@ -64,6 +57,30 @@ class Options(ProcessorOptions, total=False):
     trace: Path | None
 
 
+class ProcessorOptions(_AnalysisOptions, DrawingOptions, total=False):
+    """The keywords of `Processor`."""
+
+
+class Options(_PipelineOptions, DrawingOptions, total=False):
+    """The keywords of `run` and `analyse`: those of `pulvinar run --help`, with _ for a dash.
+
+    None leaves an option as it is by default, or as the file `config` sets it.
+    """
+
+
+class ReframeOptions(_PipelineOptions, total=False):
+    """The keywords of `reframe` and `crops`: those of `pulvinar reframe --help`."""
+
+    aspect: tuple[int, int] | str | None
+    look_ahead: float | str | None
+
+
+class EncodeOptions(_PipelineOptions, total=False):
+    """The keywords of `encode`: those of `pulvinar encode --help`."""
+
+    strength: float | None
+
+
 class OptionInfo(NamedTuple):
     name: str
     help: str
@@ -73,6 +90,7 @@ class OptionInfo(NamedTuple):
 
 
 TABLE = {row[0].replace("-", "_"): OptionInfo(*row) for row in _native.option_table()}
+_KEYWORDS = {*TABLE, *ReframeOptions.__annotations__, *EncodeOptions.__annotations__}
 
 
 def encoded(text: Path | bytes) -> bytes:
@@ -89,20 +107,22 @@ def as_text(keyword: str, value: object) -> bytes:
     if isinstance(value, bool | np.bool_):
         return b"true" if value else b"false"
     if isinstance(value, list | tuple):
-        separator = {"size": b"x", "stages": b" ! "}.get(keyword, b",")
+        separator = {"size": b"x", "aspect": b":", "stages": b" ! "}.get(keyword, b",")
         return separator.join(as_text(keyword, item) for item in value)
     return encoded(str(value))
 
 
 def apply(keywords: Mapping[str, object], target: _native.Options | _native.Processor) -> None:
     for keyword, value in keywords.items():
-        if value is not None or keyword not in TABLE:
+        if value is not None or keyword not in _KEYWORDS:
             target.set(encoded(keyword.replace("_", "-")), as_text(keyword, value))
 
 
-def native_options(keywords: Mapping[str, object]) -> _native.Options:
-    """As on the command line, keywords win over the config file."""
-    options, rest = _native.Options(), dict(keywords)
+def native_options(
+    keywords: Mapping[str, object], base: _native.Options | None = None
+) -> _native.Options:
+    """As on the command line, keywords win over the config file. Both are set in `base`."""
+    options, rest = base or _native.Options(), dict(keywords)
     if (config := rest.pop("config", None)) is not None:
         options.load(as_text("config", config))
     apply(rest, options)

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from pulvinar import _log, _native
-from pulvinar._errors import UsageError
+from pulvinar._errors import Error, UsageError
 from pulvinar._frames import Borrowed, Frame, Pixels, with_canvas
 from pulvinar._options import TABLE, DrawingOptions, ProcessorOptions, apply, native_options
+from pulvinar._pictures import Memory, keep_pixels
 from pulvinar._recogniser import Recogniser
 from pulvinar._result import Result
+from pulvinar._steps import RunningSteps, Steps
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -28,15 +30,27 @@ class Processor:
 
     Give each stream its own. Those with the same model and devices share them, and frames that
     threads give them at once are batched together. Pixels are read only during a call.
+    `steps` and `pixels` are as for `analyse`.
     """
 
-    def __init__(self, **options: Unpack[ProcessorOptions]) -> None:
+    def __init__(
+        self,
+        *,
+        steps: Steps | None = None,
+        pixels: bool | Memory = False,
+        **options: Unpack[ProcessorOptions],
+    ) -> None:
         for keyword in options:
             if keyword in TABLE and not TABLE[keyword].for_processors:
                 raise UsageError(f"{keyword} is an option of run and analyse, not of a Processor")
         self._lock = threading.RLock()
         _log.follow_level()
-        self._native: _native.Processor | None = _native.Processor(native_options(options))
+        native = native_options(options)
+        keep_pixels(native, pixels)
+        self._steps = RunningSteps(steps, native)
+        self._must_discard = False
+        self._native: _native.Processor | None = _native.Processor(native, self._steps.channels)
+        self._steps.start(fail_if_collected=True)
         _log.forward()
 
     def process(self, frame: Frame | Pixels) -> Result:
@@ -56,9 +70,11 @@ class Processor:
         try:
             yield from self._results_of(frames)
         finally:
-            with self._lock:
-                if self._native is not None and self._native.pending() > 0:
-                    self._native.discard()
+            self._must_discard = True
+            # Discarding waits for the steps, and the collector may run this inside one.
+            if not self._steps.channels:
+                with self._lock:
+                    self._discard_if_due()
 
     @overload
     def draw(self, result: Result, frame: Frame | Pixels, out: None = None) -> Any: ...
@@ -100,8 +116,10 @@ class Processor:
 
     def close(self) -> None:
         """Gives its memory back now, and not when it is collected. Its results stay valid."""
+        self._refuse_steps()
         with self._lock:
             self._native = None
+            self._steps.release()
 
     def __enter__(self) -> Self:
         return self
@@ -112,13 +130,29 @@ class Processor:
     @contextmanager
     def _turn(self) -> Iterator[_native.Processor]:
         """The library allows one thread at a time, and the GIL does not see to that."""
+        self._refuse_steps()
         try:
             with self._lock:
                 if self._native is None:
                     raise UsageError("the Processor is closed")
+                self._discard_if_due()
                 yield self._native
+        except Error as error:
+            if (cause := self._steps.take_cause(0, str(error))) is not None:
+                raise error from cause
+            raise
         finally:
             _log.forward()
+
+    def _refuse_steps(self) -> None:
+        if self._steps.is_calling():
+            raise UsageError("a step cannot use its own Processor, which is waiting for it")
+
+    def _discard_if_due(self) -> None:
+        if self._must_discard and self._native is not None and self._native.pending() > 0:
+            self._native.discard()
+            self._steps.take_cause(0, None)
+        self._must_discard = False
 
     def _results_of(self, frames: Iterable[Frame | Pixels]) -> Iterator[Result]:
         remaining = iter(frames)

@@ -6,7 +6,7 @@ from pulvinar._result import Region, native_of
 
 
 class Recogniser:
-    """The model of the option `recognize`, as one Processor or Analysis uses it.
+    """The model of the option `recognize`, as one Processor, Analysis or Stream uses it.
 
     Any thread may use it while frames go by, and after they have ended.
     """

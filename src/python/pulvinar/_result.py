@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pulvinar import _native
 from pulvinar._arrays import CPU, CUDA, DEFAULT_STREAM
 from pulvinar._errors import UsageError
+from pulvinar._pictures import Pictures, pictures_of
 
 
 class Point(NamedTuple):
@@ -16,6 +17,15 @@ class Point(NamedTuple):
 
     x: float
     y: float
+
+
+class Crop(NamedTuple):
+    """The part of a frame that reframing keeps. Its corner may lie between pixels."""
+
+    x: float
+    y: float
+    width: int
+    height: int
 
 
 class _Sourced:
@@ -116,8 +126,23 @@ class Result:
         return np.array(np.from_dlpack(_HostMap(self._native)))
 
     @cached_property
+    def pixels(self) -> Pictures:
+        """The frame, given the keyword `pixels`: H x W x 3, RGB, uint8, as NumPy's or GpuPixels."""
+        try:
+            native = self._native.pixels()
+        except UsageError:
+            raise UsageError("the result has no pixels; ask for them with pixels=True") from None
+        return pictures_of(native, as_batch=False)
+
+    @property
+    def crop(self) -> Crop | None:
+        """What reframing keeps of the frame. None from anything else."""
+        fields = self._native.crop()
+        return None if fields is None else Crop(*fields)
+
+    @cached_property
     def stages(self) -> dict[str, Any]:
-        """What the option `stages` has found, by their names, as in the record."""
+        """What `stages` and `steps` have found, by their names, as in the record."""
         return dict(json.loads(self.json()).get("stages", {}))
 
     def json(self) -> str:

@@ -56,7 +56,7 @@ class Worker:
         """Raises Error if this worker would fail on every input."""
         if not os.path.isdir(folder):
             raise Error(f"{socket.gethostname()} has no {folder}; mount it on every node")
-        _native.Processor(native_options(self._options))
+        _native.Processor(native_options(self._options), [])
 
     def run(self, task: Task) -> Report:
         try:
