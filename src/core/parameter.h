@@ -72,6 +72,13 @@ struct Parameter {
   [[nodiscard]] constexpr Parameter with_kind(Kind value) const {
     return with(&Parameter::kind, value);
   }
+  /// A copy with one member changed.
+  template <class T>
+  [[nodiscard]] constexpr Parameter with(T Parameter::*member, T value) const {
+    Parameter changed = *this;
+    changed.*member = value;
+    return changed;
+  }
   [[nodiscard]] constexpr Parameter with_letter(char value) const {
     return with(&Parameter::letter, value);
   }
@@ -97,14 +104,6 @@ struct Parameter {
 
   /// Throws UsageError, which does not name the parameter, if `value` is not of its kind and range.
   void check(std::string_view value) const;
-
- private:
-  template <class T>
-  [[nodiscard]] constexpr Parameter with(T Parameter::*member, T value) const {
-    Parameter changed = *this;
-    changed.*member = value;
-    return changed;
-  }
 };
 
 /// Values by name, as the user wrote them. A flag that is on is "true".

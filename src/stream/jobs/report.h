@@ -12,7 +12,7 @@ struct Report {
   double seconds = 0;
   LatencyHistogram latency;  ///< From a frame's packet to its record, over live and paced inputs.
 
-  /// The devices with their memory, and the decoders that a stopped run has left open. They may
+  /// The devices with their memory, and the decoders that were open at the end. They may
   /// take seconds to close when this goes. No output depends on it, so a program that is about to
   /// exit may leak it instead.
   std::shared_ptr<void> resources;

@@ -171,7 +171,7 @@ Report run(std::span<const Job> jobs, const options::Settings& settings,
            const Tuning& tuning) {
   const Clock::time_point begin = Clock::now();
   Launcher launcher(devices, settings, monitor, tuning);
-  launcher.inputs().stopped_decoders = std::make_shared<DeferredDecoderClose>();
+  launcher.inputs().last_decoders = std::make_shared<DeferredDecoderClose>();
   JobQueue queue(
       launcher, jobs,
       {std::make_shared<options::Settings>(settings), load_models(settings),
@@ -182,7 +182,7 @@ Report run(std::span<const Job> jobs, const options::Settings& settings,
   Report report = queue.run();
   report.seconds = seconds_between(begin, Clock::now());
   report.resources = std::make_shared<std::pair<devices::DeviceSet, std::shared_ptr<void>>>(
-      devices, launcher.inputs().stopped_decoders);
+      devices, launcher.inputs().last_decoders);
   log_costs(monitor, report.latency);
   launcher.save_trace();
   return report;

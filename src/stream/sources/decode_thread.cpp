@@ -40,8 +40,9 @@ DecodeThread::DecodeThread(const InputSpec& input, const Attempt& attempt)
 
 DecodeThread::~DecodeThread() {
   halt();
-  const auto& deferred = input_.services.stopped_decoders;
-  if (deferred && reader_ && attempt_.stop.stop_requested() && placement_.home->is_gpu()) {
+  const auto& deferred = input_.services.last_decoders;
+  const bool is_last = attempt_.stop.stop_requested() || (at_end_ && !input_.among_several);
+  if (deferred && is_last && reader_ && placement_.home->is_gpu()) {
     deferred->keep(std::move(*reader_), placement_.home->device);
   }
 }
@@ -101,7 +102,8 @@ std::shared_ptr<Ticket> DecodeThread::read() {
     const StageClock::Scope scope(*clock_);
     frame = reader_->read();
   } while (frame && !finished.empty() && frame->time < finished.front());
-  if (!frame) {
+  at_end_ = !frame;
+  if (at_end_) {
     trailing_ = reader_->trailing_passthrough();
     return nullptr;
   }

@@ -77,6 +77,7 @@ class DecodeThread {
   std::optional<media::Reader> reader_;
   std::optional<StageClock> clock_;
   std::int64_t earlier_errors_ = 0;
+  bool at_end_ = false;
   media::PassthroughPackets trailing_;
   Feed* feed_ = nullptr;
   std::thread thread_;

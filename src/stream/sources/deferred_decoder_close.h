@@ -10,8 +10,8 @@
 
 namespace pulvinar::stream {
 
-/// The hardware decoders of a run that was stopped. The driver closes them one by one, each in
-/// tens of milliseconds, and a stop cannot wait for dozens of them. Thread safe.
+/// The hardware decoders that are open when a run ends. The driver closes them one by one, each in
+/// tens of milliseconds, and a program that is about to exit need not wait for that. Thread safe.
 class DeferredDecoderClose {
  public:
   void keep(media::Reader reader, std::shared_ptr<devices::Device> device) {

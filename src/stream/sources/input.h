@@ -17,7 +17,7 @@ struct InputServices {
   Tuning tuning;
   StartupLog log;
   StartingGate gate{};
-  std::shared_ptr<DeferredDecoderClose> stopped_decoders{};  ///< If null, they close at once.
+  std::shared_ptr<DeferredDecoderClose> last_decoders{};  ///< If null, they close at once.
 };
 
 /// A file, a pipe, a camera or a URL, and how to read it.
