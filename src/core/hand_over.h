@@ -10,6 +10,9 @@
 
 #ifdef PULVINAR_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
+
+extern "C" void __tsan_ignore_thread_begin();
+extern "C" void __tsan_ignore_thread_end();
 #endif
 
 /// Tells ThreadSanitizer where TBB, which is not instrumented, passes work between threads. All
@@ -39,6 +42,19 @@ class Scope {
 
  private:
   const void* address_;
+};
+
+/// Marks the making of TBB's nodes. Its workers reach those by hand-overs inside the library, with
+/// no code of ours on the way to annotate.
+struct TbbSetup {
+#ifdef PULVINAR_THREAD_SANITIZER
+  TbbSetup() {
+    __tsan_ignore_thread_begin();
+  }
+  ~TbbSetup() {
+    __tsan_ignore_thread_end();
+  }
+#endif
 };
 
 }  // namespace pulvinar::hand_over

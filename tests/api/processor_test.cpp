@@ -131,6 +131,15 @@ TEST(Processor, BusyOnesLetANewcomerIn) {
   for (auto& other : others) EXPECT_LT(other.get(), kMostFrames);
 }
 
+TEST(Processor, OperatorsAddFewFramesToWhatItKeepsInFlight) {
+  const auto ideal = [](const Options& options) {
+    Processor processor(options);
+    processor.process(SceneFrame(0).frame());
+    return processor.ideal_pending();
+  };
+  EXPECT_LE(ideal(on_cpu().set("stages", "edges ! lines ! features")), 3 * ideal(on_cpu()));
+}
+
 TEST(Processor, OnesThatShareAnEngineKeepTheirOwnOptions) {
   const auto map_with = [](const Options& options) {
     return map_bytes(Processor(options).process(SceneFrame(0).frame()));

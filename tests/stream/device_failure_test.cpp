@@ -95,11 +95,24 @@ TEST_F(DeviceFailureTest, WithNoDeviceLeftEveryJobFailsAndLeavesNothing) {
   EXPECT_THAT(files(), testing::ElementsAre("in.mp4"));
 }
 
+TEST_F(DeviceFailureTest, ARunningStreamKeepsItsLastDeviceAfterRunningOutOfMemory) {
+  const Job only = job(clip("in.mp4", 300), "out");
+  const Job wanted = references({only}).front();
+  settings.overwrite = true;
+  settings.placement = options::Placement::streams;
+  const auto healthy = faulty();
+  run({only}, {healthy});
+
+  const Report report = run({only}, {faulty({.single_fault = healthy->calls() * 9 / 10})});
+  ASSERT_EQ(report.jobs[0].outcome, Outcome::done) << report.jobs[0].error;
+  expect_same(only, wanted);
+}
+
 TEST_F(DeviceFailureTest, ADeviceThatRanOutOfMemoryServesTheNextJob) {
   settings.placement = options::Placement::segments;  // One job at a time, too short to be cut.
   const std::string input = clip("in.mp4", 9);
   const Report report =
-      run({job(input, "first", 0), job(input, "second", 1)}, {faulty({.single_fault = 20})});
+      run({job(input, "first", 0), job(input, "second", 1)}, {faulty({.single_fault = 5})});
   EXPECT_THAT(report.jobs[0].error, HasSubstr("out of memory"));
   EXPECT_EQ(report.jobs[1].outcome, Outcome::done);
 }

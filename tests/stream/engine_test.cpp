@@ -371,10 +371,10 @@ TEST_F(FeedTest, ALiveOneDropsTheOldestFramesAndKeepsTheirSoundAndTheirTime) {
   std::vector<double> times;
   std::vector<int> intervals;
   std::size_t packets = 0;
-  for (; const auto ticket = router.front({}); router.pop()) {
-    times.push_back(ticket->frame.time());
-    intervals.push_back(ticket->frame.intervals);
-    packets += ticket->frame.decoded.passthrough.size();
+  for (; const auto task = router.front({}); router.pop()) {
+    times.push_back(task->frame.time());
+    intervals.push_back(task->frame.intervals);
+    packets += task->frame.decoded.passthrough.size();
   }
   EXPECT_THAT(times, ElementsAre(0, 1, 2, 3, 9, 10, 11, 12, 13))
       << "4 on their way, and 0.2 s waiting";

@@ -32,8 +32,8 @@ TEST(StageQueue, SpansKeepTheirPlacesAfterADay) {
   trace::Timeline timeline;
   const auto device = devices::make_cpu_device();
   const StageQueue queue(*device, StageClock({monitor, &timeline}, "static", "cpu"));
-  for (int lap = 0; lap < 20; ++lap) {
-    const double begin = kDay + lap * 0.001;
+  for (int index = 0; index < 20; ++index) {
+    const double begin = kDay + index * 0.001;
     queue.account(
         {std::make_shared<CoarseEvent>(begin), std::make_shared<CoarseEvent>(begin + 0.0009)}, 1);
   }
@@ -45,8 +45,8 @@ TEST(StageQueue, SpansKeepTheirPlacesAfterADay) {
       microseconds.push_back(std::stod(std::string(event.substr(field + 5))));
   });
   ASSERT_EQ(microseconds.size(), 20);
-  for (int lap = 1; lap < 20; ++lap) {
-    EXPECT_NEAR(microseconds[lap] - microseconds[lap - 1], 1000, 0.01);
+  for (int index = 1; index < 20; ++index) {
+    EXPECT_NEAR(microseconds[index] - microseconds[index - 1], 1000, 0.01);
   }
 }
 

@@ -64,7 +64,7 @@ void Batcher::submit(std::span<Request> requests) {
 
 void Batcher::flush() {
   const std::scoped_lock lock(mutex_);
-  for (Request& request : waiting_) request.patient = false;
+  for (Request& request : waiting_) request.may_wait = false;
   launch();
 }
 
@@ -77,7 +77,7 @@ int Batcher::withdraw(const StageChain* chain) {
 void Batcher::launch() {
   const auto worth_a_batch = [&] {
     return 2 * std::ssize(waiting_) >= capacity_ ||
-           !std::ranges::all_of(waiting_, &Request::patient);
+           !std::ranges::all_of(waiting_, &Request::may_wait);
   };
   for (; free_places_ > 0 && worth_a_batch(); --free_places_) {
     const auto end = waiting_.begin() + std::min<std::ptrdiff_t>(capacity_, std::ssize(waiting_));

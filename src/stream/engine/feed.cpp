@@ -107,7 +107,7 @@ void Feed::begin_run(bool is_last) {
 
 void Feed::end_run(std::exception_ptr failure) {
   forget_history();
-  const auto marker = std::make_shared<Ticket>();
+  const auto marker = std::make_shared<FrameTask>();
   marker->ends_run = true;
   marker->failure = std::move(failure);
   const std::scoped_lock lock(router_.mutex_);
@@ -117,16 +117,16 @@ void Feed::end_run(std::exception_ptr failure) {
   router_.advance();
 }
 
-std::shared_ptr<Ticket> Feed::prepare(media::Frame frame, Ratio pixel_aspect) {
+std::shared_ptr<FrameTask> Feed::prepare(media::Frame frame, Ratio pixel_aspect) {
   const Schedule& schedule = router_.schedule();
   const LogicalDevice& holder = router_.engine().devices().find(frame.device);
   if (&holder != source_.holder) make_source_stages(holder);  // As after a reconnection.
-  auto ticket = std::make_shared<Ticket>();
-  ticket->demand = frame.lead_in ? Schedule::kHistory : schedule.poll_demand();
-  ticket->states = states_;
-  ticket->done.resize(schedule.stages().size());
+  auto task = std::make_shared<FrameTask>();
+  task->demand = frame.lead_in ? Schedule::kHistory : schedule.poll_demand();
+  task->states = states_;
+  task->done.resize(schedule.stages().size());
 
-  FrameContext& context = ticket->frame;
+  FrameContext& context = task->frame;
   context.size = format_.picture.size;
   context.pixel_aspect = pixel_aspect;
   context.stated_time = frame.time;
@@ -141,23 +141,23 @@ std::shared_ptr<Ticket> Feed::prepare(media::Frame frame, Ratio pixel_aspect) {
     stage->enqueue(batch);
     queue().finish();
   }
-  schedule.sections().front().trim(context, ticket->demand);
-  return ticket;
+  schedule.sections().front().trim(context, task->demand);
+  return task;
 }
 
-bool Feed::push(std::shared_ptr<Ticket> ticket, const std::stop_token& stop) {
+bool Feed::push(std::shared_ptr<FrameTask> task, const std::stop_token& stop) {
   std::unique_lock lock(router_.mutex_);
   if (!has_room()) chain_.flush();
   if (!room_.wait(lock, stop, [&] { return has_room(); })) return false;
-  backlog_.push_back(std::move(ticket));
+  backlog_.push_back(std::move(task));
   admit_backlog();
   router_.advance();
   return true;
 }
 
-bool Feed::offer(std::shared_ptr<Ticket> ticket) {
+bool Feed::offer(std::shared_ptr<FrameTask> task) {
   const std::scoped_lock lock(router_.mutex_);
-  backlog_.push_back(std::move(ticket));
+  backlog_.push_back(std::move(task));
   admit_backlog();
   router_.advance();
   if (std::ssize(backlog_) <= most_backlog_) return false;
@@ -167,8 +167,8 @@ bool Feed::offer(std::shared_ptr<Ticket> ticket) {
 
 void Feed::drop_oldest() {
   constexpr std::ptrdiff_t kMostPackets = 1024;  // Many seconds of sound.
-  Ticket& oldest = *backlog_[0];
-  Ticket& next = *backlog_[1];
+  FrameTask& oldest = *backlog_[0];
+  FrameTask& next = *backlog_[1];
   if (next.states == oldest.states) next.frame.intervals += oldest.frame.intervals;
 
   media::PassthroughPackets& kept = oldest.frame.decoded.passthrough;
@@ -194,11 +194,11 @@ void Feed::admit_backlog() {
 }
 
 double Feed::time(std::span<const media::Frame> frames) {
-  std::vector<std::shared_ptr<Ticket>> tickets;
-  for (const media::Frame& frame : frames) tickets.push_back(prepare(frame, {}));
+  std::vector<std::shared_ptr<FrameTask>> tasks;
+  for (const media::Frame& frame : frames) tasks.push_back(prepare(frame, {}));
   std::unique_lock lock(router_.mutex_);
   const Clock::time_point begin = Clock::now();
-  for (auto& ticket : tickets) chain_.push(std::move(ticket));
+  for (auto& task : tasks) chain_.push(std::move(task));
   chain_.submit();
   room_.wait(lock, [&] { return chain_.busy() == 0; });
   const double seconds = seconds_between(begin, Clock::now());

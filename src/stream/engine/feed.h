@@ -50,13 +50,13 @@ class Feed {
   void forget_history();
 
   /// Runs the source stages, and waits for them. A lead-in only fills the stages' history.
-  std::shared_ptr<Ticket> prepare(media::Frame frame, Ratio pixel_aspect);
+  std::shared_ptr<FrameTask> prepare(media::Frame frame, Ratio pixel_aspect);
 
   /// Waits for room. Returns false if it is stopped first.
-  bool push(std::shared_ptr<Ticket> ticket, const std::stop_token& stop);
+  bool push(std::shared_ptr<FrameTask> task, const std::stop_token& stop);
 
   /// Never waits. Returns whether an older frame was dropped for this one.
-  bool offer(std::shared_ptr<Ticket> ticket);
+  bool offer(std::shared_ptr<FrameTask> task);
 
   /// Sends `frames` through the parallel stages all at once, outside any run, and drops their
   /// results. Returns the seconds that each took there.
@@ -93,7 +93,7 @@ class Feed {
   int most_held_ = 0;
   int most_backlog_ = 0;
   int held_ = 0;  ///< Frames that it has sent on, and that the sinks have not reached.
-  std::deque<std::shared_ptr<Ticket>> backlog_;
+  std::deque<std::shared_ptr<FrameTask>> backlog_;
   std::condition_variable_any room_;
   StageChain chain_;
 };

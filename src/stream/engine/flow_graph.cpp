@@ -19,19 +19,19 @@ namespace {
 namespace flow = tbb::flow;
 
 /// A batch in the graph. It owns all that a device may still be working on.
-struct Transit {
-  Transit(std::vector<Request> frames, std::size_t nodes)
-      : requests(std::move(frames)), visits(nodes), arrivals(nodes + 1) {}
+struct BatchInFlight {
+  BatchInFlight(std::vector<Request> frames, std::size_t nodes)
+      : requests(std::move(frames)), calls(nodes), arrivals(nodes + 1) {}
 
   std::vector<Request> requests;
-  std::vector<StageInstance::Visit> visits;
+  std::vector<StageInstance::Call> calls;
   std::vector<std::atomic<std::size_t>> arrivals;  ///< At each node's join, and at the exit's.
 };
 
 /// A plain value, so that TBB's own code touches nothing of ours.
 struct Message {
   std::size_t number = 0;  ///< From 0, without gaps: a batch that fails goes on to the exit.
-  Transit* transit = nullptr;
+  BatchInFlight* batch = nullptr;
 };
 
 /// Passes each batch on once it has come by all its edges, in the order of their numbers. TBB's own
@@ -42,9 +42,8 @@ struct OrderedJoin {
   OrderedJoin(flow::graph& graph, std::size_t index)
       : input(graph, flow::unlimited,
               [this, index](const Message& message, auto& ports) noexcept {
-                hand_over::receive(message.transit);
-                if (++message.transit->arrivals[index] == edges)
-                  std::get<0>(ports).try_put(message);
+                hand_over::receive(message.batch);
+                if (++message.batch->arrivals[index] == edges) std::get<0>(ports).try_put(message);
               }),
         output(graph, [](const Message& message) { return message.number; }) {
     flow::make_edge(flow::output_port<0>(input), output);
@@ -97,8 +96,8 @@ class FlowGraph::Impl {
   // that is never idle would keep it for good.
   void put(std::vector<Request> requests) {
     const std::scoped_lock lock(mutex_);
-    const Message message{batches_++, &transits_.emplace_back(std::move(requests), nodes_.size())};
-    hand_over::send(message.transit);
+    const Message message{batches_++, &in_flight_.emplace_back(std::move(requests), nodes_.size())};
+    hand_over::send(message.batch);
     graph_.reserve_wait();
     workers_.enqueue([this, message] {
       entry_.try_put(message);
@@ -119,20 +118,20 @@ class FlowGraph::Impl {
   void start(StageInstance& stage, std::size_t index, Message message,
              Node::gateway_type& gateway) {
     const hand_over::Scope serial(&stage);
-    hand_over::receive(message.transit);
-    StageInstance::Visit& visit = message.transit->visits[index];
+    hand_over::receive(message.batch);
+    StageInstance::Call& call = message.batch->calls[index];
     gateway.reserve_wait();
-    visit.done = [this, &visit, message, &gateway] {
-      if (visit.failure) note_failure(message.number, visit.failure);
-      hand_over::send(message.transit);
+    call.done = [this, &call, message, &gateway] {
+      if (call.failure) note_failure(message.number, call.failure);
+      hand_over::send(message.batch);
       hand_over::send(this);
       gateway.try_put(message);
       gateway.release_wait();
     };
-    std::vector<const StageInstance::Visit*> inputs;
-    for (const int input : stage.plan().inputs) inputs.push_back(&message.transit->visits[input]);
+    std::vector<const StageInstance::Call*> inputs;
+    for (const int input : stage.plan().inputs) inputs.push_back(&message.batch->calls[input]);
     const bool skips = failure_by(message.number) != nullptr;
-    stage.start(visit, skips ? std::span<const Request>() : message.transit->requests,
+    stage.start(call, skips ? std::span<const Request>() : message.batch->requests,
                 std::move(inputs));
     hand_over::send(this);
   }
@@ -146,27 +145,27 @@ class FlowGraph::Impl {
 
   void leave(Message message) {
     const hand_over::Scope serial(this);
-    hand_over::receive(message.transit);
-    Transit& transit = *message.transit;
-    for (auto visit = transit.visits.begin(); const StageInstance& stage : stages_) {
-      stage.mark(*visit);
+    hand_over::receive(message.batch);
+    BatchInFlight& batch = *message.batch;
+    for (auto call = batch.calls.begin(); const StageInstance& stage : stages_) {
+      stage.mark(*call);
       try {
-        if (!failure_by(message.number)) stage.account(*visit);
+        if (!failure_by(message.number)) stage.account(*call);
       } catch (...) {
         note_failure(message.number, std::current_exception());
       }
-      ++visit;
+      ++call;
     }
     const std::exception_ptr failure = failure_by(message.number);
-    std::vector<Request> requests = transit.requests;
+    std::vector<Request> requests = batch.requests;
     for (const Request& request : requests) {
-      if (failure) request.ticket->failure = failure;
+      if (failure) request.task->failure = failure;
     }
     {
       const std::scoped_lock lock(mutex_);
       // A device may still be working on a batch that has failed.
-      if (failure) failed_.splice(failed_.end(), transits_, transits_.begin());
-      if (!failure) transits_.pop_front();
+      if (failure) failed_.splice(failed_.end(), in_flight_, in_flight_.begin());
+      if (!failure) in_flight_.pop_front();
     }
     finished_(std::move(requests));
   }
@@ -175,8 +174,8 @@ class FlowGraph::Impl {
   std::size_t batches_ = 0;
   std::size_t first_failed_ = std::numeric_limits<std::size_t>::max();
   std::exception_ptr failure_;
-  std::list<Transit> transits_;
-  std::list<Transit> failed_;
+  std::list<BatchInFlight> in_flight_;
+  std::list<BatchInFlight> failed_;
 
   std::list<StageInstance> stages_;
   Workers& workers_;
@@ -196,8 +195,10 @@ FlowGraph::FlowGraph(std::vector<NodePlan> plans, const LogicalDevice& home,
   std::list<StageInstance> stages;
   for (NodePlan& plan : plans)
     stages.emplace_back(std::move(plan), home, format, workers, observers);
-  workers.execute(
-      [&] { impl_ = std::make_unique<Impl>(std::move(stages), workers, std::move(finished)); });
+  workers.execute([&] {
+    [[maybe_unused]] const hand_over::TbbSetup setup;
+    impl_ = std::make_unique<Impl>(std::move(stages), workers, std::move(finished));
+  });
 }
 
 FlowGraph::~FlowGraph() = default;

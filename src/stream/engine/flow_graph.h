@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "stream/engine/ticket.h"
+#include "stream/engine/frame_task.h"
 #include "stream/engine/wiring.h"
 #include "stream/engine/workers.h"
 
@@ -17,7 +17,7 @@ namespace pulvinar::stream {
 /// After an exception, that batch and all later ones fail.
 class FlowGraph {
  public:
-  /// Gets each batch in order, on a worker, with any failure in its tickets. It must not throw.
+  /// Gets each batch in order, on a worker, with any failure in its tasks. It must not throw.
   using Finished = std::function<void(std::vector<Request>)>;
 
   FlowGraph(std::vector<NodePlan> plans, const LogicalDevice& home, const StreamFormat& format,

@@ -62,15 +62,15 @@ void FrameRouter::advance() {
   for (bool moved = ordered_ != nullptr; moved;) {
     moved = false;
     while (ordered_->ready() != nullptr && !ordered_->ready()->failure) {
-      std::shared_ptr<Ticket> ticket = ordered_->pop();
+      std::shared_ptr<FrameTask> task = ordered_->pop();
       moved = true;
       if (!look_ahead_) {
-        delayed_->push(std::move(ticket));
+        delayed_->push(std::move(task));
         continue;
       }
-      release_window(*ticket);
-      note_safe(*ticket);
-      look_ahead_->push(std::move(ticket));
+      release_window(*task);
+      note_safe(*task);
+      look_ahead_->push(std::move(task));
       while (auto due = look_ahead_->pop(false)) delayed_->push(std::move(due));
     }
     while (admit_next()) moved = true;
@@ -88,13 +88,13 @@ void FrameRouter::advance() {
 bool FrameRouter::admit_next() {
   if (runs_.empty() || source_failure_) return false;
   Feed& feed = *runs_.front();
-  const Ticket* const next = feed.chain_.ready();
+  const FrameTask* const next = feed.chain_.ready();
   if (next == nullptr) return false;
   if (next->failure || next->ends_run || next->frame.decoded.lead_in) {
-    const std::shared_ptr<Ticket> ticket = feed.chain_.pop();
-    source_failure_ = ticket->failure;
-    if (ticket->ends_run) runs_.pop_front();
-    release_window(*ticket);
+    const std::shared_ptr<FrameTask> task = feed.chain_.pop();
+    source_failure_ = task->failure;
+    if (task->ends_run) runs_.pop_front();
+    release_window(*task);
     return true;
   }
   const int window = schedule_.lockstep()
@@ -102,40 +102,40 @@ bool FrameRouter::admit_next() {
                          : std::min(feed.most_held_, ordered_->depth() + feed.depth());
   if (ordered_->size() + delayed_->size() >= window) return false;
 
-  std::shared_ptr<Ticket> ticket = feed.chain_.pop();
-  ticket->states = states_;
-  ticket->frame.stream = stream_;
-  ticket->frame.number = next_number_++;
-  resume_.latest_seen = ticket->frame.time();
-  restore_findings(*ticket);
-  ordered_->push(std::move(ticket));
+  std::shared_ptr<FrameTask> task = feed.chain_.pop();
+  task->states = states_;
+  task->frame.stream = stream_;
+  task->frame.number = next_number_++;
+  resume_.latest_seen = task->frame.time();
+  restore_findings(*task);
+  ordered_->push(std::move(task));
   return true;
 }
 
-void FrameRouter::restore_findings(Ticket& ticket) {
-  const double time = ticket.frame.time();
+void FrameRouter::restore_findings(FrameTask& task) {
+  const double time = task.frame.time();
   while (!dropped_.empty() && dropped_.front()->frame.time() < time) dropped_.pop_front();
   if (dropped_.empty() || dropped_.front()->frame.time() != time) return;
-  const std::shared_ptr<Ticket> earlier = std::move(dropped_.front());
+  const std::shared_ptr<FrameTask> earlier = std::move(dropped_.front());
   dropped_.pop_front();
-  for (std::size_t index = 0; index < ticket.done.size(); ++index) {
+  for (std::size_t index = 0; index < task.done.size(); ++index) {
     const StageDescriptor& stage = schedule_.stages()[index];
     if (!stage.ordered || earlier->done[index] == 0) continue;
-    for (const SlotId& slot : stage.writes) ticket.frame.assign(slot, earlier->frame.at(slot));
-    ticket.done[index] = 1;
+    for (const SlotId& slot : stage.writes) task.frame.assign(slot, earlier->frame.at(slot));
+    task.done[index] = 1;
   }
 }
 
-void FrameRouter::release_window(Ticket& ticket) {
-  Feed* const feed = std::exchange(ticket.feed, nullptr);
+void FrameRouter::release_window(FrameTask& task) {
+  Feed* const feed = std::exchange(task.feed, nullptr);
   if (feed == nullptr) return;
   --feed->held_;
   feed->admit_backlog();
 }
 
-void FrameRouter::note_safe(const Ticket& ticket) {
+void FrameRouter::note_safe(const FrameTask& task) {
   resume_.at = Clock::now();
-  resume_.times.push_back(ticket.frame.time());
+  resume_.times.push_back(task.frame.time());
   if (std::ssize(resume_.times) > std::max(schedule_.overlap(), 1)) resume_.times.pop_front();
 }
 
@@ -144,7 +144,7 @@ bool FrameRouter::has_ended() const {
          (!ordered_ || ordered_->size() == 0);
 }
 
-std::shared_ptr<Ticket> FrameRouter::front(const std::stop_token& stop) {
+std::shared_ptr<FrameTask> FrameRouter::front(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const auto next_failure = [&]() -> std::exception_ptr {
     if (delayed_->size() > 0 || !ordered_) return nullptr;
@@ -159,17 +159,16 @@ std::shared_ptr<Ticket> FrameRouter::front(const std::stop_token& stop) {
   });
   awaited_ = false;
   if (stop.stop_requested()) return nullptr;
-  std::shared_ptr<Ticket> ticket = delayed_->size() > 0 ? delayed_->tickets().front() : nullptr;
-  if (const auto failure = ticket ? ticket->failure : next_failure())
-    std::rethrow_exception(failure);
-  if (ticket) release_window(*ticket);
-  return ticket;
+  std::shared_ptr<FrameTask> task = delayed_->size() > 0 ? delayed_->tasks().front() : nullptr;
+  if (const auto failure = task ? task->failure : next_failure()) std::rethrow_exception(failure);
+  if (task) release_window(*task);
+  return task;
 }
 
 void FrameRouter::pop() {
   const std::scoped_lock lock(mutex_);
-  const std::shared_ptr<Ticket> ticket = delayed_->pop();
-  if (!look_ahead_) note_safe(*ticket);
+  const std::shared_ptr<FrameTask> task = delayed_->pop();
+  if (!look_ahead_) note_safe(*task);
   advance();
 }
 
@@ -186,7 +185,7 @@ ResumePoint FrameRouter::disconnect() {
   for (const auto& feed : feeds_) feed->backlog_.clear();
   for (const auto& feed : feeds_) feed->chain_.cancel(lock);
   if (ordered) {
-    std::deque<std::shared_ptr<Ticket>> dropped = ordered->cancel(lock);
+    std::deque<std::shared_ptr<FrameTask>> dropped = ordered->cancel(lock);
     for (auto place = dropped.begin(); !look_ahead_ && delayed_->size() > 0; ++place) {
       place = dropped.insert(place, delayed_->pop());
     }
@@ -206,8 +205,8 @@ std::vector<FrameContext*> FrameRouter::kept_frames() {
   const std::scoped_lock lock(mutex_);
   std::vector<FrameContext*> frames;
   if (!look_ahead_) return frames;
-  for (const auto* tickets : {&delayed_->tickets(), &look_ahead_->tickets()}) {
-    for (const auto& ticket : *tickets) frames.push_back(&ticket->frame);
+  for (const auto* tasks : {&delayed_->tasks(), &look_ahead_->tasks()}) {
+    for (const auto& task : *tasks) frames.push_back(&task->frame);
   }
   return frames;
 }

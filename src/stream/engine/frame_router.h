@@ -43,7 +43,7 @@ class FrameRouter {
 
   /// Waits for the next frame, which stays the next until `pop`. Gives null at the end, or once
   /// stopped. Throws what the source or a stage has failed with.
-  std::shared_ptr<Ticket> front(const std::stop_token& stop);
+  std::shared_ptr<FrameTask> front(const std::stop_token& stop);
   void pop();
 
   /// Ends the feeds, whose threads must have stopped, and drops all frames but those that have
@@ -61,9 +61,9 @@ class FrameRouter {
 
   void advance();
   bool admit_next();
-  void restore_findings(Ticket& ticket);
-  void release_window(Ticket& ticket);
-  void note_safe(const Ticket& ticket);
+  void restore_findings(FrameTask& task);
+  void release_window(FrameTask& task);
+  void note_safe(const FrameTask& task);
   [[nodiscard]] bool has_ended() const;
 
   Engine& engine_;
@@ -79,7 +79,7 @@ class FrameRouter {
 
   std::shared_ptr<const StageStates> states_;
   std::int64_t next_number_ = 0;
-  std::deque<std::shared_ptr<Ticket>> dropped_;  ///< By `disconnect`, after some ordered stages.
+  std::deque<std::shared_ptr<FrameTask>> dropped_;  ///< By `disconnect`, after some ordered stages.
   ResumePoint resume_;
 
   std::optional<LookAhead> look_ahead_;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "stream/engine/ticket.h"
+#include "stream/engine/frame_task.h"
 
 namespace pulvinar::stream {
 
@@ -13,29 +13,29 @@ class LookAhead {
  public:
   explicit LookAhead(StageDescriptor::LookAhead length) : length_(length) {}
 
-  [[nodiscard]] const std::deque<std::shared_ptr<Ticket>>& tickets() const { return tickets_; }
+  [[nodiscard]] const std::deque<std::shared_ptr<FrameTask>>& tasks() const { return tasks_; }
 
-  void push(std::shared_ptr<Ticket> ticket) {
-    unseen_.push_back(&ticket->frame);
-    tickets_.push_back(std::move(ticket));
+  void push(std::shared_ptr<FrameTask> task) {
+    unseen_.push_back(&task->frame);
+    tasks_.push_back(std::move(task));
   }
 
   /// The oldest frame if it is due, or else null. All are due once the stream has `ended`.
-  std::shared_ptr<Ticket> pop(bool ended) {
+  std::shared_ptr<FrameTask> pop(bool ended) {
     constexpr double kRounding = 1e-6;
-    if (tickets_.empty()) return nullptr;
-    const double seen = tickets_.back()->frame.time() - tickets_.front()->frame.time();
-    const bool due = seen + kRounding >= length_.seconds || tickets_.size() > length_.most_frames;
+    if (tasks_.empty()) return nullptr;
+    const double seen = tasks_.back()->frame.time() - tasks_.front()->frame.time();
+    const bool due = seen + kRounding >= length_.seconds || tasks_.size() > length_.most_frames;
     if (!due && !ended) return nullptr;
-    std::shared_ptr<Ticket> oldest = std::move(tickets_.front());
-    tickets_.pop_front();
+    std::shared_ptr<FrameTask> oldest = std::move(tasks_.front());
+    tasks_.pop_front();
     oldest->frame.set(kUpcoming, {std::exchange(unseen_, {}), ended});
     return oldest;
   }
 
  private:
   StageDescriptor::LookAhead length_;
-  std::deque<std::shared_ptr<Ticket>> tickets_;
+  std::deque<std::shared_ptr<FrameTask>> tasks_;
   std::vector<const FrameContext*> unseen_;
 };
 

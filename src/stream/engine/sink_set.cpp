@@ -14,11 +14,11 @@ SinkSet::SinkSet(const Schedule& schedule, SourceInfo source, Observers observer
   }
 }
 
-void SinkSet::write(const Ticket& ticket) {
-  if (time_ != ticket.frame.time()) next_ = 0;
-  time_ = ticket.frame.time();
+void SinkSet::write(const FrameTask& task) {
+  if (time_ != task.frame.time()) next_ = 0;
+  time_ = task.frame.time();
   for (; next_ < entries_.size(); ++next_) {
-    if ((entries_[next_].demand & ticket.demand) != 0) write_to(entries_[next_], ticket.frame);
+    if ((entries_[next_].demand & task.demand) != 0) write_to(entries_[next_], task.frame);
   }
   next_ = 0;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "stream/engine/ticket.h"
+#include "stream/engine/frame_task.h"
 
 namespace pulvinar::stream {
 
@@ -15,7 +15,7 @@ class SinkSet {
   SinkSet(const Schedule& schedule, SourceInfo source, Observers observers, int stream);
 
   /// After a DeviceError, the same frame goes only to the sinks that have not had it.
-  void write(const Ticket& ticket);
+  void write(const FrameTask& task);
 
   /// Finishes every output, and only then gives each its name.
   void commit(const media::PassthroughPackets& trailing);

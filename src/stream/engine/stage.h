@@ -54,7 +54,8 @@ struct StageDescriptor {
 
   enum class Thread {
     worker,  ///< One of the graph's, which it must not block.
-    source,  ///< The one that reads the frame, before a caller has its pixels back.
+    source,  ///< The one that reads the frame, before a caller has its pixels back. The stage
+             ///< may only enqueue: `then`, `defer` and `fail` are not for it.
     own,     ///< For code that blocks.
   };
 
@@ -89,7 +90,8 @@ struct StageDescriptor {
   /// so neither its state nor its outputs may be on a device.
   bool ordered = false;
 
-  /// Its outputs are large, so it runs once segments are back in order.
+  /// It runs once segments are back in order, but batches overlap as usual. That suits large
+  /// outputs, and a long memory on a device, which starts afresh if the device fails.
   bool deferred = false;
 
   /// Frames wait until so much of their future is known: see `kUpcoming`. A graph has at most one

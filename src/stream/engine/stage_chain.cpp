@@ -1,5 +1,6 @@
 #include "stream/engine/stage_chain.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "stream/engine/engine.h"
@@ -13,12 +14,18 @@ StageChain::StageChain(Engine& engine, const Schedule& schedule, Phase phase,
   const DeviceList devices = place_stages(schedule.stages(), placement, engine.devices());
   // After the look-ahead, frames must be safe from the failure of any device.
   const LogicalDevice& home = phase == Phase::delayed ? engine.devices().host() : *placement.home;
+  int batch_size = 0;
   for (const Section& section : schedule.sections()) {
     if (section.phase != phase) continue;
-    links_.push_back(
-        {&section,
-         engine.batcher(schedule.stages().subspan(section.first, section.count),
-                        std::span(devices).subspan(section.first, section.count), home, format)});
+    const auto stages = schedule.stages().subspan(section.first, section.count);
+    std::shared_ptr<Batcher> batcher = engine.batcher(
+        stages, std::span(devices).subspan(section.first, section.count), home, format);
+    // Work on findings is cheap, so it takes whatever batches come from the section before it.
+    const bool follows =
+        batch_size > 0 && stages.front().extent == StageDescriptor::Extent::findings;
+    if (!follows) batch_size = batcher->capacity();
+    depth_ += 2 * batch_size;
+    links_.push_back({&section, std::move(batcher)});
   }
 }
 
@@ -27,24 +34,26 @@ StageChain::~StageChain() {
   cancel(lock);
 }
 
-void StageChain::push(std::shared_ptr<Ticket> ticket, bool patient) {
-  ticket->position = ticket->ends_run ? links_.size() : 0;
-  ticket->ready = false;
-  tickets_.push_back(ticket);
-  forward(std::move(ticket), patient);
+void StageChain::push(std::shared_ptr<FrameTask> task, bool may_wait) {
+  task->position = task->ends_run ? links_.size() : 0;
+  task->ready = false;
+  tasks_.push_back(task);
+  forward(std::move(task), may_wait);
 }
 
-void StageChain::forward(std::shared_ptr<Ticket> ticket, bool patient) {
-  for (; ticket->position < links_.size() && !ticket->failure; ++ticket->position) {
-    Link& link = links_[ticket->position];
-    const bool due = (link.section->demand & ticket->demand) != 0;
+void StageChain::forward(std::shared_ptr<FrameTask> task, bool may_wait) {
+  for (; task->position < links_.size() && !task->failure; ++task->position) {
+    Link& link = links_[task->position];
+    // A frame that is read again after a device's failure has had some ordered sections already.
+    const auto done = std::span(task->done).subspan(link.section->first, link.section->count);
+    const bool due = (link.section->demand & task->demand) != 0 && std::ranges::count(done, 0) > 0;
     if (!due && link.busy == 0 && !link.failure) continue;  // It overtakes no frame.
     ++link.busy;
     ++busy_;
-    link.unsent.push_back({std::move(ticket), this, link.section->first, due, patient});
+    link.unsent.push_back({std::move(task), this, link.section->first, due, may_wait});
     return;
   }
-  ticket->ready = true;
+  task->ready = true;
 }
 
 void StageChain::submit() {
@@ -61,41 +70,35 @@ void StageChain::flush() {
 void StageChain::take_back(std::span<Request> requests) {
   const std::scoped_lock lock(mutex_);
   for (Request& request : requests) {
-    Ticket& ticket = *request.ticket;
-    Link& link = links_[ticket.position++];
+    FrameTask& task = *request.task;
+    Link& link = links_[task.position++];
     --link.busy;
     --busy_;
-    if (!link.failure) link.failure = ticket.failure;
-    ticket.failure = link.failure;
-    if (!ticket.failure) link.section->trim(ticket.frame, ticket.demand);
-    if (!cancelled_) forward(std::move(request.ticket), false);
+    if (!link.failure) link.failure = task.failure;
+    task.failure = link.failure;
+    if (!task.failure) link.section->trim(task.frame, task.demand);
+    if (!cancelled_) forward(std::move(request.task), false);
   }
   if (cancelled_) return idle_.notify_all();
   submit();
   on_progress_();
 }
 
-std::deque<std::shared_ptr<Ticket>> StageChain::cancel(std::unique_lock<std::mutex>& lock) {
+std::deque<std::shared_ptr<FrameTask>> StageChain::cancel(std::unique_lock<std::mutex>& lock) {
   cancelled_ = true;
   for (const Link& link : links_) busy_ -= link.batcher->withdraw(this);
   idle_.wait(lock, [&] { return busy_ == 0; });
-  return std::exchange(tickets_, {});
+  return std::exchange(tasks_, {});
 }
 
-Ticket* StageChain::ready() const {
-  return !tickets_.empty() && tickets_.front()->ready ? tickets_.front().get() : nullptr;
+FrameTask* StageChain::ready() const {
+  return !tasks_.empty() && tasks_.front()->ready ? tasks_.front().get() : nullptr;
 }
 
-std::shared_ptr<Ticket> StageChain::pop() {
-  std::shared_ptr<Ticket> ticket = std::move(tickets_.front());
-  tickets_.pop_front();
-  return ticket;
-}
-
-int StageChain::depth() const {
-  int frames = 1;
-  for (const Link& link : links_) frames += 2 * link.batcher->capacity();
-  return frames;
+std::shared_ptr<FrameTask> StageChain::pop() {
+  std::shared_ptr<FrameTask> task = std::move(tasks_.front());
+  tasks_.pop_front();
+  return task;
 }
 
 }  // namespace pulvinar::stream

@@ -27,27 +27,27 @@ class StageChain {
   ~StageChain();
 
   /// The frame starts at the next `submit`.
-  void push(std::shared_ptr<Ticket> ticket, bool patient = false);
+  void push(std::shared_ptr<FrameTask> task, bool may_wait = false);
   void submit();
 
-  /// Submits the patient frames without filling their batch.
+  /// Submits the frames that may wait, without filling their batch.
   void flush();
 
   /// Starts no more frames, and waits for those that have started. Returns them all.
-  std::deque<std::shared_ptr<Ticket>> cancel(std::unique_lock<std::mutex>& lock);
+  std::deque<std::shared_ptr<FrameTask>> cancel(std::unique_lock<std::mutex>& lock);
 
   /// The oldest frame, if it has passed all the sections or has failed.
-  [[nodiscard]] Ticket* ready() const;
-  std::shared_ptr<Ticket> pop();
+  [[nodiscard]] FrameTask* ready() const;
+  std::shared_ptr<FrameTask> pop();
 
-  [[nodiscard]] const std::deque<std::shared_ptr<Ticket>>& tickets() const { return tickets_; }
-  [[nodiscard]] int size() const { return static_cast<int>(tickets_.size()); }
+  [[nodiscard]] const std::deque<std::shared_ptr<FrameTask>>& tasks() const { return tasks_; }
+  [[nodiscard]] int size() const { return static_cast<int>(tasks_.size()); }
 
   /// The frames that are not ready.
   [[nodiscard]] int busy() const { return busy_; }
 
   /// How many frames keep all its sections at work.
-  [[nodiscard]] int depth() const;
+  [[nodiscard]] int depth() const { return depth_; }
 
   [[nodiscard]] int first_capacity() const {
     return links_.empty() ? 1 : links_.front().batcher->capacity();
@@ -65,12 +65,13 @@ class StageChain {
     std::exception_ptr failure{};  ///< No later frame may get past it.
   };
 
-  void forward(std::shared_ptr<Ticket> ticket, bool patient);
+  void forward(std::shared_ptr<FrameTask> task, bool may_wait);
 
   std::mutex& mutex_;
   std::function<void()> on_progress_;
   std::vector<Link> links_;
-  std::deque<std::shared_ptr<Ticket>> tickets_;
+  std::deque<std::shared_ptr<FrameTask>> tasks_;
+  int depth_ = 1;
   int busy_ = 0;
   bool cancelled_ = false;
   std::condition_variable idle_;

@@ -20,11 +20,11 @@ StageQueue::StageQueue(devices::Device& device, StageClock clock)
   origin_time_ = Clock::now();
 }
 
-void StageQueue::account(const Lap& lap, int frames) const {
-  const Clock::time_point begin = origin_time_ + to_duration(lap.begin->seconds_since(*origin_));
-  const double seconds = lap.end->seconds_since(*lap.begin);
+void StageQueue::account(const TimedSpan& span, int frames) const {
+  const Clock::time_point begin = origin_time_ + to_duration(span.begin->seconds_since(*origin_));
+  const double seconds = span.end->seconds_since(*span.begin);
   clock_.add(begin, seconds, frames);
-  origin_ = lap.end;
+  origin_ = span.end;
   origin_time_ = begin + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
 }
 

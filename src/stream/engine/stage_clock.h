@@ -60,7 +60,7 @@ class StageClock {
 /// A stage's own queue. Its time is the device's, from events.
 class StageQueue {
  public:
-  struct Lap {
+  struct TimedSpan {
     std::shared_ptr<const devices::Event> begin;
     std::shared_ptr<const devices::Event> end;
   };
@@ -70,22 +70,22 @@ class StageQueue {
   [[nodiscard]] devices::Queue& queue() const { return *queue_; }
 
   template <class Work>
-  Lap enqueue(Work work) {
+  TimedSpan enqueue(Work work) {
     const trace::Range range(clock_.stage());
     auto begin = queue_->record();
     work();
     return {std::move(begin), queue_->record()};
   }
 
-  /// For one thread at a time, once the queue has passed the lap's end.
-  void account(const Lap& lap, int frames) const;
+  /// For one thread at a time, once the queue has passed the span's end.
+  void account(const TimedSpan& span, int frames) const;
 
  private:
   StageClock clock_;
   std::unique_ptr<devices::Queue> queue_;
 
-  /// Ties the device's clock to the host's. It follows the laps, since a GPU gives the time between
-  /// two events to only seven digits: from an old origin, spans would seem to overlap.
+  /// Ties the device's clock to the host's. It follows the spans, since a GPU gives the time
+  /// between two events to only seven digits: from an old origin, spans would seem to overlap.
   mutable std::shared_ptr<const devices::Event> origin_;
   mutable Clock::time_point origin_time_;
 };

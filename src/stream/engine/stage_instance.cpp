@@ -23,65 +23,65 @@ StageInstance::~StageInstance() {
   }
 }
 
-void StageInstance::start(Visit& visit, std::span<const Request> requests,
-                          std::vector<const Visit*> inputs) {
+void StageInstance::start(Call& call, std::span<const Request> requests,
+                          std::vector<const Call*> inputs) {
   const bool is_transfer = plan_.index == NodePlan::kTransfer;
   std::vector<Batch::Entry> entries;
   for (const Request& request : requests) {
-    Ticket& ticket = *request.ticket;
+    FrameTask& task = *request.task;
     const int stage = request.first_stage + plan_.index;
-    if (!request.due || (!is_transfer && ticket.done[stage] != 0)) continue;
-    entries.push_back({&ticket.frame, is_transfer ? nullptr : (*ticket.states)[stage].get()});
-    visit.requests.push_back(&request);
+    if (!request.due || (!is_transfer && task.done[stage] != 0)) continue;
+    entries.push_back({&task.frame, is_transfer ? nullptr : (*task.states)[stage].get()});
+    call.requests.push_back(&request);
   }
-  if (entries.empty()) return std::exchange(visit.done, nullptr)();
+  if (entries.empty()) return std::exchange(call.done, nullptr)();
 
-  visit.batch.emplace(std::move(entries), *plan_.device, plan_.copies, [this, &visit] {
-    if (!visit.batch->has_step()) return resume(visit);
-    workers_.enqueue([this, &visit] { resume(visit); });
+  call.batch.emplace(std::move(entries), *plan_.device, plan_.copies, [this, &call] {
+    if (!call.batch->has_step()) return resume(call);
+    workers_.enqueue([this, &call] { resume(call); });
   });
-  auto begin = [this, &visit, earlier = std::move(inputs)] {
-    run(visit, [&] {
-      for (const Visit* input : earlier) {
-        if (input->lap.end) queue_.queue().wait_for(*input->lap.end);
+  auto begin = [this, &call, earlier = std::move(inputs)] {
+    run(call, [&] {
+      for (const Call* input : earlier) {
+        if (input->span.end) queue_.queue().wait_for(*input->span.end);
       }
-      visit.lap = queue_.enqueue([&] { stage_->enqueue(*visit.batch); });
+      call.span = queue_.enqueue([&] { stage_->enqueue(*call.batch); });
     });
   };
   thread_ ? thread_->enqueue(std::move(begin)) : begin();
 }
 
-void StageInstance::run(Visit& visit, const std::function<void()>& work) {
-  Batch& batch = *visit.batch;
-  const bool is_first = !visit.lap.end;
+void StageInstance::run(Call& call, const std::function<void()>& work) {
+  Batch& batch = *call.batch;
+  const bool is_first = !call.span.end;
   try {
     Workers::isolate(work);
     // Only an ordered stage still has its queue to itself in a later step.
     const bool waits = batch.has_step() || plan_.waits_for_device;
     if (waits && (is_first || plan_.stage.ordered)) queue_.queue().notify(batch.defer());
   } catch (...) {
-    visit.failure = std::current_exception();
+    call.failure = std::current_exception();
   }
-  if (batch.settle()) resume(visit);
+  if (batch.settle()) resume(call);
 }
 
-void StageInstance::resume(Visit& visit) {
-  if (!visit.failure) visit.failure = visit.batch->deferred_failure();
-  if (visit.failure || !visit.batch->has_step()) return std::exchange(visit.done, nullptr)();
-  run(visit, [&] { visit.batch->run_step(); });
+void StageInstance::resume(Call& call) {
+  if (!call.failure) call.failure = call.batch->deferred_failure();
+  if (call.failure || !call.batch->has_step()) return std::exchange(call.done, nullptr)();
+  run(call, [&] { call.batch->run_step(); });
 }
 
-void StageInstance::mark(const Visit& visit) const {
-  if (!visit.batch || visit.failure || plan_.index == NodePlan::kTransfer) return;
-  for (int index = 0; const Batch::Entry& entry : visit.batch->entries()) {
-    const Request& request = *visit.requests[index++];
-    if (entry.failure) request.ticket->failure = entry.failure;
-    if (!entry.failure) request.ticket->done[request.first_stage + plan_.index] = 1;
+void StageInstance::mark(const Call& call) const {
+  if (!call.batch || call.failure || plan_.index == NodePlan::kTransfer) return;
+  for (int index = 0; const Batch::Entry& entry : call.batch->entries()) {
+    const Request& request = *call.requests[index++];
+    if (entry.failure) request.task->failure = entry.failure;
+    if (!entry.failure) request.task->done[request.first_stage + plan_.index] = 1;
   }
 }
 
-void StageInstance::account(const Visit& visit) const {
-  if (visit.batch) queue_.account(visit.lap, visit.batch->size());
+void StageInstance::account(const Call& call) const {
+  if (call.batch) queue_.account(call.span, call.batch->size());
 }
 
 }  // namespace pulvinar::stream

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "stream/engine/ticket.h"
+#include "stream/engine/frame_task.h"
 #include "stream/engine/wiring.h"
 #include "stream/engine/workers.h"
 
@@ -16,10 +16,10 @@ namespace pulvinar::stream {
 class StageInstance {
  public:
   /// One batch's way through the stage.
-  struct Visit {
+  struct Call {
     std::optional<Batch> batch;            ///< None if no frame was due.
     std::vector<const Request*> requests;  ///< One for each of its frames.
-    StageQueue::Lap lap;
+    StageQueue::TimedSpan span;
     std::exception_ptr failure;
     std::function<void()> done;  ///< Called once, on any thread.
   };
@@ -32,18 +32,18 @@ class StageInstance {
 
   [[nodiscard]] const NodePlan& plan() const { return plan_; }
 
-  /// Returns without waiting. `inputs` are the visits of the nodes before it.
-  void start(Visit& visit, std::span<const Request> requests, std::vector<const Visit*> inputs);
+  /// Returns without waiting. `inputs` are the calls of the nodes before it.
+  void start(Call& call, std::span<const Request> requests, std::vector<const Call*> inputs);
 
   // These two are for one thread at a time, once the batch has left every node.
 
-  /// Marks the tickets that the stage has completed, or has failed one by one.
-  void mark(const Visit& visit) const;
-  void account(const Visit& visit) const;
+  /// Marks the tasks that the stage has completed, or has failed one by one.
+  void mark(const Call& call) const;
+  void account(const Call& call) const;
 
  private:
-  void run(Visit& visit, const std::function<void()>& work);
-  void resume(Visit& visit);
+  void run(Call& call, const std::function<void()>& work);
+  void resume(Call& call);
 
   NodePlan plan_;
   Workers& workers_;

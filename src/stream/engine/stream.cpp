@@ -88,10 +88,10 @@ class StreamRunner {
   }
 
   void write_frames(const std::stop_token& stop) {
-    while (const std::shared_ptr<Ticket> ticket = router_.front(stop)) {
-      if (source_) source_->complete(ticket->frame);
-      sinks_->write(*ticket);
-      const double latency = seconds_between(ticket->frame.decoded.arrival, Clock::now());
+    while (const std::shared_ptr<FrameTask> task = router_.front(stop)) {
+      if (source_) source_->complete(task->frame);
+      sinks_->write(*task);
+      const double latency = seconds_between(task->frame.decoded.arrival, Clock::now());
       router_.pop();
       ++result_.frames;
       monitor_.update(spec_.number, [&](StreamStatus& status) {
@@ -146,16 +146,23 @@ class StreamRunner {
     });
   }
 
-  // Each retry has fewer devices than the one before, or fewer decoders, so retries end.
+  // Each retry has fewer devices or decoders than the one before, or follows new frames, so
+  // retries end.
   bool prepare_retry() {
     DevicePool& pool = attempt_.engine.devices();
     pool.retire_broken();
     if (attempt_.used.empty() || !attempt_.can_reopen) return false;
+    const bool advanced = std::exchange(frames_at_retry_, result_.frames) < result_.frames;
     const DeviceList working = pool.working();
     const auto is_broken = [&](const LogicalDevice* device) { return !contains(working, device); };
     // A stage may be on any device. If none has failed for good, one has run out of memory.
     if (std::exchange(working_, working) == working) {
-      if (!attempt_.several_decoders) std::erase(attempt_.devices, attempt_.used.front());
+      // Another stream in the same batch may be the cause, so one that was running keeps its last
+      // device.
+      const bool keeps_device = advanced && attempt_.devices.size() == 1;
+      if (!attempt_.several_decoders && !keeps_device) {
+        std::erase(attempt_.devices, attempt_.used.front());
+      }
       attempt_.one_decoder |= attempt_.several_decoders;  // That needs less memory.
     }
     std::erase_if(attempt_.devices, is_broken);
@@ -190,6 +197,7 @@ class StreamRunner {
   Attempt attempt_;  ///< The source's threads read it, so it stays as it is while they run.
   const LogicalDevice* spared_;
   DeviceList working_;  ///< When the attempt began.
+  std::int64_t frames_at_retry_ = 0;
   std::optional<SinkSet> sinks_;
   std::unique_ptr<Source> source_;
   media::PassthroughPackets trailing_;

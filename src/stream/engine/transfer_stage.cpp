@@ -1,5 +1,7 @@
 #include "stream/engine/transfer_stage.h"
 
+#include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 #include <utility>
@@ -70,9 +72,12 @@ class TransferStage final : public Stage {
       for (int i = 0; i < batch.size(); ++i) batch[i].assign(copy_of(slot, target_), part(i));
       return;
     }
-    // Room for a full batch, so that all batches share the same few blocks of the pool.
-    const PlaneBatch<T> packed(landing_from(*part(0).device), part(0).pixels.size(),
-                               each * capacity_);
+    // Few sizes, so that batches share the pool's blocks. Small planes get room for a full batch.
+    constexpr std::size_t kLargeBytes = 1 << 20;
+    const int rounded = static_cast<int>(std::bit_ceil(static_cast<unsigned>(batch.size())));
+    const int room =
+        part(0).pixels.bytes() < kLargeBytes ? capacity_ : std::min(capacity_, rounded);
+    const PlaneBatch<T> packed(landing_from(*part(0).device), part(0).pixels.size(), each * room);
     for (int i = 0; i < batch.size(); ++i) {
       batch[i].assign(copy_of(slot, target_), Part{packed.slice(i * each, each), &target_});
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -46,13 +47,14 @@ void add_operators(Preset& preset, const Settings& settings,
   OperatorSetup setup{.heat = heat_slot(settings.pathway), .has_cuts = !preset.shown.empty()};
   std::vector<Operator> operators;
   std::set<std::string> keys;
+  std::vector<StageDescriptor> reports;
   const auto add = [&](const std::string& key, const auto& build) {
     if (!keys.insert(key).second) throw UsageError(fmt::format("two stages are named '{}'", key));
     setup.key = key;
     const Operator& added = operators.emplace_back(build());
     preset.stages.insert(preset.stages.end(), added.stages.begin(), added.stages.end());
     const JsonSlot findings{"findings", setup.position};
-    if (added.report) preset.stages.push_back(report_stage(added, findings));
+    if (added.report) reports.push_back(report_stage(added, findings));
     preset.record.add(key, added.report ? std::optional(findings) : std::nullopt);
     preset.has_layers |= added.draw || added.picture;
     setup.picture = added.picture.value_or(setup.picture);
@@ -61,8 +63,14 @@ void add_operators(Preset& preset, const Settings& settings,
   for (const options::StageSpec& spec : settings.stages) {
     add(spec.key(), [&] { return spec.build(setup); });
   }
+  // Reports come last, so that the operators share one batch and one copy of its pictures.
+  const auto add_reports = [&] {
+    std::ranges::move(std::exchange(reports, {}), std::back_inserter(preset.stages));
+  };
+  add_reports();
   for (const CustomOperator& own : custom) {
     add(own.key, [&] { return own.build(setup, preset.record); });
+    add_reports();
   }
   preset.stages.push_back(layers_stage(operators, setup.picture));
 }

@@ -95,7 +95,7 @@ void DecodeThread::start(std::function<void()> body) {
   thread_ = std::thread(std::move(body));
 }
 
-std::shared_ptr<Ticket> DecodeThread::read() {
+std::shared_ptr<FrameTask> DecodeThread::read() {
   const std::deque<double>& finished = attempt_.resume.times;
   std::optional<media::Frame> frame;
   do {
@@ -114,9 +114,9 @@ std::shared_ptr<Ticket> DecodeThread::read() {
 bool DecodeThread::feed_to_end() {
   Monitor& monitor = attempt_.engine.observers().monitor;
   try {
-    while (std::shared_ptr<Ticket> ticket = read()) {
-      if (!ticket->frame.decoded.lead_in) monitor.count_in(attempt_.stream, false);
-      if (!feed_->push(std::move(ticket), stop())) break;
+    while (std::shared_ptr<FrameTask> task = read()) {
+      if (!task->frame.decoded.lead_in) monitor.count_in(attempt_.stream, false);
+      if (!feed_->push(std::move(task), stop())) break;
     }
     feed_->end_run();
     return !stop_.stop_requested();

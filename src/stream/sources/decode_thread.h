@@ -50,7 +50,7 @@ class DecodeThread {
 
   /// The next frame, ready for the feed; null at the end. After an earlier attempt, it skips what
   /// that has finished, but for a lead-in.
-  std::shared_ptr<Ticket> read();
+  std::shared_ptr<FrameTask> read();
 
   /// Feeds all that is left, and ends the run with any failure. Returns whether it came to the end.
   bool feed_to_end();

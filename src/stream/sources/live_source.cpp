@@ -105,16 +105,16 @@ void LiveSource::read_connection() {
   const bool paced = input_.settings->realtime;
   const std::stop_token stop = decoder_->stop();
   Pacer pacer;
-  while (std::shared_ptr<Ticket> ticket = decoder_->read()) {
-    media::Frame& frame = ticket->frame.decoded;
+  while (std::shared_ptr<FrameTask> task = decoder_->read()) {
+    media::Frame& frame = task->frame.decoded;
     if (frame.lead_in) {
-      decoder_->feed().push(std::move(ticket), stop);
+      decoder_->feed().push(std::move(task), stop);
       continue;
     }
     if (paced) pacer.release(frame, stop);
     latest_frame_ = {frame.time, frame.duration, Clock::now()};
     if (info_.video.live && is_past_end(*input_.settings, frame.time)) return;
-    const bool dropped_one = decoder_->feed().offer(std::move(ticket));
+    const bool dropped_one = decoder_->feed().offer(std::move(task));
     attempt_.engine.observers().monitor.count_in(attempt_.stream, dropped_one);
     if (paced) pacer.await_next(stop);
   }

@@ -40,18 +40,18 @@ void PushedStream::push(const Picture& picture, Ratio pixel_aspect, const Timing
     devices::copy_picture(feed_.queue(), frame.buffer.picture, picture);
     feed_.queue().finish();
   }
-  std::shared_ptr<Ticket> ticket = feed_.prepare(std::move(frame), pixel_aspect);
-  ticket->frame.stated_time = timing.stated_time;
-  ticket->frame.intervals = timing.dropped_before + 1;
-  feed_.push(std::move(ticket), {});
+  std::shared_ptr<FrameTask> task = feed_.prepare(std::move(frame), pixel_aspect);
+  task->frame.stated_time = timing.stated_time;
+  task->frame.intervals = timing.dropped_before + 1;
+  feed_.push(std::move(task), {});
 }
 
 std::shared_ptr<const FrameContext> PushedStream::pop(std::int64_t first_number) {
   if (!connected_) router_.connect(placement_, format_, first_number);
   connected_ = true;
-  const std::shared_ptr<Ticket> ticket = router_.front({});
+  const std::shared_ptr<FrameTask> task = router_.front({});
   router_.pop();
-  return {ticket, &ticket->frame};
+  return {task, &task->frame};
 }
 
 }  // namespace pulvinar::stream

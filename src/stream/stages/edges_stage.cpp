@@ -28,7 +28,9 @@ Operator build_edges(const OperatorSetup& setup) {
     layers.on_black |= on_black;
     layers.masks.push_back({batch.pixels(index, mask), models::to_ink(color, 1, format)});
   };
-  return {.stages = {operator_stage(setup, {mask, count}, find)},
+  StageDescriptor stage = operator_stage(setup, {mask, count}, find);
+  stage.output_bytes = [](const StreamFormat& format) { return format.picture.size.area(); };
+  return {.stages = {std::move(stage)},
           .reported = {count},
           .report = report,
           .drawn = {mask},

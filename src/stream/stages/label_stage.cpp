@@ -24,7 +24,7 @@ struct LabelState {
 };
 
 /// One region in one frame.
-struct Sighting {
+struct RegionInFrame {
   int frame;
   models::Region* region;
   bool at_once;  ///< A shot's first frame may be its only one, so what it shows is named at once.
@@ -34,7 +34,7 @@ struct Sighting {
 struct StreamLabelling {
   std::vector<int> frames;
   LabelState state;  ///< A copy, so that a batch that fails changes nothing.
-  std::map<std::int64_t, std::deque<Sighting>> unlabelled{};
+  std::map<std::int64_t, std::deque<RegionInFrame>> unlabelled{};
 };
 
 struct PendingCrop {
@@ -66,7 +66,7 @@ class LabelStage final : public Stage {
     StageQueue queue;
     RegionCropper cropper;
     std::vector<PendingCrop> crops;
-    StageQueue::Lap lap;
+    StageQueue::TimedSpan span;
   };
 
   void list_sightings(Batch& batch, std::vector<int> frames) {
@@ -91,8 +91,8 @@ class LabelStage final : public Stage {
     awaited_.clear();
     for (auto& [device, holder] : holders_) holder.crops.clear();
     for (StreamLabelling& stream : streams_) {
-      for (auto& [id, sightings] : stream.unlabelled) {
-        advance(batch, stream.state, stream.state.tracks.at(id), sightings);
+      for (auto& [id, regions] : stream.unlabelled) {
+        advance(batch, stream.state, stream.state.tracks.at(id), regions);
       }
     }
     for (auto& [device, holder] : holders_) enqueue_crops(batch, holder);
@@ -100,9 +100,9 @@ class LabelStage final : public Stage {
   }
 
   void advance(Batch& batch, const LabelState& state, LabelTrack& track,
-               std::deque<Sighting>& sightings) {
-    while (!sightings.empty()) {
-      const auto [index, region, at_once] = sightings.front();
+               std::deque<RegionInFrame>& regions) {
+    while (!regions.empty()) {
+      const auto [index, region, at_once] = regions.front();
       const FrameContext& frame = batch[index];
       if (ClassifierRequest* late = count_due(batch, index, track);
           late != nullptr && state.exact) {
@@ -117,7 +117,7 @@ class LabelStage final : public Stage {
         continue;
       }
       track.label(*region, frame.time());
-      sightings.pop_front();
+      regions.pop_front();
     }
   }
 
@@ -133,7 +133,7 @@ class LabelStage final : public Stage {
 
   static void enqueue_crops(Batch& batch, Holder& holder) {
     if (holder.crops.empty()) return;
-    holder.lap = holder.queue.enqueue([&] {
+    holder.span = holder.queue.enqueue([&] {
       for (PendingCrop& each : holder.crops) {
         const models::InputShape shape = each.request->model()->input();
         each.crop = holder.cropper.enqueue(batch[each.frame].get(kPicture).pixels.picture,
@@ -147,7 +147,7 @@ class LabelStage final : public Stage {
     std::vector<std::shared_ptr<ClassifierRequest>> requests;
     for (auto& [device, holder] : holders_) {
       if (holder.crops.empty()) continue;
-      holder.queue.account(holder.lap, static_cast<int>(holder.crops.size()));
+      holder.queue.account(holder.span, static_cast<int>(holder.crops.size()));
       for (const PendingCrop& each : std::exchange(holder.crops, {})) {
         *requests.emplace_back(each.request)->crop() = each.crop.example();
       }

@@ -15,7 +15,7 @@ class StageChain;
 using StageStates = std::vector<std::shared_ptr<void>>;
 
 /// A frame, and how far it has come.
-struct Ticket {
+struct FrameTask {
   FrameContext frame;
   Demand demand = 0;
   std::shared_ptr<const StageStates> states;
@@ -30,11 +30,11 @@ struct Ticket {
 
 /// A frame that is submitted to one section.
 struct Request {
-  std::shared_ptr<Ticket> ticket;
+  std::shared_ptr<FrameTask> task;
   StageChain* chain = nullptr;
-  int first_stage = 0;   ///< The section's, in the stream's schedule.
-  bool due = true;       ///< If not, it passes through only to keep its place.
-  bool patient = false;  ///< It may wait for a fuller batch.
+  int first_stage = 0;    ///< The section's, in the stream's schedule.
+  bool due = true;        ///< If not, it passes through only to keep its place.
+  bool may_wait = false;  ///< It may wait for a fuller batch.
 };
 
 }  // namespace pulvinar::stream
