@@ -44,14 +44,14 @@ class Scope {
   const void* address_;
 };
 
-/// Marks the making of TBB's nodes. Its workers reach those by hand-overs inside the library, with
+/// Marks the making or destroying of TBB's nodes. Its workers reach those inside the library, with
 /// no code of ours on the way to annotate.
-struct TbbSetup {
+struct TbbNodes {
 #ifdef PULVINAR_THREAD_SANITIZER
-  TbbSetup() {
+  TbbNodes() {
     __tsan_ignore_thread_begin();
   }
-  ~TbbSetup() {
+  ~TbbNodes() {
     __tsan_ignore_thread_end();
   }
 #endif

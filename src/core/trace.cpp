@@ -70,6 +70,8 @@ void Timeline::write_json(const std::function<void(std::string_view)>& write) co
 }
 
 Range::Range(const char* name) {
+  // NVTX sets itself up at its first call, while other threads may be reading its tables.
+  [[maybe_unused]] static const bool ready = (nvtxInitialize(nullptr), true);
   nvtxRangePushA(name);
 }
 

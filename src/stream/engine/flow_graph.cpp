@@ -87,9 +87,12 @@ class FlowGraph::Impl {
     graph_.wait_for_all();
   }
 
-  ~Impl() {
+  /// Waits for all batches, and leaves only TBB's nodes to be destroyed.
+  void close() {
     graph_.wait_for_all();
     hand_over::receive(this);
+    stages_.clear();
+    failed_.clear();
   }
 
   // A worker prefers the tasks that it made itself. If it put the next batch in directly, a graph
@@ -196,12 +199,16 @@ FlowGraph::FlowGraph(std::vector<NodePlan> plans, const LogicalDevice& home,
   for (NodePlan& plan : plans)
     stages.emplace_back(std::move(plan), home, format, workers, observers);
   workers.execute([&] {
-    [[maybe_unused]] const hand_over::TbbSetup setup;
+    [[maybe_unused]] const hand_over::TbbNodes unchecked;
     impl_ = std::make_unique<Impl>(std::move(stages), workers, std::move(finished));
   });
 }
 
-FlowGraph::~FlowGraph() = default;
+FlowGraph::~FlowGraph() {
+  impl_->close();
+  [[maybe_unused]] const hand_over::TbbNodes unchecked;
+  impl_.reset();
+}
 
 void FlowGraph::put(std::vector<Request> requests) {
   impl_->put(std::move(requests));
