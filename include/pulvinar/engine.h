@@ -60,10 +60,11 @@ class PULVINAR_EXPORT Engine {
   ///
   /// `on_result` is as for Pipeline::run, but streams call theirs at the same time. If it throws,
   /// that stream is stopped.
-  Stream add(const std::string& input, const Options& options, Pipeline::Callback on_result = {});
+  Stream add(const std::string& input, const Options& options,
+             const Pipeline::Callback& on_result = {});
 
   /// The same with the engine's own options.
-  Stream add(const std::string& input, Pipeline::Callback on_result = {});
+  Stream add(const std::string& input, const Pipeline::Callback& on_result = {});
 
   /// Those that have not ended, by their numbers.
   [[nodiscard]] std::vector<Stream> streams() const;

@@ -117,7 +117,7 @@ struct [[gnu::visibility("hidden")]] Engine::State {
   }
 
   void start(const std::shared_ptr<Stream::State>& state, const Options& given,
-             Pipeline::Callback on_result);
+             const Pipeline::Callback& on_result);
 
   Options options;
   stream::Monitor monitor;
@@ -131,7 +131,7 @@ struct [[gnu::visibility("hidden")]] Engine::State {
 };
 
 void Engine::State::start(const std::shared_ptr<Stream::State>& state, const Options& given,
-                          Pipeline::Callback on_result) {
+                          const Pipeline::Callback& on_result) {
   const options::Settings& settings = *state->settings;
   const stream::JobSetup setup{state->settings, stream::load_models(settings),
                                choose_placement({}, settings, launcher.engine().devices().all()),
@@ -182,11 +182,12 @@ Engine::~Engine() {
   state_.reset();
 }
 
-Stream Engine::add(const std::string& input, Pipeline::Callback on_result) {
-  return add(input, state_->options, std::move(on_result));
+Stream Engine::add(const std::string& input, const Pipeline::Callback& on_result) {
+  return add(input, state_->options, on_result);
 }
 
-Stream Engine::add(const std::string& input, const Options& options, Pipeline::Callback on_result) {
+Stream Engine::add(const std::string& input, const Options& options,
+                   const Pipeline::Callback& on_result) {
   const auto settings = std::make_shared<options::Settings>(state_->settings_for(input, options));
   settings->default_output = !on_result;
 
@@ -195,13 +196,14 @@ Stream Engine::add(const std::string& input, const Options& options, Pipeline::C
   const stream::Plan plan = stream::plan_one(*settings, state_->next_number);
   settings->overwrite = plan.overwrite;
   const bool skipped = plan.jobs.empty();
-  const std::shared_ptr<Stream::State> state(
-      new Stream::State{skipped ? plan.skipped.front() : plan.jobs.front(), settings});
+  const auto state = std::make_shared<Stream::State>();
+  state->job = skipped ? plan.skipped.front() : plan.jobs.front();
+  state->settings = settings;
   if (skipped) {
     state->promise.set_value(api::Access::make<Report>({.job = state->job, .skipped = true}));
   } else {
     state_->admit(state->job);
-    state_->start(state, options, std::move(on_result));
+    state_->start(state, options, on_result);
   }
   ++state_->next_number;
   return Stream(state);

@@ -35,8 +35,9 @@ struct SegmentPlan {
 
 /// Cuts what a Reader with these options would read into segments of at least `min_frames`, with
 /// `lead_in` frames each but for the first. It reads through the file without decoding it.
+/// For several `readers`, the last segments shrink to a quarter of that, so that all end together.
 SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, int lead_in,
-                          int min_frames);
+                          int min_frames, int readers = 1);
 
 /// Reads a file's passthrough packets in one pass, to be merged with the frames of its segments.
 /// Segments carry none, since containers cannot seek exactly in audio and subtitle tracks.

@@ -108,6 +108,20 @@ TEST_F(Segments, AReaderMayLeaveOneUnfinished) {
   }
 }
 
+TEST_F(Segments, ShrinkTowardsTheEndForSeveralReaders) {
+  const std::string clip =
+      make_clip(at("a.mp4"), {.frames = 300, .options = "-g 10 -sc_threshold 0"});
+  const auto lengths = [&](int readers) {
+    std::vector<std::int64_t> counts;
+    for (const Segment& segment : plan_segments(clip, {}, 0, 40, readers).segments) {
+      counts.push_back(segment.frame_count);
+    }
+    return counts;
+  };
+  EXPECT_THAT(lengths(1), testing::ElementsAre(40, 40, 40, 40, 40, 40, 60));
+  EXPECT_THAT(lengths(2), testing::ElementsAre(40, 40, 40, 40, 40, 30, 20, 20, 10, 10, 10));
+}
+
 TEST_F(Segments, AnUnsafeFileSaysWhy) {
   const auto obstacle = [&](const std::string& input) {
     const SegmentPlan plan = plan_segments(input, {}, kLeadIn, 10);

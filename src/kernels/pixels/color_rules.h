@@ -148,6 +148,7 @@ struct PackRgb {
     const Color color = coding.decode(picture.luma(x, y), picture.cb(cell, y >> shift),
                                       picture.cr(cell, y >> shift));
     for (int channel = 0; channel < 3; ++channel) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative.
       rgb(3 * x + channel, y) = static_cast<int>(255 * held_as_share(color[channel]) + 0.5F);
     }
   }

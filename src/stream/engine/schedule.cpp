@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -109,15 +110,15 @@ void Schedule::derive_demand() {
     if (!stage.ordered) continue;
     for (const SlotId& slot : stage.writes) live[slot] |= kAllFrames;
   }
-  for (auto section = sections_.rbegin(); section != sections_.rend(); ++section) {
-    section->kept = live;
-    const auto own = stages().subspan(section->first, section->count);
+  for (Section& section : std::views::reverse(sections_)) {
+    section.kept = live;
+    const auto own = stages().subspan(section.first, section.count);
     for (const StageDescriptor& stage : own) {
-      if (stage.past > 0 && section->phase <= Phase::parallel) section->demand |= kHistory;
-      for (const SlotId& slot : stage.writes) section->demand |= live[slot];
+      if (stage.past > 0 && section.phase <= Phase::parallel) section.demand |= kHistory;
+      for (const SlotId& slot : stage.writes) section.demand |= live[slot];
     }
     for (const StageDescriptor& stage : own) {
-      for (const SlotId& slot : inputs_of(stage)) live[slot] |= section->demand;
+      for (const SlotId& slot : inputs_of(stage)) live[slot] |= section.demand;
     }
   }
 }

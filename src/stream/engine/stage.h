@@ -119,19 +119,19 @@ struct StageDescriptor {
 
 /// A `make` that constructs `Own(setup, arguments...)`.
 template <class Own, class... Arguments>
-auto stage_factory(Arguments... arguments) {
+auto stage_factory(const Arguments&... arguments) {
   return [=](const StageSetup& setup) { return std::make_unique<Own>(setup, arguments...); };
 }
 
 /// A `make` for a stage that is only a function of its batch.
-inline auto stage_function(std::function<void(Batch&)> work) {
+inline auto stage_function(const std::function<void(Batch&)>& work) {
   struct Function final : Stage {
     Function(const StageSetup& /*setup*/, std::function<void(Batch&)> body)
         : run(std::move(body)) {}
     void enqueue(Batch& batch) override { run(batch); }
     std::function<void(Batch&)> run;
   };
-  return stage_factory<Function>(std::move(work));
+  return stage_factory<Function>(work);
 }
 
 /// A `make_state` for a type that starts empty.

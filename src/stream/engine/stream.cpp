@@ -205,7 +205,7 @@ class StreamRunner {
   StreamResult result_;
 };
 
-StreamResult run_stream(Engine& engine, StreamSpec spec, std::stop_source stop) {
+StreamResult run_stream(Engine& engine, const StreamSpec& spec, std::stop_source stop) {
   block_write_signals();
   const std::stop_callback follow(spec.stop, [&] { stop.request_stop(); });
   Monitor& monitor = engine.observers().monitor;
@@ -238,7 +238,9 @@ Stream::Stream(Engine& engine, StreamSpec spec) {
   result_ = promise.get_future();
   thread_ = std::jthread(
       [&engine, stop = stop_, own = std::move(spec), result = std::move(promise)]() mutable {
-        result.set_value(run_stream(engine, std::move(own), stop));
+        // What the spec holds is let go before anyone sees the stream end.
+        StreamResult ended = run_stream(engine, std::exchange(own, {}), stop);
+        result.set_value(std::move(ended));
       });
 }
 

@@ -63,9 +63,9 @@ class TransferStage final : public Stage {
       return std::any_cast<const Part&>(batch[index].at(slot));
     };
     const int each = part(0).pixels.count();
-    const auto end_of_run = [&](int end) {
-      while (++end < batch.size() && part(end).pixels.follows(part(end - 1).pixels)) {
-      }
+    const auto end_of_run = [&](int first) {
+      int end = first + 1;
+      while (end < batch.size() && part(end).pixels.follows(part(end - 1).pixels)) ++end;
       return end;
     };
     if (can_read(target_, *part(0).device) && end_of_run(0) == batch.size()) {

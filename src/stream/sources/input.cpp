@@ -31,9 +31,13 @@ void log_start(const InputSpec& input, const Attempt& attempt, const Source& sou
 
 media::SegmentPlan plan_segments_of(const InputSpec& input, const Attempt& attempt) {
   if (input.settings->realtime) return {{}, "it is paced"};
+  int decoders = 0;
+  for (const LogicalDevice* device : attempt.devices) {
+    decoders += decoders_for(*device, input.passthrough);
+  }
   return media::plan_segments(input.address, reader_options(input, attempt),
                               attempt.router.schedule().overlap(),
-                              input.services.tuning.segment_frames);
+                              input.services.tuning.segment_frames, decoders);
 }
 
 std::unique_ptr<DecodeThread> open_decoder(const InputSpec& input, Attempt& attempt, bool spread) {

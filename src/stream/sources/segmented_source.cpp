@@ -49,7 +49,12 @@ SegmentedSource::SegmentedSource(const InputSpec& input, Attempt& attempt,
     if (!finished.empty()) passthrough_->read_until(finished.back());
   }
   const DeviceList devices = assign_decoders(attempt.devices, info_.video, input.passthrough);
-  while (decoders_.size() < std::min(devices.size(), segments_.size())) {
+  // Starting a decoder costs too much for only the short segments at the end.
+  std::int64_t frames = 0;
+  for (const media::Segment& segment : segments_) frames += segment.frame_count;
+  const auto worth_starting =
+      static_cast<std::size_t>(frames / input.services.tuning.segment_frames);
+  while (decoders_.size() < std::min({devices.size(), segments_.size(), worth_starting})) {
     add_decoder(devices[decoders_.size()]);
   }
 }

@@ -183,7 +183,7 @@ class LabelStage final : public Stage {
 }  // namespace
 
 StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> recogniser,
-                            std::shared_ptr<ClassifierBatcher> classifier) {
+                            const std::shared_ptr<ClassifierBatcher>& classifier) {
   const auto start = [own = std::move(recogniser)](const StreamFormat& format) {
     return std::make_shared<LabelState>(LabelState{own, !format.live || format.still});
   };
@@ -194,7 +194,7 @@ StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> r
           .writes = {kRegions},
           .ordered = true,
           .make_state = start,
-          .make = stage_factory<LabelStage>(std::move(classifier))};
+          .make = stage_factory<LabelStage>(classifier)};
 }
 
 }  // namespace pulvinar::stream

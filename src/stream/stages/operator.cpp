@@ -6,7 +6,7 @@
 
 namespace pulvinar::stream {
 
-std::function<std::unique_ptr<Stage>(const StageSetup&)> device_function(DeviceWork work) {
+std::function<std::unique_ptr<Stage>(const StageSetup&)> device_function(const DeviceWork& work) {
   struct Function final : Stage {
     Function(const StageSetup& setup, DeviceWork body)
         : context(setup.queue), run(std::move(body)) {}
@@ -15,10 +15,10 @@ std::function<std::unique_ptr<Stage>(const StageSetup&)> device_function(DeviceW
     operators::DeviceContext context;
     DeviceWork run;
   };
-  return stage_factory<Function>(std::move(work));
+  return stage_factory<Function>(work);
 }
 
-StageDescriptor operator_stage(const OperatorSetup& setup, Slots writes, DeviceWork work) {
+StageDescriptor operator_stage(const OperatorSetup& setup, Slots writes, const DeviceWork& work) {
   std::string variant;
   for (const auto& [name, value] : setup.values.given())
     variant += fmt::format("{}={}\n", name, value);
@@ -29,7 +29,7 @@ StageDescriptor operator_stage(const OperatorSetup& setup, Slots writes, DeviceW
           .extent = StageDescriptor::Extent::picture,
           .affinity = StageDescriptor::Affinity::home,
           .pin = setup.pin,
-          .make = device_function(std::move(work))};
+          .make = device_function(work)};
 }
 
 }  // namespace pulvinar::stream

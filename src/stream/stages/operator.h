@@ -68,10 +68,10 @@ std::span<const OperatorKind> operator_kinds();
 using DeviceWork = std::function<void(operators::DeviceContext&, Batch&)>;
 
 /// A `make` for a stage that enqueues `work` with the operators' kernels.
-std::function<std::unique_ptr<Stage>(const StageSetup&)> device_function(DeviceWork work);
+std::function<std::unique_ptr<Stage>(const StageSetup&)> device_function(const DeviceWork& work);
 
 /// Such a stage over the operator's pictures, on its device.
-StageDescriptor operator_stage(const OperatorSetup& setup, Slots writes, DeviceWork work);
+StageDescriptor operator_stage(const OperatorSetup& setup, Slots writes, const DeviceWork& work);
 
 /// A `make` for a stage on the host that calls `work(frame, state)` on each stream's frames in
 /// order, and on different streams at the same time.

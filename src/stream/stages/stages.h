@@ -46,7 +46,7 @@ StageDescriptor regions_stage(const std::vector<Pathway>& shown, Pathway tracked
 
 /// kUnlabelledRegions, kCut, kPicture -> kRegions.
 StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> recogniser,
-                            std::shared_ptr<ClassifierBatcher> classifier);
+                            const std::shared_ptr<ClassifierBatcher>& classifier);
 
 /// What `source` reports -> `json`.
 StageDescriptor report_stage(const Operator& source, JsonSlot json);
