@@ -16,8 +16,8 @@ std::pair<int, std::shared_ptr<BackgroundRun>> BackgroundEngine::add(const std::
   if (!engine_) throw UsageError("the Engine is closed");
   std::erase_if(runs_, [](const auto& run) { return run->wait({}); });
   int number = 0;
-  const auto start = [&](Pipeline::Callback on_result) -> BackgroundRun::Work {
-    Stream stream = engine_->add(input, options, std::move(on_result));
+  const auto start = [&](const Pipeline::Callback& on_result) -> BackgroundRun::Work {
+    Stream stream = engine_->add(input, options, on_result);
     number = stream.number();
     return {.finish = [stream]() mutable { return std::vector{stream.wait()}; },
             .cancel = [stream]() mutable { stream.stop(); },
