@@ -68,6 +68,10 @@ VideoEncoder::VideoEncoder(const AVCodec& encoder, const AVOutputFormat* contain
     throw Error(fmt::format("{} cannot encode this {}x{} video: {}; choose another --codec", name,
                             type_.size.width, type_.size.height, errors.explain(status)));
   }
+  // Before FFmpeg 7.1, NVENC's decoding times go back by a tick for each B-frame, not by a frame.
+  if (name.ends_with("_nvenc")) {
+    decode_times_.emplace(std::max(context_->has_b_frames, context_->max_b_frames));
+  }
 }
 
 FramePtr VideoEncoder::prepare(const devices::PictureBuffer& picture) {
@@ -96,6 +100,7 @@ void VideoEncoder::send(const devices::PictureBuffer& picture, double time, doub
                         ImageView<const float> offsets) {
   last_pts_ = std::max(last_pts_ + 1, to_ticks(time, context_->time_base));
   durations_[last_pts_] = std::max<std::int64_t>(1, to_ticks(duration, context_->time_base));
+  if (decode_times_) decode_times_->add_frame(last_pts_, durations_[last_pts_]);
   const FramePtr frame = prepare(picture);
   frame->pts = last_pts_;
   frame->format = context_->pix_fmt;
@@ -119,6 +124,7 @@ PacketPtr VideoEncoder::receive() {
   if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return nullptr;
   check(status, "encode a frame");
   if (const auto entry = durations_.extract(packet->pts)) packet->duration = entry.mapped();
+  if (decode_times_) packet->dts = decode_times_->next();
   return packet;
 }
 

@@ -7,6 +7,7 @@
 #include "media/libav/filter_chain.h"
 #include "media/libav/scaler.h"
 #include "media/tracks.h"
+#include "media/write/decode_times.h"
 #include "media/write/encoding.h"
 
 namespace pulvinar::media {
@@ -40,6 +41,7 @@ class VideoEncoder {
   std::optional<FilterChain> palette_;
   std::int64_t last_pts_ = -1;
   std::map<std::int64_t, std::int64_t> durations_;  ///< By timestamp, of frames in the encoder.
+  std::optional<DecodeTimes> decode_times_;
 };
 
 /// The message without its advice, for a failure that a fallback has handled.
