@@ -33,7 +33,7 @@ Feed::Feed(FrameRouter& router, const Placement& placement, const StreamFormat& 
     : router_(router),
       home_(*placement.home),
       format_(format),
-      patient_(pace == Pace::ahead),
+      may_wait_(pace == Pace::ahead),
       chain_(router.engine(), router.schedule(), Phase::parallel, placement, format, router.mutex_,
              [this] {
                router_.advance();
@@ -187,7 +187,7 @@ void Feed::admit_backlog() {
   for (; !backlog_.empty() && (has_room() || backlog_.front()->ends_run); backlog_.pop_front()) {
     backlog_.front()->feed = this;
     ++held_;
-    chain_.push(std::move(backlog_.front()), patient_);
+    chain_.push(std::move(backlog_.front()), may_wait_);
   }
   chain_.submit();
   if (has_room()) room_.notify_one();

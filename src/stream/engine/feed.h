@@ -84,7 +84,7 @@ class Feed {
   FrameRouter& router_;
   const LogicalDevice& home_;
   StreamFormat format_;
-  bool patient_;  ///< Nobody waits for each frame, so fuller batches are worth a delay.
+  bool may_wait_;  ///< Nobody waits for each frame, so fuller batches are worth a delay.
   SourceStages source_;
   std::shared_ptr<const StageStates> states_;
 
