@@ -11,6 +11,7 @@ import struct
 import subprocess
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from typing import BinaryIO
 
 SOUND_RATE = 8000
 SOUND_PACKET = 320  # Samples.
+FLOOD_STEP = 2 / 90_000  # Seconds between the timestamps of a flood's pictures.
 IDR, HEVC_VPS = 5, 32  # Types of NAL unit.
 
 
@@ -34,6 +36,7 @@ class Clip:
     ) -> None:
         """With `hevc`, it is H.265, and those are parameters of x265."""
         self.is_hevc = bool(hevc)
+        self.key_interval = key_interval
         options = f"-preset ultrafast -tune zerolatency -threads 1 -g {key_interval} "
         options += f"-x265-params log-level=none:info=0:{hevc} -f hevc" if hevc else "-f h264"
         stream = ffmpeg("-f", "lavfi", "-i", source, *options.split(), "-")
@@ -68,6 +71,10 @@ class Behaviour:
     silent: bool = False  # What it would send is lost.
     stalled: bool = False  # What it would send is held back.
     garbled: bool = False  # Its pictures are of no codec.
+    flooding: bool = False  # Between its pictures it sends as many more as it can.
+    flash: Clip | None = (
+        None  # Shown once, with the tone, from the next key frame to the one after.
+    )
     refusal: str = ""  # The status with which it answers.
 
 
@@ -135,31 +142,45 @@ class Camera(Server):
     def packets(self) -> Iterator[Packet]:
         """Yields each packet when it is due, until the camera is down."""
         how, begin = self.behaviour, time.monotonic()
-        pictures, sounds, picture_stamp = 0, 0, 0.0
+        pictures, sounds, picture_stamp, flood_stamp = 0, 0, 0.0, 0.0
         jitter = random.Random(0)
+        flash, flash_end = self.clip, 0.0
         while not how.down:
             picture_due = pictures / how.rate
             sound_due = sounds * SOUND_PACKET / SOUND_RATE if how.sound else math.inf
-            time.sleep(max(0, begin + min(picture_due, sound_due) - time.monotonic()))
+            due = begin + min(picture_due, sound_due)
+            while how.flooding and time.monotonic() < due and flood_stamp < picture_stamp - 0.002:
+                # Whole rounds of the clip, so that the next picture still follows.
+                for extra in range(len(self.clip.pictures)):
+                    flood_stamp += FLOOD_STEP
+                    units = self._picture(self.clip, pictures + extra)
+                    yield Packet(flood_stamp + how.picture_shift, units)
+            time.sleep(max(0, due - time.monotonic()))
             while how.stalled:
                 time.sleep(0.01)
             if picture_due <= sound_due:
-                packet = Packet(picture_stamp + how.picture_shift, self._picture(pictures))
+                if how.flash and (how.first_picture + pictures) % self.clip.key_interval == 0:
+                    flash, how.flash = how.flash, None
+                    flash_end = (pictures + self.clip.key_interval) / how.rate
+                shown = flash if picture_due < flash_end else self.clip
+                packet = Packet(picture_stamp + how.picture_shift, self._picture(shown, pictures))
+                flood_stamp = picture_stamp
                 picture_stamp += how.picture_clock / how.rate
                 pictures += 1
             else:
                 stamp = sound_due + how.sound_shift + jitter.uniform(0, how.sound_jitter)
+                has_tone = sound_due >= how.tone_from or sound_due < flash_end
                 # In mu-law: a square wave of 400 Hz, or silence.
-                period = b"\xa0" * 10 + b"\x20" * 10 if sound_due >= how.tone_from else b"\xff" * 20
+                period = b"\xa0" * 10 + b"\x20" * 10 if has_tone else b"\xff" * 20
                 packet = Packet(stamp, samples=period * (SOUND_PACKET // 20))
                 sounds += 1
             if not how.silent:
                 yield packet
 
-    def _picture(self, number: int) -> list[bytes]:
+    def _picture(self, shown: Clip, number: int) -> list[bytes]:
         if self.behaviour.garbled:
             return [b"\x41\x88\x02" + b"\x55" * 200]  # A slice whose parameter set does not exist.
-        pictures = self.clip.pictures
+        pictures = shown.pictures
         return pictures[(self.behaviour.first_picture + number) % len(pictures)]
 
 
@@ -271,7 +292,7 @@ def rtp_payloads(units: list[bytes], is_hevc: bool) -> Iterator[bytes]:
 
 
 class HttpCamera(Camera):
-    """Serves /mjpeg, /h264 (a bare stream) and /flv, whose header claims sound that never comes."""
+    """Serves /mjpeg, /h264 (a bare stream) and /flv, whose header always claims sound."""
 
     def url(self, kind: str) -> str:
         return f"{'https' if self._tls else 'http'}://{self.address}/{kind}"
@@ -285,7 +306,7 @@ class HttpCamera(Camera):
         forms: dict[str, tuple[str, bytes, Callable[[Packet], bytes]]] = {
             "mjpeg": ("multipart/x-mixed-replace;boundary=next", b"", self._jpeg_part),
             "h264": ("video/h264", b"", self._annex_b),
-            "flv": ("video/x-flv", self._flv_header(), self._flv_picture),
+            "flv": ("video/x-flv", self._flv_header(), self._flv_packet),
         }
         media_type, header, pack = forms[kind]
         connection.sendall(f"HTTP/1.0 200 OK\r\nContent-Type: {media_type}\r\n\r\n".encode())
@@ -308,7 +329,9 @@ class HttpCamera(Camera):
         return b"FLV\1\5\0\0\0\x09\0\0\0\0" + flv_tag(0, b"\x17\0\0\0\0" + record)
 
     @staticmethod
-    def _flv_picture(packet: Packet) -> bytes:
+    def _flv_packet(packet: Packet) -> bytes:
+        if packet.samples:
+            return flv_tag(packet.stamp, b"\x82" + packet.samples, kind=b"\x08")  # Mu-law, mono.
         units = b"".join(sized(unit, 4) for unit in packet.units or [])
         return flv_tag(packet.stamp, (b"\x17" if packet.is_key else b"\x27") + b"\1\0\0\0" + units)
 
@@ -317,10 +340,16 @@ def sized(data: bytes, width: int) -> bytes:
     return len(data).to_bytes(width, "big") + data
 
 
-def flv_tag(stamp: float, body: bytes) -> bytes:
+def flv_tag(stamp: float, body: bytes, kind: bytes = b"\x09") -> bytes:
     milliseconds = (round(stamp * 1000) % 2**31).to_bytes(4, "big")
-    head = b"\x09" + len(body).to_bytes(3, "big") + milliseconds[1:] + milliseconds[:1] + bytes(3)
+    head = kind + len(body).to_bytes(3, "big") + milliseconds[1:] + milliseconds[:1] + bytes(3)
     return head + body + (len(head) + len(body)).to_bytes(4, "big")
+
+
+def read_chunk(reader: BinaryIO) -> bytes:
+    """Of an HTTP body. It is empty at the end."""
+    size = int(reader.readline().strip() or b"0", 16)
+    return reader.read(size + 2)[:size] if size else b""
 
 
 class Recipient(Server):
@@ -330,11 +359,14 @@ class Recipient(Server):
         self.down: set[str] = set()  # The paths on which it hangs up.
         self.stalled = False
         self.received: dict[str, int] = {}
+        self.latest: dict[str, deque[bytes]] = {}  # The last chunks of the latest connection.
         super().__init__(certificate)
 
     def serve(self, connection: socket.socket, reader: BinaryIO) -> None:
         path = read_request(reader)[1]
-        while path not in self.down and (data := reader.read(188)):
+        chunks = self.latest[path] = deque(maxlen=200)
+        while path not in self.down and (data := read_chunk(reader)):
+            chunks.append(data)
             self.received[path] = self.received.get(path, 0) + len(data)
             while self.stalled:
                 time.sleep(0.01)

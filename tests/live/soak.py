@@ -2,15 +2,19 @@
 """Runs eight small cameras in one process, and gives each a fault in every round.
 
 It fails unless every camera and every output recovers from each, the records' times keep to the
-clock, and memory, threads and descriptors stay flat.
+clock, sound is with the picture after a fault of the clock, and memory, threads and descriptors
+stay flat.
 """
 
 import argparse
 import json
+import math
 import os
 import random
 import re
+import resource
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -21,10 +25,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from camera import Behaviour, Camera, HttpCamera, Recipient, RtspCamera, clip
+from camera import Behaviour, Camera, Clip, HttpCamera, Recipient, RtspCamera, clip
 from program import Run, enter_own_network, make_certificate
 
 TIMEOUT = 2  # Seconds, for --read-timeout and --open-timeout.
+IN_STEP = 0.1  # Seconds between sound and picture, at most.
+HEVC = "repeat-headers=1"
+
+
+def find_signals(video: bytes) -> tuple[list[float], list[float]]:
+    """When each flash and each tone begins, in a part of a transport stream."""
+    flashes = "negate,blackdetect=d=0:pix_th=0.4:pic_th=0.9"
+    command = f"ffmpeg -copyts -f mpegts -i - -vf {flashes} -af silencedetect=d=0.2 -f null -"
+    seen = subprocess.run(command.split(), input=video, check=False, capture_output=True).stderr
+    # A silence also ends with the input, so only a tone that silence follows counts.
+    tones = re.findall(rb"silence_end: ([\d.]+)(?=.*silence_start)", seen, re.DOTALL)
+    return list(map(float, re.findall(rb"black_start:([\d.]+)", seen))), list(map(float, tones))
 
 
 @dataclass
@@ -56,6 +72,25 @@ class Stream:
             return status["state"] == "running" and is_sending
 
         self.run.expect(is_well, f"stream {self.number} has recovered")
+
+    def blank(self, colour: str) -> Clip:
+        source = f"color={colour}:s=160x120:r=10:d=2"
+        return clip(source, hevc=HEVC if self.camera.clip.is_hevc else "")
+
+    def measure_skew(self) -> float:
+        """Has the camera flash and sound together, and finds how much later the tone is sent on."""
+
+        def signals() -> tuple[list[float], list[float]]:
+            return find_signals(b"".join(self.recipient.latest[f"/{self.number}"].copy()))
+
+        before = [max(times, default=-1) for times in signals()]
+        self.camera.behaviour.flash = self.blank("white")
+        for _ in range(6):
+            self.run.expect_frames(10, self.number)
+            flash, tone = (max(times, default=-1) for times in signals())
+            if flash > before[0] and tone > before[1]:
+                return tone - flash
+        return math.inf
 
 
 Fault = Callable[[Stream, random.Random], None]
@@ -103,7 +138,7 @@ def change_codec(stream: Stream, chance: random.Random) -> None:
     """RTSP cameras stay with the new codec. The others cannot announce it."""
     if not isinstance(stream.camera, RtspCamera):
         return outage("garbled", True)(stream, chance)
-    stream.camera.clip = clip(hevc="" if stream.camera.clip.is_hevc else "repeat-headers=1")
+    stream.camera.clip = clip(hevc="" if stream.camera.clip.is_hevc else HEVC)
     stream.expect("error", "the change of codec is reported")
 
 
@@ -114,7 +149,49 @@ def lose_output(stream: Stream, _: random.Random) -> None:
     stream.recipient.down.remove(f"/{stream.number}")
 
 
+def flood(stream: Stream, _: random.Random) -> None:
+    """More pictures than the decoder can take. A stream warns of it at most once a minute."""
+    warning = re.compile(rf"{stream.camera.address}\S*: decoding cannot keep up")
+    goal = stream.run.stream(stream.number)["frames_dropped"] + 1000
+
+    def skips() -> bool:
+        has_dropped = stream.run.stream(stream.number)["frames_dropped"] > goal
+        return has_dropped and bool(warning.search(stream.run.log))
+
+    # Blank pictures, since the allocator would keep the memory of a queue of large ones.
+    usual, stream.camera.clip = stream.camera.clip, stream.blank("black")
+    stream.camera.behaviour.flooding = True
+    stream.run.expect(skips, f"stream {stream.number} skips pictures, and says so")
+    stream.camera.behaviour.flooding = False
+    stream.camera.clip = usual
+
+
+def use_up_files(stream: Stream, _: random.Random) -> None:
+    """The camera hangs up while the process, with all its streams, can open nothing."""
+    process = stream.run.process.pid
+    hard = resource.prlimit(process, resource.RLIMIT_NOFILE)[1]
+
+    def is_named() -> bool:
+        resource.prlimit(process, resource.RLIMIT_NOFILE, (3, hard))
+        stream.camera.behaviour.down = True
+        time.sleep(1)
+        # The status page needs a descriptor too.
+        resource.prlimit(process, resource.RLIMIT_NOFILE, (hard, hard))
+        return "open files" in (stream.run.stream(stream.number)["error"] or "")
+
+    stream.run.expect(is_named, f"stream {stream.number} names the limit on open files")
+    stream.camera.behaviour.down = False
+
+
+CLOCK_FAULTS: dict[str, Fault] = {
+    "clock step": step(picture=True, sound=True),
+    "picture jump": step(picture=True, sound=False),
+    "sound jump": step(picture=False, sound=True),
+    "wrong clock rate": spell("picture_clock", 0.5, 0.84, 1.2),
+    "sound jitter": spell("sound_jitter", 0.06, 0.12),
+}
 FAULTS: dict[str, Fault] = {
+    **CLOCK_FAULTS,
     "power cut": outage("down", True),
     "silence": outage("silent", True),
     "no picture": outage("garbled", True),
@@ -123,11 +200,8 @@ FAULTS: dict[str, Fault] = {
     "short stall": spell("stalled", True, seconds=1),
     "long stall": outage("stalled", True),
     "short loss": spell("silent", True, seconds=1),
-    "clock step": step(picture=True, sound=True),
-    "picture jump": step(picture=True, sound=False),
-    "sound jump": step(picture=False, sound=True),
-    "wrong clock rate": spell("picture_clock", 0.5, 0.84, 1.2),
-    "sound jitter": spell("sound_jitter", 0.06, 0.12),
+    "decoder falls behind": flood,
+    "out of open files": use_up_files,
     "lost output": lose_output,
     "records emptied": lambda stream, _: os.truncate(stream.records, 0),
     "records moved": lambda stream, _: os.replace(stream.records, f"{stream.records}.1"),
@@ -138,6 +212,11 @@ def deal(chance: random.Random) -> Iterator[str]:
     """Every fault once, in a random order, again and again."""
     while True:
         yield from chance.sample(sorted(FAULTS), len(FAULTS))
+
+
+def suits(fault: str, stream: Stream) -> bool:
+    """Only RTP has timestamps fine enough for a flood."""
+    return FAULTS[fault] is not flood or isinstance(stream.camera, RtspCamera)
 
 
 class Usage(NamedTuple):
@@ -163,19 +242,33 @@ class Usage(NamedTuple):
 
 
 def make_cameras(folder: Path, has_udp: bool) -> list[tuple[Camera, str]]:
-    rtsp = [RtspCamera(clip(), Behaviour(sound=sound)) for sound in (True, True, False, True)]
-    rtsp.append(RtspCamera(clip(), Behaviour(sound=True), make_certificate(folder)))
+    def quiet(sound: bool) -> Behaviour:
+        return Behaviour(sound=sound, tone_from=math.inf)
+
+    rtsp = [RtspCamera(clip(), quiet(sound)) for sound in (True, True, False, True)]
+    rtsp.append(RtspCamera(clip(), quiet(True), make_certificate(folder)))
     rtsp[2].describes_video = False
     if has_udp:
         rtsp[3].has_udp, rtsp[3].on_tcp = True, "answers UDP"
     cameras: list[tuple[Camera, str]] = [(camera, camera.url) for camera in rtsp]
     for kind in ("mjpeg", "flv", "h264"):
-        web = HttpCamera(clip())
+        web = HttpCamera(clip(), quiet(kind == "flv"))
         cameras.append((web, web.url(kind)))
     return cameras
 
 
-def strike_and_recover(stream: Stream, fault: str, seed: float) -> None:
+def expect_in_step(stream: Stream, fault: str) -> float:
+    """A wrong clock is steered back gradually, so the first flashes may be too early."""
+    skews = list[float]()
+    for _ in range(4):
+        skews.append(stream.measure_skew())
+        if abs(skews[-1]) <= IN_STEP:
+            return abs(skews[-1])
+    raise AssertionError(f"stream {stream.number} is out of step after '{fault}', by {skews} s")
+
+
+def strike_and_recover(stream: Stream, fault: str, seed: float) -> float | None:
+    """Returns how far the sound is from the picture, if that was measured."""
     before, begin = stream.latest_time(), time.monotonic()
     FAULTS[fault](stream, random.Random(seed))
     stream.expect_health()
@@ -184,22 +277,30 @@ def strike_and_recover(stream: Stream, fault: str, seed: float) -> None:
         return abs(stream.latest_time() - before - (time.monotonic() - begin)) < 2
 
     stream.run.expect(keeps_time, f"stream {stream.number} keeps time after '{fault}'")
+    if fault in CLOCK_FAULTS and stream.camera.behaviour.sound:
+        return expect_in_step(stream, fault)
+    return None
 
 
 def soak(streams: list[Stream], options: argparse.Namespace) -> list[Usage]:
     chance = random.Random(options.seed)
     deck, struck, usage = deal(chance), Counter[str](), list[Usage]()
+    skews = list[float]()
     end = time.monotonic() + 60 * options.minutes
     with ThreadPoolExecutor(len(streams)) as pool:
         list(pool.map(Stream.expect_health, streams))
         while len(usage) < options.rounds or time.monotonic() < end:
             faults = [next(deck) for _ in streams]
-            list(pool.map(strike_and_recover, streams, faults, [chance.random() for _ in streams]))
+            while not all(map(suits, faults, streams)):
+                chance.shuffle(faults)
+            seen = pool.map(strike_and_recover, streams, faults, [chance.random() for _ in streams])
+            skews += [skew for skew in seen if skew is not None]
             list(pool.map(Stream.expect_health, streams))
             struck.update(faults)
             usage.append(Usage.of(streams[0].run))
             print(f"round {len(usage)}: {usage[-1]}; {', '.join(faults)}", flush=True)
     print(f"recovered from all {struck.total()} faults, of {len(struck)} kinds")
+    print(f"sound was within {max(skews, default=0):.3f} s of the picture in {len(skews)} checks")
     return usage
 
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <random>
+#include <tuple>
 #include <vector>
 
 namespace pulvinar::media {
@@ -39,6 +41,41 @@ Curve stalling(double period, double pause) {
   };
 }
 
+Curve in_bundles(double length) {
+  return [=](double time) { return (std::floor(time / length + 1e-9) + 1) * length; };
+}
+
+/// An HLS player starts with three segments, and learns of each further one up to half of one late.
+Curve in_segments(double length) {
+  return [=](double time) {
+    const double end = std::max(in_bundles(length)(time), 3 * length);
+    return end + std::fmod(end * 0.37, length / 2) + (time - end) / 100;
+  };
+}
+
+/// A lead that swings between 0 and `most`.
+Curve swinging(double most, double period, double phase) {
+  return [=](double time) {
+    return time - most / 2 * (1 + std::sin(2 * std::numbers::pi * (time / period + phase)));
+  };
+}
+
+/// A lead that changes steadily for a while from the start.
+Curve ramping(double from, double to, double seconds) {
+  return [=](double time) { return time - std::lerp(from, to, std::min(time / seconds, 1.0)); };
+}
+
+/// A channel of constant rate that may run a second ahead. Key pictures are large, and scenes
+/// differ.
+Curve buffering(unsigned seed) {
+  return [random = std::mt19937(seed), lead = 0.5, scene = 1.0, count = 0](double time) mutable {
+    if (random() % 50 == 0) scene = std::uniform_real_distribution(0.6, 1.2)(random);
+    const double size = count++ % 20 == 0 ? 4 : std::uniform_real_distribution(0.7, 1.1)(random);
+    lead = std::clamp(lead + 0.1 * (1 - scene * size), 0.05, 1.0);
+    return time - lead;
+  };
+}
+
 /// Each curve is a function of the time at which something happened in front of the camera.
 struct SimulatedCamera {
   double interval = 0.1;
@@ -47,34 +84,37 @@ struct SimulatedCamera {
   Curve picture_stamp = same;
   Curve sound_stamp = same;
   Curve arrival = same;
+  Curve picture_sent = same;  ///< When the muxer passes it to the network.
+  Curve sound_sent = same;
+  double seconds = 60;
   double sound_rate = 1;  ///< Samples sent, over those that it claims to send.
   std::function<bool(double)> loses_sound = [](double) { return false; };
   std::function<bool(double)> loses_picture = [](double) { return false; };
   LiveTimeline::Source source{};
 };
 
-/// What a camera's minute looks like on the timeline.
+/// What a camera's stream looks like on the timeline.
 class Playback {
  public:
   explicit Playback(SimulatedCamera camera) {
-    constexpr double kSeconds = 60;
     constexpr double kSoundPacket = 0.04;
-    std::vector<std::pair<double, bool>> events;
-    for (int i = 0; i * camera.interval < kSeconds; ++i) {
-      if (!camera.loses_picture(i * camera.interval))
-        events.emplace_back(i * camera.interval, false);
+    std::vector<std::tuple<double, double, bool>> events;
+    for (int i = 0; i * camera.interval < camera.seconds; ++i) {
+      const double time = i * camera.interval;
+      if (!camera.loses_picture(time)) events.emplace_back(camera.picture_sent(time), time, false);
     }
-    for (int i = 0; camera.has_sound && i * kSoundPacket < kSeconds * camera.sound_rate; ++i) {
+    for (int i = 0; camera.has_sound && i * kSoundPacket < camera.seconds * camera.sound_rate;
+         ++i) {
       const double time = i * kSoundPacket / camera.sound_rate;
-      if (!camera.loses_sound(time)) events.emplace_back(time, true);
+      if (!camera.loses_sound(time)) events.emplace_back(camera.sound_sent(time), time, true);
     }
     std::ranges::sort(events);
 
     camera.source.interval = camera.interval;
     LiveTimeline timeline(camera.source);
     double arrival = 0;
-    for (const auto& [time, is_sound] : events) {
-      arrival = std::max(arrival, camera.arrival(time));
+    for (const auto& [sent, time, is_sound] : events) {
+      arrival = std::max(arrival, camera.arrival(sent));
       if (!is_sound) {
         std::optional<double> stamp;
         if (camera.has_clock) stamp = 100 + camera.picture_stamp(time);
@@ -167,6 +207,7 @@ TEST(LiveTimeline, AStreamThatIsSentAtOnceKeepsItsTimes) {
 constexpr LiveTimeline::Source kRtp{};
 constexpr LiveTimeline::Source kFlv{.tolerance = 0.25, .shared_clock = true};
 constexpr LiveTimeline::Source kTransportStream{.tolerance = 1, .shared_clock = true};
+constexpr LiveTimeline::Source kHls{.tolerance = 30, .shared_clock = true, .comes_in_bursts = true};
 
 TEST(LiveTimeline, MendsAJumpOnEitherTrackOrBoth) {
   for (const LiveTimeline::Source& source : {kRtp, kFlv, kTransportStream}) {
@@ -216,6 +257,141 @@ TEST(LiveTimeline, FollowsAPictureClockOfTheWrongRate) {
     EXPECT_EQ(played.breaks(), 0);
     EXPECT_TRUE(played.rises());
     EXPECT_LT(Playback({.has_sound = false, .picture_stamp = running_at(rate)}).error(15), 0.3);
+  }
+}
+
+void expect_untouched(const Playback& played) {
+  EXPECT_LT(played.error(), kExact);
+  EXPECT_LT(played.skew(), kExact);
+  EXPECT_EQ(played.breaks(), 0);
+}
+
+TEST(LiveTimeline, AMuxersLeadIsNoDrift) {
+  std::vector<Curve> leads = {same, ramping(0, 0.9, 3), ramping(0, 0.9, 15), ramping(0.9, 0, 15),
+                              ramping(0.2, 0.4, 10)};
+  for (const double period : {3.3, 7.0, 20.0, 40.0}) {
+    for (const double phase : {0.0, 0.25, 0.5, 0.75}) leads.push_back(swinging(0.9, period, phase));
+  }
+  for (unsigned seed = 0; seed < 20; ++seed) leads.push_back(buffering(seed));
+  for (std::size_t i = 0; i < leads.size(); ++i) {
+    for (const Curve& sound : {Curve(same), in_bundles(0.36)}) {
+      SCOPED_TRACE(i);
+      SimulatedCamera camera{.arrival = jittering(0.03),
+                             .picture_sent = leads[i],
+                             .sound_sent = sound,
+                             .seconds = 300,
+                             .source = kTransportStream};
+      expect_untouched(Playback(camera));
+      camera.arrival = in_segments(2);
+      camera.source = kHls;
+      expect_untouched(Playback(camera));
+    }
+  }
+}
+
+TEST(LiveTimeline, BundlesAndSegmentsAreNoDrift) {
+  for (const double length : {0.1, 0.21, 0.5, 0.9}) {
+    for (const Curve& arrival : {Curve(same), jittering(0.1), stalling(5, 2)}) {
+      for (const LiveTimeline::Source& source : {kFlv, kTransportStream}) {
+        if (length > source.tolerance) continue;
+        SCOPED_TRACE(testing::Message() << length << " s, " << source.tolerance);
+        expect_untouched(Playback({.arrival = arrival,
+                                   .sound_sent = in_bundles(length),
+                                   .seconds = 300,
+                                   .source = source}));
+      }
+    }
+  }
+  for (const double length : {1.0, 2.0, 6.0}) {
+    SCOPED_TRACE(length);
+    SimulatedCamera camera{.arrival = in_segments(length), .seconds = 300, .source = kHls};
+    expect_untouched(Playback(camera));
+    camera.loses_sound = [](double time) { return std::fmod(time + 0.01, 7) > 3; };
+    EXPECT_LT(Playback(camera).error(), kExact);
+  }
+}
+
+TEST(LiveTimeline, ALeadThatLookedLikeADriftIsForgiven) {
+  SimulatedCamera camera{
+      .picture_sent = ramping(0, 0.6, 40), .seconds = 120, .source = kTransportStream};
+  EXPECT_LT(Playback(camera).skew(80), kInStep);
+  camera.arrival = in_segments(2);
+  camera.source = kHls;
+  EXPECT_LT(Playback(camera).skew(80), kInStep);
+}
+
+/// Streams whose lead is steady.
+std::vector<SimulatedCamera> muxed_cameras() {
+  return {{.arrival = jittering(0.02), .source = kFlv},
+          {.arrival = jittering(0.02), .source = kTransportStream},
+          {.picture_sent = stepping(0, -0.7),
+           .sound_sent = in_bundles(0.36),
+           .source = kTransportStream},
+          {.arrival = in_segments(2), .source = kHls}};
+}
+
+TEST(LiveTimeline, ASlowDriftInAContainerNeverShows) {
+  for (SimulatedCamera camera : muxed_cameras()) {
+    for (const double rate : {0.998, 0.9997, 1.0003, 1.002}) {
+      SCOPED_TRACE(testing::Message() << rate << ", " << camera.source.tolerance);
+      camera.picture_stamp = running_at(rate);
+      camera.seconds = 900;
+      const Playback played(camera);
+      EXPECT_LT(played.skew(), kInStep);
+      EXPECT_EQ(played.breaks(), 0);
+    }
+  }
+}
+
+TEST(LiveTimeline, AFastDriftInAContainerIsMendedForGood) {
+  for (SimulatedCamera camera : muxed_cameras()) {
+    for (const double rate : {0.5, 0.84, 0.97, 0.99, 1.01, 1.03, 1.2}) {
+      SCOPED_TRACE(testing::Message() << rate << ", " << camera.source.tolerance);
+      camera.picture_stamp = running_at(rate);
+      camera.seconds = 300;
+      const Playback played(camera);
+      EXPECT_LT(played.skew(camera.source.comes_in_bursts ? 35 : 25), kInStep);
+      EXPECT_EQ(played.breaks(), 0);
+      EXPECT_TRUE(played.rises());
+    }
+  }
+}
+
+TEST(LiveTimeline, ASlowClockCannotPassForALostLead) {
+  EXPECT_LT(Playback({.picture_stamp = running_at(0.84), .source = kTransportStream}).skew(5),
+            kInStep);
+}
+
+TEST(LiveTimeline, OneWrongClockForBothTracksGivesWayToTheSamples) {
+  for (SimulatedCamera camera : muxed_cameras()) {
+    camera.picture_stamp = camera.sound_stamp = running_at(0.97);
+    const int early_breaks = Playback(camera).breaks();
+    camera.seconds = 300;
+    const Playback played(camera);
+    EXPECT_LT(played.skew(35), kInStep);
+    EXPECT_EQ(played.breaks(), early_breaks);
+  }
+}
+
+TEST(LiveTimeline, ADriftThatStartsLateIsMendedOnceNoLeadExplainsIt) {
+  for (SimulatedCamera camera : muxed_cameras()) {
+    camera.picture_stamp = [](double time) { return time - std::max(time - 60, 0.0) * 0.03; };
+    camera.seconds = 300;
+    const Playback played(camera);
+    EXPECT_LT(played.skew(), camera.source.comes_in_bursts ? 1.7 : 1.1);
+    EXPECT_LT(played.skew(120), kInStep);
+    EXPECT_EQ(played.breaks(), 0);
+  }
+}
+
+TEST(LiveTimeline, AClockThatHasProvedWrongIsWatchedClosely) {
+  const Curve twice = [](double time) {
+    return time - std::clamp(time - 10, 0.0, 12.0) / 10 - std::clamp(time - 60, 0.0, 20.0) / 100;
+  };
+  for (const LiveTimeline::Source& source : {kFlv, kTransportStream}) {
+    const Playback played({.picture_stamp = twice, .seconds = 120, .source = source});
+    EXPECT_LT(played.skew(25), kInStep);
+    EXPECT_EQ(played.breaks(), 0);
   }
 }
 

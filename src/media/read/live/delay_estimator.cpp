@@ -32,6 +32,7 @@ void DelayEstimator::close_window() {
   if (minima_.size() < kFewestWindows) return;
   fit_slope();
   if (first_delay_) return;
+  first_seen_ = minima_.front().delay;
   first_delay_ = delay_at(std::max(*first_arrival_, minima_.front().arrival - kWindow));
 }
 
@@ -64,6 +65,53 @@ double DelayEstimator::delay_at(double now) const {
 std::optional<double> DelayEstimator::drift_at(double now) const {
   if (!first_delay_ || silent_) return std::nullopt;
   return delay_at(now) - *first_delay_;
+}
+
+void LagTrend::Line::add(double x, double y) {
+  if (count++ == 0) first_x = x;
+  const double dx = x - mean_x;
+  const double dy = y - mean_y;
+  mean_x += dx / count;
+  mean_y += dy / count;
+  xx += dx * (x - mean_x);
+  xy += dx * (y - mean_y);
+  yy += dy * (y - mean_y);
+}
+
+double LagTrend::Line::scatter() const {
+  return std::sqrt(std::max(yy - slope() * xy, 0.0) / count);
+}
+
+bool LagTrend::add(double position, double lag) {
+  constexpr int kFewestSamples = 4;
+  constexpr int kMostMisses = 2;
+  constexpr double kOffLine = 0.08;
+  constexpr double kLeastRise = 0.05;
+  constexpr double kLongestRamp = 20;  // Of a lead, as the decoder's buffer fills or drains.
+  constexpr double kSoundLead = 0.25;
+  if (line_.count >= kFewestSamples - 1 && std::abs(lag - line_.at(position)) > kOffLine) {
+    if (++misses_ <= kMostMisses) return false;
+    line_ = {};
+    shows_drift_ = false;
+  }
+  misses_ = 0;
+  line_.add(position, lag);
+  if (line_.count < kFewestSamples) return false;
+  if (line_.count == kFewestSamples) ++lines_;
+  slope_ = line_.slope();
+  intercept_ = line_.at(0);
+  if (lines_ > 1) return true;
+
+  const double span = position - line_.first_x;
+  const double rise = slope_ * span;
+  // Pictures cannot lose more lead than they had.
+  const bool is_behind = rise > std::max(-line_.at(line_.first_x), 0.0) + kSoundLead;
+  // Rise over scatter. A single step reaches 6, and a ramp that has just ended reaches more.
+  const double straightness = span > 3 * kLongestRamp ? 7 : 10;
+  shows_drift_ = std::abs(rise) > std::max(kLeastRise, straightness * line_.scatter()) &&
+                 (span > kLongestRamp || is_behind);
+  first_lag_ = line_.at(shows_drift_ ? 0 : line_.first_x);
+  return true;
 }
 
 }  // namespace pulvinar::media

@@ -68,7 +68,11 @@ double LiveTimeline::place_picture(const Packet& packet) {
   }
   picture_.advance(packet, position);
   picture_.position = std::max(position, latest);
-  if (steering_ > 0) steer_picture(picture_.position - latest, wait);
+  if (source_.comes_in_bursts && doubts_clock()) {
+    follow_trend(picture_.position - latest);
+  } else if (steering_ > 0) {
+    steer_picture(picture_.position - latest, wait);
+  }
   return position + picture_.correction;
 }
 
@@ -80,6 +84,12 @@ void LiveTimeline::steer_picture(double step, double wait) {
   if (excess == 0) return;
   picture_.correction += std::clamp(excess, -step / 2, 1.5 * std::max(wait, 0.0));
   steering_ = kSteeringWindows;
+}
+
+/// Within a burst the arrivals say nothing, so the line through the bursts' ends stands in.
+void LiveTimeline::follow_trend(double step) {
+  const double goal = lag_.growth_at(picture_.position) + sounds_.begin()->second.correction;
+  picture_.correction += std::clamp(goal - picture_.correction, -step * 3 / 4, step * 4);
 }
 
 /// Chooses between the position that follows seamlessly, the stated one, and the arrival's.
@@ -159,13 +169,15 @@ void LiveTimeline::follow_timestamps(SoundTrack& track, double timestamp) const 
   const bool alone = std::abs(track.jumped_at - picture_.jumped_at) > kTogether;
   if (std::exchange(track.jumps_seen, jumps_) != jumps_ && alone) track.usual_difference = median;
   const double error = median - track.usual_difference;
-  if (steering_ == 0 && std::abs(error) > kUnnoticed && std::abs(error) < source_.tolerance) {
+  if (steering_ > 0 || doubts_clock()) return;
+  if (std::abs(error) > kUnnoticed && std::abs(error) < source_.tolerance)
     track.correction += error;
-  }
 }
 
 void LiveTimeline::close_window() {
   constexpr double kToleranceWithoutSound = 0.25;
+  const bool has_lag = source_.shared_clock && !sounds_.empty();
+  if (has_lag) watch_lag();
   picture_.delay.close_window();
   bool has_sound = false;
   for (auto& [number, track] : sounds_) {
@@ -177,11 +189,43 @@ void LiveTimeline::close_window() {
 
   steering_ = std::max(steering_ - 1, 0);
   const double least = has_sound ? 0 : kToleranceWithoutSound;
-  if (is_out_of_step(picture_, std::max(source_.tolerance, least))) steering_ = kSteeringWindows;
+  const bool is_strict = doubts_clock() && !source_.comes_in_bursts;
+  const double tolerance = is_strict ? Source().tolerance : source_.tolerance;
+  if (is_out_of_step(picture_, std::max(tolerance, least))) {
+    steering_ = kSteeringWindows;
+    is_clock_wrong_ |= has_lag && !is_strict && !source_.comes_in_bursts;
+  }
   for (auto& [number, track] : sounds_) {
-    if (!is_out_of_step(track, source_.tolerance)) continue;
+    if (!is_out_of_step(track, tolerance)) continue;
     track.correction += *track.error_at(now_) - reference_;
     track.strikes = 0;
+  }
+}
+
+void LiveTimeline::watch_lag() {
+  constexpr double kLongestLead = 1;
+  constexpr double kMargin = 1.5;  // Sound may come in bundles too.
+  const SoundTrack& sound = sounds_.begin()->second;
+  const std::optional<double> sound_delay = sound.delay.least_delay();
+  const std::optional<double> picture_delay = picture_.delay.least_delay();
+  // The first window has what the server had in store. A track that pauses ends a window early.
+  const bool is_usual = *window_start_ > std::max(sound.jumped_at, picture_.jumped_at) &&
+                        std::exchange(has_had_window_, true);
+  if (!sound_delay || !picture_delay || !is_usual) return;
+  if (!lag_.add(picture_.position, *picture_delay - *sound_delay)) return;
+
+  const double growth = lag_.growth_at(picture_.position);
+  const std::optional<double> sound_error = sound.error_at(now_);
+  const std::optional<double> picture_error = picture_.error_at(now_);
+  const double mended = picture_.correction - sound.correction;
+  // The line also covers the start, whose arrivals probing has hidden.
+  if (lag_.shows_drift() && sound_error && picture_error && !source_.comes_in_bursts) {
+    picture_.first_reference += growth - mended - (*picture_error - *sound_error);
+  }
+  if (std::abs(growth + sound.correction) > kMargin * std::min(source_.tolerance, kLongestLead)) {
+    is_clock_wrong_ = true;
+  } else if (steering_ == 0 && std::abs(mended) < Source().tolerance) {
+    is_clock_wrong_ = false;
   }
 }
 
@@ -203,7 +247,13 @@ void LiveTimeline::update_reference(double elapsed) {
 /// A change in the network may reach one track's estimate a window before the other's.
 bool LiveTimeline::is_out_of_step(Track& track, double tolerance) const {
   const std::optional<double> error = track.error_at(now_);
-  track.strikes = error && std::abs(*error - reference_) > tolerance ? track.strikes + 1 : 0;
+  bool is_out = error && std::abs(*error - reference_) > tolerance;
+  if (is_out && tolerance > Source().tolerance) {
+    // The estimate would carry a lead that swings beyond its true range.
+    const double seen = track.delay.seen_drift() + track.first_reference - track.correction;
+    is_out = std::abs(seen - reference_) > tolerance;
+  }
+  track.strikes = is_out ? track.strikes + 1 : 0;
   return track.strikes > 1;
 }
 

@@ -15,6 +15,7 @@ namespace pulvinar::media {
 /// There are three clocks: the picture's timestamps, the count of the sound's samples, and the
 /// arrival times. A jump in timestamps is kept only if the arrivals show it too. A clock that
 /// drifts from the other two is brought back: the picture gradually, the sound by a gap or a cut.
+/// A container that may send one track ahead has a wide tolerance, until its clock shows a drift.
 class LiveTimeline {
  public:
   struct Source {
@@ -80,12 +81,15 @@ class LiveTimeline {
   double place_by_arrival(double arrival);
   double place_picture(const Packet& packet);
   void steer_picture(double step, double wait);
+  void follow_trend(double step);
   std::optional<double> place_sound(SoundTrack& track, const Packet& packet);
   [[nodiscard]] double first_position(const SoundTrack& track, const Packet& packet) const;
   void follow_timestamps(SoundTrack& track, double timestamp) const;
   double after_jump(Track& track, double arrival, double expected, double stated);
   [[nodiscard]] double longest_lead(const Track& track, double arrival) const;
   void close_window();
+  void watch_lag();
+  [[nodiscard]] bool doubts_clock() const { return is_clock_wrong_ || lag_.shows_drift(); }
   void update_reference(double elapsed);
   [[nodiscard]] bool is_out_of_step(Track& track, double tolerance) const;
 
@@ -97,6 +101,9 @@ class LiveTimeline {
   double reference_ = 0;  ///< How far the timeline is meant to have fallen behind the arrivals.
   int steering_ = 0;      ///< For how many more windows the picture follows the reference closely.
   int jumps_ = 0;
+  bool has_had_window_ = false;
+  LagTrend lag_;  ///< Of the picture behind the first sound track, if they share a clock.
+  bool is_clock_wrong_ = false;  ///< The tracks are further apart than any lead explains.
 };
 
 }  // namespace pulvinar::media
