@@ -10,7 +10,7 @@ include(Cuda)
 include(Layers)
 
 # From the bottom up: a layer links only to those before it.
-foreach(layer core devices kernels models operators media options stream eval learn serve bench cli manual api gst python)
+foreach(layer core devices kernels models operators media options stream eval learn serve watch bench cli manual api gst python)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -17,6 +17,7 @@ build_packages=(
   libswresample-dev libswscale-dev libpango1.0-dev fonts-dejavu-core
   libcli11-dev libcsv-dev libfftw3-dev libfmt-dev libhwy-dev libmosquitto-dev libspdlog-dev libtbb-dev
   libtomlplusplus-dev nlohmann-json3-dev libcpp-httplib-dev prometheus-cpp-dev libsvm-dev zlib1g-dev
+  libsqlite3-dev libsystemd-dev
 )
 test_packages=(
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-plugins-base gstreamer1.0-tools

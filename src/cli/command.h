@@ -38,8 +38,9 @@ std::vector<Parameter> concatenated(std::span<const Parameter> first,
                                     const std::vector<Parameter>& second);
 
 struct Arguments {
-  options::Settings settings{};  ///< The operands are its `inputs`.
-  ParameterValues flags;         ///< Of Command::flags and kCommonFlags.
+  options::Settings settings{};                ///< The operands are its `inputs`.
+  ParameterValues flags;                       ///< Of Command::flags and kCommonFlags.
+  std::vector<options::Assignment> options{};  ///< Those of the command line.
 
   [[nodiscard]] bool has(std::string_view flag) const { return flags.is_given(flag); }
 };
@@ -58,6 +59,7 @@ struct Command {
   std::vector<Example> examples{};
 
   options::Product product = options::Product::view;  ///< It decides a config file's keys.
+  bool reads_config_itself = false;
 
   /// An Error that it throws is reported in one line, and sets the exit status.
   std::function<ExitStatus(const Arguments&)> run{};
@@ -71,6 +73,8 @@ struct Command {
 std::span<const Command> commands();
 
 Command run_command();
+Command watch_command();
+Command crops_command();
 Command reframe_command();
 Command encode_command();
 Command eval_command();

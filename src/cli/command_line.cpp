@@ -110,13 +110,13 @@ ParameterText read_flags(const Tokenizer& tokens, std::span<const Parameter> fla
 }
 
 /// A later value wins, except where that would silently lose an output, stages or shapes.
-void read_option(const Tokenizer& tokens, const options::Option& option,
-                 options::Settings& settings) {
+void read_option(const Tokenizer& tokens, const options::Option& option, Arguments& arguments) {
   const bool once = option.kind == Parameter::Kind::output ||
                     option.kind == Parameter::Kind::stages ||
                     option.kind == Parameter::Kind::shapes;
   for (const std::string& value : tokens.values(option.name, once)) {
-    naming_errors(dashed(option.name), [&] { option.set(settings, value); });
+    naming_errors(dashed(option.name), [&] { option.set(arguments.settings, value); });
+    arguments.options.push_back({&option, value});
   }
 }
 
@@ -130,11 +130,10 @@ Arguments parse_command_line(const Command& command, std::span<const std::string
 
   Arguments arguments{.flags = {command.name, flags, given}};
   arguments.settings.product = command.product;
-  if (arguments.has(kConfigFlag.name)) {
+  if (arguments.has(kConfigFlag.name) && !command.reads_config_itself) {
     options::apply_config_file(arguments.flags.text(kConfigFlag.name), arguments.settings);
   }
-  for (const options::Option* option : command.options)
-    read_option(tokens, *option, arguments.settings);
+  for (const options::Option* option : command.options) read_option(tokens, *option, arguments);
   if (!tokens.operands().empty()) {
     if (command.operands.empty()) {
       throw UsageError(

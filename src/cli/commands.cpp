@@ -5,8 +5,9 @@ namespace pulvinar::cli {
 
 std::span<const Command> commands() {
   static const std::vector<Command> all = [] {
-    std::vector list{run_command(),   reframe_command(),  encode_command(), eval_command(),
-                     train_command(), classify_command(), learn_command(),  flow_command()};
+    std::vector list{run_command(),   watch_command(), reframe_command(), encode_command(),
+                     eval_command(),  crops_command(), train_command(),   classify_command(),
+                     learn_command(), flow_command()};
     for (const stream::OperatorKind& kind : stream::operator_kinds()) {
       list.push_back(kind.name == "features" ? features_command() : stage_command(kind));
     }

@@ -17,6 +17,7 @@ namespace {
 // do, since libraries start threads of their own before main.
 sem_t wake_up;
 std::atomic<std::int64_t> first_signal_ms = 0;
+std::atomic<bool> is_reload_requested = false;
 
 std::int64_t now_ms() {
   timespec now{};
@@ -56,6 +57,14 @@ Interruption::Interruption(std::stop_source stop) {
 Interruption::~Interruption() {
   waiter_.request_stop();
   sem_post(&wake_up);
+}
+
+void reload_on_hangup() {
+  std::signal(SIGHUP, [](int /*number*/) { is_reload_requested = true; });
+}
+
+bool take_reload_request() {
+  return is_reload_requested.exchange(false);
 }
 
 }  // namespace pulvinar::cli

@@ -18,4 +18,10 @@ class Interruption {
   std::jthread waiter_;
 };
 
+/// From here on, SIGHUP asks for a reload, and stops nothing.
+void reload_on_hangup();
+
+/// Whether one has been asked for since the last call.
+bool take_reload_request();
+
 }  // namespace pulvinar::cli

@@ -103,6 +103,16 @@ AtomicFile::~AtomicFile() {
   if (path_ != resolved_) unlink(path_.c_str());
 }
 
+void AtomicFile::remove_abandoned(const fs::path& target) {
+  const std::string prefix = fmt::format(".{}.", shortened(target.filename()));
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(target.parent_path(), ignored)) {
+    if (file.filename().string().starts_with(prefix) && file.extension() == ".part") {
+      fs::remove(file, ignored);
+    }
+  }
+}
+
 void AtomicFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());

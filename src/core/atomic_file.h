@@ -17,6 +17,9 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  /// Deletes what a process that was killed had written for `target`. None may be writing it now.
+  static void remove_abandoned(const std::filesystem::path& target);
+
   /// Where the bytes are now, for a library that opens files by name.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] int descriptor() const { return descriptor_; }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/error.h"
@@ -9,12 +10,13 @@
 #include "media/read/decoder.h"
 #include "media/read/deinterlacer.h"
 #include "media/read/description.h"
+#include "media/read/rate_limiter.h"
 #include "media/read/transparency.h"
 #include "media/segments.h"
 
 namespace pulvinar::media {
 
-/// demuxer -> decoder -> clock -> deinterlacer -> window -> conformer
+/// demuxer -> decoder -> clock -> deinterlacer -> window -> limiter -> conformer
 class Reader::Impl {
  public:
   /// With `may_skip`, it does not decode what lies well before the start.
@@ -35,6 +37,8 @@ class Reader::Impl {
     if (!first) fail_without_frames(options);
     set_clock(*first, options);
     describe(*first->pixels, options);
+    if (options.most_rate) limiter_.emplace(*options.most_rate, interval_);
+    keeps(first->frame);
     ready_ = complete(std::move(*first));
   }
 
@@ -124,9 +128,15 @@ class Reader::Impl {
       if (window_.is_before(*last_time_)) continue;
       // A live input's clock is not set until its first frame.
       past_window_ = window_.is_past(*last_time_) && (conformer_ || !demuxer_.container().live());
-      if (!past_window_) return decoded;
+      if (!past_window_ && keeps(decoded->frame)) return decoded;
     }
     return std::nullopt;
+  }
+
+  bool keeps(Frame& frame) {
+    if (!limiter_) return true;
+    frame.duration = std::max(frame.duration, limiter_->interval());
+    return limiter_->keeps(frame.time);
   }
 
   Frame complete(DecodedFrame decoded) {
@@ -211,6 +221,7 @@ class Reader::Impl {
   FrameClock clock_;
   Deinterlacer deinterlacer_;
   TimeWindow window_;
+  std::optional<RateLimiter> limiter_;
   bool flatten_alpha_;
   std::optional<Conformer> conformer_;
   VideoInfo info_;

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/error.h"
+#include "media/coded.h"
 #include "media/connection.h"
 #include "media/frame.h"
 
@@ -38,6 +39,11 @@ struct ReaderOptions {
   /// Seconds. The frames with start <= time < start + duration are read, and keep their times.
   double start = 0;
   std::optional<double> duration;
+
+  /// Frames a second. The others are decoded and left out, and their sound is kept.
+  std::optional<double> most_rate;
+
+  PacketTap tap;  ///< It gets the sound only with `passthrough`.
 
   DecoderChoice decoder = DecoderChoice::automatic;
   devices::Device* device = nullptr;  ///< The GPU to decode on. It must outlive the reader.

@@ -7,7 +7,8 @@
 #include "core/picture.h"
 #include "media/libav/handles.h"
 
-// What passes from a Reader to a Writer. Other layers see only the names, in frame.h.
+// What passes from a Reader to a Writer. Other layers see only the names, in frame.h and
+// coded.h.
 namespace pulvinar::media {
 
 struct PassthroughTrack {
@@ -39,6 +40,14 @@ struct Tracks {
   AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
 
   std::vector<std::shared_ptr<const PassthroughTrack>> passthrough;
+};
+
+struct CodedTracks {
+  static constexpr AVRational kTimeBase{1, 90'000};  ///< Of the video's packets.
+
+  ParametersPtr video;
+  AVRational frame_rate{};
+  std::vector<std::shared_ptr<const PassthroughTrack>> sound;
 };
 
 /// Sound from this long before the start is kept: decoders need it to warm up.

@@ -41,6 +41,7 @@ struct EncoderOptions {
   /// Holds no frame back. A file takes its name at the first frame, in a form that stays playable
   /// if the program is killed.
   bool live = false;
+  bool named_once_playable = false;  ///< Not at the first frame, but when that is in the file.
 
   /// A URL that takes nothing for this long is an Error. So is a URL or a pipe that takes nothing
   /// for a second after `stop`. Nothing else heeds `stop`, so that outputs can be finished.

@@ -114,54 +114,131 @@ void check_version(const toml::node& node) {
                   version, kConfigVersion));
 }
 
-std::string unknown_key(std::string_view key, const toml::node& node,
-                        std::span<const Option* const> known) {
-  if (node.is_table() || node.is_array_of_tables()) {
-    return fmt::format("unknown section '{}'; keys stand at the top level, with no sections", key);
+using Options = std::span<const Option* const>;
+
+[[noreturn]] void refuse_key(std::string_view key, const toml::node& node, Options known,
+                             std::vector<std::string_view> keys) {
+  const bool has_cameras = std::ranges::count(keys, "cameras") > 0;
+  if (key == "cameras" && node.is_table()) {
+    throw UsageError("the section 'cameras' is for 'pulvinar watch', at the top level");
   }
-  std::vector<std::string_view> keys{"version", "inputs"};
   for (const Option* option : known) keys.push_back(option->name);
-  if (const auto meant = nearest(key, keys)) {
-    return fmt::format("unknown key '{}'; did you mean '{}'?", key, *meant);
+  const auto meant = nearest(key, keys);
+  if ((node.is_table() || node.is_array_of_tables()) && !meant) {
+    throw UsageError(fmt::format("unknown section '{}'; {}", key,
+                                 has_cameras ? "a camera's is [cameras.NAME]"
+                                             : "keys stand at the top level, with no sections"));
   }
-  return fmt::format("unknown key '{}'; the keys are {}", key, alternatives(keys));
+  if (meant) throw UsageError(fmt::format("unknown key '{}'; did you mean '{}'?", key, *meant));
+  throw UsageError(fmt::format("unknown key '{}'; the keys are {}", key, alternatives(keys)));
 }
 
-void apply_entry(std::string_view key, const toml::node& node, Settings& settings) {
-  const std::vector<const Option*> known = options_for(settings.product);
+const Option* option_among(Options known, std::string_view key) {
   const auto found = std::ranges::find(known, key, &Option::name);
-  const Option* option = found == known.end() ? nullptr : *found;
-  if (option == nullptr && key != "version" && key != "inputs") {
-    throw UsageError(unknown_key(key, node, known));
-  }
-  naming_errors(key, [&] {
-    if (option != nullptr) return option->set(settings, value_text(node, option->kind));
-    if (key == "version") return check_version(node);
-    settings.inputs = items(node, path_text);
-  });
+  return found == known.end() ? nullptr : *found;
 }
 
-}  // namespace
+/// Reads one file's tables. Each mistake is reported with its line.
+class ConfigReader {
+ public:
+  /// Without `camera_options`, the file may have no cameras.
+  ConfigReader(std::string_view name, Options options, Options camera_options = {})
+      : name_(name), options_(options), camera_options_(camera_options) {}
 
-void apply_config(std::string_view bytes, std::string_view name, Settings& settings) {
-  const toml::table document = parse_toml(bytes, name);
-
-  // The version goes first, since it explains keys that are unknown; the rest go by their lines.
-  std::vector<const toml::key*> keys;
-  for (const auto& entry : document) keys.push_back(&entry.first);
-  std::ranges::sort(keys, {}, [](const toml::key* key) {
-    return key->str() == "version" ? 0 : key->source().begin.line;
-  });
-
-  for (const toml::key* key : keys) {
-    naming_errors(fmt::format("{}:{}", name, key->source().begin.line),
-                  [&] { apply_entry(key->str(), *document.get(key->str()), settings); });
+  RigFile read(std::string_view bytes) {
+    const toml::table document = parse_toml(bytes, name_);
+    for (const toml::key* key : in_order(document)) {
+      const toml::node& node = *document.get(key->str());
+      if (const Option* option = option_among(options_, key->str())) {
+        file_.values.push_back(read_value(*option, *key, node));
+      } else if (key->str() == "cameras" && !camera_options_.empty() && node.is_table()) {
+        const toml::table& cameras = *node.as_table();
+        for (const toml::key* name : in_order(cameras)) read_camera(*name, *cameras.get(*name));
+      } else {
+        naming_errors(where(*key), [&] { read_other(key->str(), node); });
+      }
+    }
+    return std::move(file_);
   }
-}
 
-void apply_config_file(const std::string& path, Settings& settings) {
+ private:
+  /// The version goes first, since it explains keys that are unknown; the rest go by their lines.
+  static std::vector<const toml::key*> in_order(const toml::table& table) {
+    std::vector<const toml::key*> keys;
+    for (const auto& entry : table) keys.push_back(&entry.first);
+    std::ranges::stable_sort(keys, {}, [](const toml::key* key) {
+      return key->str() == "version" ? 0 : key->source().begin.line;
+    });
+    return keys;
+  }
+
+  [[nodiscard]] std::string where(const toml::key& key) const {
+    return fmt::format("{}:{}", name_, key.source().begin.line);
+  }
+
+  [[nodiscard]] Assignment read_value(const Option& option, const toml::key& key,
+                                      const toml::node& node) const {
+    const auto checked = [&](const toml::key& at, const toml::node& value) {
+      return naming_errors(fmt::format("{}: {}", where(at), option.name), [&] {
+        Settings scratch;
+        std::string text = value_text(value, option.kind);
+        option.set(scratch, text);
+        return text;
+      });
+    };
+    if (option.kind == Parameter::Kind::shapes && node.is_table()) {  // Each has its own line.
+      for (const auto& [name, points] : *node.as_table()) {
+        toml::table shape;
+        shape.insert(name, points);
+        checked(name, shape);
+      }
+    }
+    return {&option, checked(key, node)};
+  }
+
+  void read_other(std::string_view key, const toml::node& node) {
+    if (key == "version") return naming_errors(key, [&] { check_version(node); });
+    if (key == "inputs") {
+      file_.inputs = naming_errors(key, [&] { return items(node, path_text); });
+      return;
+    }
+    if (camera_options_.empty()) refuse_key(key, node, options_, {"version", "inputs"});
+    if (key == "cameras") throw UsageError("give each camera a section: [cameras.NAME]");
+    refuse_key(key, node, options_, {"version", "inputs", "cameras"});
+  }
+
+  void read_camera(const toml::key& name, const toml::node& node) {
+    CameraSection camera{std::string(name.str()), where(name)};
+    if (!node.is_table()) {
+      throw UsageError(camera.where + ": give each camera a section: [cameras.NAME]");
+    }
+    for (const toml::key* key : in_order(*node.as_table())) {
+      const toml::node& value = *node.as_table()->get(key->str());
+      if (const Option* option = option_among(camera_options_, key->str())) {
+        camera.values.push_back(read_value(*option, *key, value));
+        continue;
+      }
+      naming_errors(where(*key), [&] {
+        if (option_among(options_, key->str()) != nullptr || key->str() == "version") {
+          throw UsageError(
+              fmt::format("'{}' is for the whole rig; move it above the first camera", key->str()));
+        }
+        if (key->str() != "input") refuse_key(key->str(), value, camera_options_, {"input"});
+        camera.input = naming_errors("input", [&] { return path_text(value); });
+      });
+    }
+    file_.cameras.push_back(std::move(camera));
+  }
+
+  std::string_view name_;
+  Options options_;
+  Options camera_options_;
+  RigFile file_;
+};
+
+std::string read_config_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
-  const std::string bytes = read_until_over(file, kMaxConfigBytes);
+  std::string bytes = read_until_over(file, kMaxConfigBytes);
   if (bytes.size() > kMaxConfigBytes) {
     throw UsageError(fmt::format("{} is over {} MiB, too large for a config file; check the path",
                                  path, kMaxConfigBytes >> 20U));
@@ -170,7 +247,24 @@ void apply_config_file(const std::string& path, Settings& settings) {
     throw UsageError(fmt::format("cannot read the config file {}: {}; check the path", path,
                                  std::generic_category().message(errno)));
   }
-  apply_config(bytes, path, settings);
+  return bytes;
+}
+
+}  // namespace
+
+void apply_config(std::string_view bytes, std::string_view name, Settings& settings) {
+  const std::vector<const Option*> known = options_for(settings.product);
+  RigFile file = ConfigReader(name, known).read(bytes);
+  for (const auto& [option, value] : file.values) option->set(settings, value);
+  if (file.inputs) settings.inputs = std::move(*file.inputs);
+}
+
+void apply_config_file(const std::string& path, Settings& settings) {
+  apply_config(read_config_file(path), path, settings);
+}
+
+RigFile read_rig_file(const std::string& path, Options options, Options camera_options) {
+  return ConfigReader(path, options, camera_options).read(read_config_file(path));
 }
 
 }  // namespace pulvinar::options

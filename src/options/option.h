@@ -22,6 +22,14 @@ struct Option : Parameter {
   std::function<std::string(const Settings&)> get;
 };
 
+/// A value for an option, as the user wrote it.
+struct Assignment {
+  const Option* option;
+  std::string value;
+
+  friend bool operator==(const Assignment&, const Assignment&) = default;
+};
+
 /// Every option of a run, group by group.
 std::span<const Option> table();
 

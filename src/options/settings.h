@@ -53,6 +53,7 @@ struct Settings {
   std::optional<int> video_track;  ///< Among the video tracks, from 0.
   double start = 0;
   std::optional<double> duration;
+  std::optional<double> fps;
   media::DecoderChoice decoder = media::DecoderChoice::automatic;
 
   std::string model{kGazeModel};
@@ -62,6 +63,7 @@ struct Settings {
   double hold = 60;  ///< These three are for the novelty model.
   double sensitivity = 0.5;
   double min_area = 0.1;  ///< In percent of the picture.
+  std::vector<models::Shape> masks{};
   std::string recognize;  ///< A recogniser's file.
   std::vector<StageSpec> stages{};
 
@@ -90,7 +92,8 @@ struct Settings {
   std::optional<devices::DeviceId> novelty_device;
   std::optional<devices::DeviceId> recognition_device;
 
-  bool realtime = false;  ///< Files are paced at their own rate, and treated as live.
+  bool realtime = false;    ///< Files are paced at their own rate, and treated as live.
+  bool is_service = false;  ///< No option: an address that is down at the start is tried again.
   double open_timeout = 10;
   double read_timeout = 5;
   std::optional<int> reconnects;  ///< Failed attempts in a row before giving up; none for no limit.
@@ -103,6 +106,20 @@ struct Settings {
 
   std::optional<Address> serve;
   std::string trace;
+
+  // Only `watch` has these: see watch/config/rig_options.cpp.
+  bool loop = false;
+  std::string mqtt;
+  std::string record;
+  double record_length = 60;
+  std::string store;
+  double clip_before = 5;
+  double clip_after = 2;
+  double clip_length = 60;
+  std::optional<double> keep_days;
+  std::optional<double> keep_gigabytes;
+  std::string api_token;
+  std::string api_state;
 
   /// Whether the output video is drawn as `view` says.
   [[nodiscard]] bool shows_view() const {

@@ -66,6 +66,8 @@ std::vector<Option> make_table() {
         "Begin with the first frame at or after this time: seconds, MM:SS or HH:MM:SS")),
       bind_option(kInputs, &Settings::duration, Parameter::time("duration", {0.001, kYear}, "",
         "Stop after this much of each input")),
+      bind_option(kInputs, &Settings::fps, Parameter::number("fps", {0.01, 1000}, "",
+        "Analyse at most this many frames a second, and leave the others out")),
       bind_option(kInputs, &Settings::video_track, Parameter::integer("video-track", {0, 999}, "",
         "Which video track to read, counted from 0. Without it, the main one")),
       bind_option(kInputs, &Settings::decoder,
@@ -92,6 +94,9 @@ std::vector<Option> make_table() {
         "For novelty: higher notices fainter things, and gives more false regions")),
       bind_option(kModel, &Settings::min_area, Parameter::number("min-area", {0, 100}, "0.1",
         "For novelty: the least size of a thing, in percent of the picture's area")),
+      bind_option(kModel, &Settings::masks, Parameter::text("masks", "SHAPES", "",
+        "Polygons in which there is no heat and no region, written as --zones are")
+        .with_kind(Parameter::Kind::shapes), parse_zones, format_shapes),
 
       bind_option(kRecognition, &Settings::recognize, Parameter::text("recognize", "MODEL", "",
         "Name the regions with a model that 'pulvinar train' has made")),

@@ -5,11 +5,18 @@ pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pulvinar_layer(serve PUBLIC pulvinar_stream
                PRIVATE PkgConfig::HTTPLIB PkgConfig::PROMETHEUS)
 
-# Each file of the page becomes a string literal, for routes.cpp to include.
-file(GLOB page_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} page/*)
+# Each file of the page becomes an entry of the table in routes.cpp.
+set(type.html "text/html; charset=utf-8")
+set(type.css "text/css; charset=utf-8")
+set(type.js "text/javascript; charset=utf-8")
+set(type.svg "image/svg+xml")
+file(GLOB page_files CONFIGURE_DEPENDS page/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
 foreach(file ${page_files})
+  cmake_path(GET file FILENAME name)
+  cmake_path(GET file EXTENSION extension)
   file(READ ${file} text)
-  file(CONFIGURE OUTPUT ${file}.inc CONTENT [[R"page(@text@)page"]] @ONLY)
+  string(APPEND entries "PageFile{\"/${name}\", \"${type${extension}}\", R\"page(${text})page\"},\n")
 endforeach()
+file(CONFIGURE OUTPUT page_files.inc CONTENT "@entries@" @ONLY)
 target_include_directories(pulvinar_serve PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,14 +3,17 @@
 #include <httplib.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <future>
 #include <system_error>
 #include <utility>
 
 #include "core/error.h"
 #include "core/log.h"
+#include "core/parse.h"
 #include "serve/address.h"
 #include "serve/connection_queue.h"
 
@@ -18,8 +21,8 @@ namespace pulvinar::serve {
 namespace {
 
 constexpr const char* kContentPolicy =
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 std::string explain_bind_failure(int code) {
   switch (code) {
@@ -45,26 +48,81 @@ std::unique_ptr<httplib::Server> make_library_server() {
   return server;
 }
 
+bool has_body(const httplib::Request& request) {
+  return request.method == "PUT" || request.method == "PATCH";
+}
+
+/// The library limits no body that comes in chunks or compressed.
+bool is_body_bounded(const httplib::Request& request) {
+  return number_within<int>(request.get_header_value("Content-Length"),
+                            {0, HttpServer::kMaxBodyBytes}) &&
+         !request.has_header("Transfer-Encoding") && !request.has_header("Content-Encoding");
+}
+
 Reply reply_to(const httplib::Request& request, const options::Address& address,
-               const Router& router) {
+               const Router& router, const Extension& extension) try {
   // Browsers always send Host. Some health checkers do not.
   if (request.has_header("Host") && !accepts_host(address, request.get_header_value("Host"))) {
     return {403, "This server answers only to localhost and to loopback addresses.\n"};
   }
+  if (extension && has_body(request) && !is_body_bounded(request)) {
+    return {413, "Send at most 64 KiB, uncompressed, with a Content-Length.\n"};
+  }
+  const auto extended = !extension
+                            ? std::nullopt
+                            : extension({.method = request.method,
+                                         .path = request.path,
+                                         .query = {request.params.begin(), request.params.end()},
+                                         .authorization = request.get_header_value("Authorization"),
+                                         .has_origin = request.has_header("Origin"),
+                                         .body = request.body});
+  if (extended) return *extended;
   if (request.method != "GET" && request.method != "HEAD") {
     return {405, "This server is read-only: use GET or HEAD.\n"};
   }
-  try {
-    return router(request.path);
-  } catch (const std::exception& error) {  // The library would send the message to the client.
-    log::debug("cannot answer a request: {}", error.what());
-    return {500, "The server failed to answer.\n"};
+  return router(request.path);
+} catch (const std::exception& error) {  // The library would send the message to the client.
+  log::debug("cannot answer a request: {}", error.what());
+  return {500, "The server failed to answer.\n"};
+}
+
+/// Players seek by ranges. The library's own support trusts a range to lie within the file.
+void send_file(httplib::Response& response, const Reply& reply, const httplib::Ranges& ranges) {
+  const auto file = std::make_shared<std::ifstream>(reply.file, std::ios::binary | std::ios::ate);
+  const std::int64_t size = file->tellg();
+  std::int64_t begin = 0;
+  std::int64_t end = size;
+  if (ranges.size() == 1) {
+    const auto [first, last] = ranges.front();  // -1 where it is left out.
+    begin = first < 0 ? std::max<std::int64_t>(size - last, 0) : first;
+    if (first >= 0 && last >= 0) end = std::min<std::int64_t>(last, size - 1) + 1;
   }
+  if (begin >= end) {
+    response.status = size > 0 ? 416 : 404;
+    return;
+  }
+  response.set_header("Accept-Ranges", "bytes");
+  if (ranges.size() == 1) {
+    response.status = 206;
+    response.set_header("Content-Range", fmt::format("bytes {}-{}/{}", begin, end - 1, size));
+  }
+  const auto send = [=](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+    std::string block(std::min<std::size_t>(length, 1 << 16), '\0');
+    file->seekg(begin + static_cast<std::int64_t>(offset)).read(block.data(), std::ssize(block));
+    return file->good() && sink.write(block.data(), block.size());
+  };
+  response.set_content_provider(end - begin, reply.type, send);
 }
 
 void fill_response(httplib::Response& response, const Reply& reply,
                    const httplib::Request& request) {
+  // Compression would take CPU time from the run. The library has no setting for it or for ranges.
+  auto& writable = const_cast<httplib::Request&>(request);
+  writable.headers.erase("Accept-Encoding");
+  const httplib::Ranges ranges = std::exchange(writable.ranges, {});
+
   response.status = reply.status;
+  if (reply.status == 401) response.set_header("WWW-Authenticate", "Bearer");
   if (reply.status == 405) response.set_header("Allow", "GET, HEAD");
   if (reply.status == 503) response.set_header("Retry-After", "1");
   if (!reply.tag.empty()) {
@@ -72,14 +130,9 @@ void fill_response(httplib::Response& response, const Reply& reply,
     response.set_header("ETag", quoted);
     if (request.get_header_value("If-None-Match") == quoted) response.status = 304;
   }
-  if (response.status != 304) response.set_content(reply.body, reply.type);
-}
-
-/// Compression would take CPU time from the run. The library has no setting for it or for ranges.
-void disable_compression_and_ranges(const httplib::Request& request) {
-  auto& writable = const_cast<httplib::Request&>(request);
-  writable.headers.erase("Accept-Encoding");
-  writable.ranges.clear();
+  if (response.status == 304) return;
+  if (!reply.file.empty()) return send_file(response, reply, ranges);
+  response.set_content(reply.body, reply.type);
 }
 
 }  // namespace
@@ -92,10 +145,10 @@ bool accepts_host(const options::Address& address, const std::string& host_heade
 }
 
 HttpServer::HttpServer(const options::Address& address, Router router,
-                       std::chrono::milliseconds timeout) {
+                       std::chrono::milliseconds timeout, Extension extension) {
   bind(address);
   server_->set_keep_alive_max_count(1).set_read_timeout(timeout).set_write_timeout(timeout);
-  set_handlers(std::move(router));
+  set_handlers(std::move(router), std::move(extension));
   start();
 }
 
@@ -127,17 +180,26 @@ void HttpServer::bind(const options::Address& address) {
       fmt::format("cannot serve on {}: {}", to_string(address), explain_bind_failure(code)));
 }
 
-void HttpServer::set_handlers(Router router) {
+void HttpServer::set_handlers(Router router, Extension extension) {
   server_->set_default_headers({{"Cache-Control", "no-store"},
                                 {"Content-Security-Policy", kContentPolicy},
                                 {"Cross-Origin-Resource-Policy", "same-origin"},
                                 {"X-Content-Type-Options", "nosniff"}});
-  // This handler runs before a request's body is read, so none ever is.
+  const bool takes_bodies = extension != nullptr;
+  const auto answer = [this, router = std::move(router), extension = std::move(extension)](
+                          const httplib::Request& request, httplib::Response& response) {
+    fill_response(response, reply_to(request, address_, router, extension), request);
+  };
+  server_->Put(".*", answer).Patch(".*", answer);
+  // This handler runs before a request's body is read.
   server_->set_pre_routing_handler(
-      [this, router = std::move(router)](const httplib::Request& request,
-                                         httplib::Response& response) {
-        disable_compression_and_ranges(request);
-        fill_response(response, reply_to(request, address_, router), request);
+      [=](const httplib::Request& request, httplib::Response& response) {
+        if (takes_bodies && has_body(request) && is_body_bounded(request)) {
+          // curl calls any body a form, which the library would parse.
+          const_cast<httplib::Request&>(request).headers.erase("Content-Type");
+          return httplib::Server::HandlerResponse::Unhandled;
+        }
+        answer(request, response);
         return httplib::Server::HandlerResponse::Handled;
       });
 }

@@ -15,33 +15,14 @@ struct PageFile {
 };
 
 constexpr std::array kPageFiles{
-    PageFile{
-        "/",
-        "text/html; charset=utf-8",
-#include "page/index.html.inc"
-    },
-    PageFile{
-        "/page.css",
-        "text/css; charset=utf-8",
-#include "page/page.css.inc"
-    },
-    PageFile{
-        "/page.js",
-        "text/javascript; charset=utf-8",
-#include "page/page.js.inc"
-    },
-    PageFile{
-        "/icon.svg",
-        "image/svg+xml",
-#include "page/icon.svg.inc"
-    },
+#include "page_files.inc"
 };
 
 }  // namespace
 
 Reply Routes::get(const std::string& path) {
   for (const PageFile& file : kPageFiles) {
-    if (path == file.path) return {200, file.text, file.type};
+    if (file.path == (path == "/" ? "/index.html" : path)) return {200, file.text, file.type};
   }
   const auto now = [&] { return take_snapshot(monitor_, start_); };
   if (path == "/status") return {200, status_json(now()), "application/json"};

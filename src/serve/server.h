@@ -10,7 +10,7 @@ namespace pulvinar::serve {
 class Server {
  public:
   /// Logs where it is. Throws Error if it cannot listen at `address`.
-  Server(const options::Address& address, stream::Monitor& monitor);
+  Server(const options::Address& address, stream::Monitor& monitor, Extension extension = {});
 
   [[nodiscard]] int port() const { return http_.address().port; }
 

@@ -57,7 +57,9 @@ TEST_F(Usage, VersionAndHelpGoToStandardOutput) {
 TEST_F(Usage, EveryExampleParses) {
   for (const cli::Command& command : cli::commands()) {
     for (const cli::Example& example : command.examples) {
-      const std::vector<std::string> line = words(example.command_line);
+      std::string unquoted(example.command_line);
+      std::erase(unquoted, '\'');
+      const std::vector<std::string> line = words(unquoted);
       EXPECT_EQ(line.at(1), command.name);
       EXPECT_NO_THROW(cli::parse_command_line(command, std::span(line).subspan(2)))
           << example.command_line;

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from camera import Behaviour, RtspCamera, clip, ffmpeg
 from program import PROGRAM, QUICK, Run, enter_own_network, make_certificate, wait_until
+from rig import SHAPES, Watch, crossing_camera, section
 
 enter_own_network()
 PREFIX = Path(sys.argv.pop(1)).resolve()
@@ -115,6 +116,29 @@ class Mqtt(unittest.TestCase):
         self.assertEqual(broker.events(), wanted)
         self.assertEqual(run.log.count("keeping its events"), 1)
         self.assertNotIn("S3C", run.log)
+
+    def test_a_rig_sends_every_event_through_a_restart_and_a_reload(self) -> None:
+        broker = self.broker()
+        config = f'events = "events.jsonl"\nstore = "store"\nmqtt = "{broker.address()}/{{name}}"\n'
+        config += "event-gap = 0.2" + section("a/#", crossing_camera().url, SHAPES)
+        run = Watch(self.folder, config)
+        self.addCleanup(run.kill)
+        topic = "site/events/a%2F%23"
+        run.expect(lambda: broker.messages(topic), "events arrive")
+        broker.stop()
+        run.expect_frames(60)
+        run.reload(config + "hold = 30")
+        broker.start()
+        run.expect_frames(20)
+        self.assertEqual(run.stop(), 0)
+
+        def received() -> list[str]:
+            return list(dict.fromkeys(broker.messages(topic)))
+
+        written = (self.folder / "events.jsonl").read_text().splitlines()
+        wait_until(lambda: received() == written, 20)
+        self.assertEqual(received(), written)
+        self.assertGreater(len(written), 5)
 
     def test_the_will_tells_of_a_kill(self) -> None:
         broker = self.broker()

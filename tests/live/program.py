@@ -64,10 +64,13 @@ class Run:
     """`pulvinar run` in `folder`, with a status page, and with records unless told where."""
 
     def __init__(self, folder: Path, *arguments: str, wrapper: tuple[str, ...] = ()) -> None:
+        records = [] if "--meta" in arguments else ["--meta", "records.jsonl"]
+        command = [PROGRAM, "run", *arguments, *QUICK, *records, "--serve", "0", "-y"]
+        self._start(folder, [*wrapper, *command])
+
+    def _start(self, folder: Path, command: list[str]) -> None:
         self.folder = folder
         self._log = folder / "log"
-        records = [] if "--meta" in arguments else ["--meta", "records.jsonl"]
-        command = [*wrapper, PROGRAM, "run", *arguments, *QUICK, *records, "--serve", "0", "-y"]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
 
@@ -75,16 +78,27 @@ class Run:
     def log(self) -> str:
         return self._log.read_text()
 
-    def get(self, route: str) -> tuple[int, str]:
+    @property
+    def address(self) -> str:
         wait_until(lambda: "serving http" in self.log or self.process.poll() is not None)
         address = re.search(r"serving (http\S+)", self.log)
         if not address or self.process.poll() is not None:
             raise AssertionError(f"the run has ended:\n{self.log}")
+        return address[1]
+
+    def request(
+        self, method: str, route: str, body: bytes | None = None, **headers: str
+    ) -> tuple[int, bytes]:
+        request = urllib.request.Request(self.address + route, body, headers, method=method)
         try:
-            with urllib.request.urlopen(address[1] + route) as reply:
-                return reply.status, reply.read().decode()
+            with urllib.request.urlopen(request) as reply:
+                return reply.status, reply.read()
         except urllib.error.HTTPError as refusal:
-            return refusal.code, refusal.read().decode()
+            return refusal.code, refusal.read()
+
+    def get(self, route: str) -> tuple[int, str]:
+        status, body = self.request("GET", route)
+        return status, body.decode()
 
     def streams(self) -> list[dict[str, Any]]:
         return list(json.loads(self.get("status")[1])["streams"])

@@ -54,6 +54,7 @@ TEST(ConfigFile, ReadsEveryKeyOfTheFirstFormat) {
                           .video_track = 1,
                           .start = 90,
                           .duration = 2.5,
+                          .fps{},
                           .decoder = media::DecoderChoice::software,
                           .model = "classic",
                           .no_centre_prior = true,
@@ -82,7 +83,14 @@ TEST(ConfigFile, ReadsEveryKeyOfTheFirstFormat) {
                           .camera_size{},
                           .camera_rate{},
                           .serve = Address{"::1", 8080},
-                          .trace = "trace.json"};
+                          .trace = "trace.json",
+                          .mqtt{},
+                          .record{},
+                          .store{},
+                          .keep_days{},
+                          .keep_gigabytes{},
+                          .api_token{},
+                          .api_state{}};
   Settings settings;
   apply_config_file(test::source_path("tests/fixtures/config_v1.toml"), settings);
   EXPECT_EQ(settings, expected);
@@ -91,6 +99,7 @@ TEST(ConfigFile, ReadsEveryKeyOfTheFirstFormat) {
 TEST(ConfigFile, EveryExampleIsValid) {
   int examples = 0;
   for (const auto& file : std::filesystem::directory_iterator(test::source_path("configs"))) {
+    if (file.path().filename() == "rig.toml") continue;  // The tests of `watch` run it.
     Settings settings;
     apply_config_file(file.path(), settings);
     check_consistency(settings);

@@ -61,10 +61,7 @@ Demuxer::Demuxer(std::string_view input, const ReaderOptions& options)
 }
 
 void Demuxer::start_receiver() {
-  std::vector<bool> wanted;
-  wanted.reserve(track_of_stream_.size());
-  for (const auto& track : track_of_stream_) wanted.push_back(track != nullptr);
-  receiver_ = std::make_unique<Receiver>(*container_, *video_, std::move(wanted), options_);
+  receiver_ = std::make_unique<Receiver>(*container_, *video_, track_of_stream_, options_);
   video_ = &receiver_->video();
   frame_rate_ = receiver_->frame_rate();
 }
@@ -78,6 +75,9 @@ void Demuxer::start_part(double time) {
   }
   track_of_stream_.assign(format.nb_streams, nullptr);
   if (options_.passthrough) list_passthrough();
+  if (options_.tap && !container_->live()) {
+    tee_.emplace(options_.tap, *video_, video_->index, frame_rate_, track_of_stream_);
+  }
   if (container_->is_format("flv")) return;  // It would miss a cut in a packet that it skips.
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     if (stream != video_ && !track_of_stream_[stream->index]) stream->discard = AVDISCARD_ALL;
@@ -186,9 +186,13 @@ PacketPtr Demuxer::read_video() {
       const std::int64_t ticks = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
       if (ticks != AV_NOPTS_VALUE) video_reached_ = seconds(ticks);
       attach_exif_orientation(*packet, video_->codecpar->codec_id);
-      if (packet->size > 0) return packet;  // An empty one would tell the decoder to finish.
-    } else if (index < track_of_stream_.size() && track_of_stream_[index]) {
+      if (packet->size == 0) continue;  // It would tell the decoder to finish.
+      if (tee_) tee_->send(*packet);
+      return packet;
+    }
+    if (index < track_of_stream_.size() && track_of_stream_[index]) {
       retime(*packet);
+      if (tee_) tee_->send(*packet);
       set_aside(std::move(packet));
     }
   }

@@ -108,8 +108,9 @@ class Demuxer {
   Damage earlier_damage_;  ///< In the parts before this one.
   std::deque<PacketPtr> held_;
   std::vector<std::shared_ptr<const PassthroughTrack>> passthrough_tracks_;
-  std::vector<std::shared_ptr<const PassthroughTrack>> track_of_stream_;
+  TracksByStream track_of_stream_;
   std::vector<PassthroughPacket> passthrough_;
+  std::optional<PacketTee> tee_;  ///< Of a file. A receiver has its own.
 
   std::unique_ptr<Receiver> receiver_;  ///< If the input is live.
   Receiver::Clock::time_point arrival_;

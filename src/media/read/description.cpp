@@ -22,6 +22,11 @@ std::optional<double> stated_duration(const Demuxer& demuxer) {
   return std::nullopt;
 }
 
+AVRational limited_rate(const Demuxer& demuxer, const ReaderOptions& options) {
+  const bool is_limited = options.most_rate && *options.most_rate < av_q2d(demuxer.frame_rate());
+  return is_limited ? av_d2q(*options.most_rate, 65535) : demuxer.frame_rate();
+}
+
 }  // namespace
 
 bool is_still(const Demuxer& demuxer) {
@@ -38,7 +43,8 @@ VideoInfo expected_video(const Demuxer& demuxer, const ReaderOptions& options) {
   info.format.size =
       track.width > 0 && track.height > 0 ? Size{track.width, track.height} : kUsualSize;
   info.fallback_reason = nvdec_obstacle(demuxer.video());
-  info.frame_rate = {demuxer.frame_rate().num, demuxer.frame_rate().den};
+  const AVRational frame_rate = limited_rate(demuxer, options);
+  info.frame_rate = {frame_rate.num, frame_rate.den};
   info.live = demuxer.container().live();
   info.longest_wait = demuxer.longest_wait();
   info.over_udp = demuxer.container().over_udp();
@@ -50,6 +56,7 @@ VideoInfo expected_video(const Demuxer& demuxer, const ReaderOptions& options) {
         std::min(std::max(*whole - options.start, 0.0), options.duration.value_or(*whole));
     if (demuxer.video().nb_frames > 0) rate = demuxer.video().nb_frames / *whole;
   }
+  rate = std::min(rate, options.most_rate.value_or(rate));
   if (info.duration) info.frame_count = std::max(1LL, std::llround(*info.duration * rate));
   return info;
 }
@@ -67,7 +74,7 @@ Tracks describe_tracks(const Demuxer& demuxer, const Conformer& conformer, const
                        const ReaderOptions& options) {
   Tracks tracks;
   tracks.time_base = demuxer.video().time_base;
-  tracks.frame_rate = demuxer.frame_rate();
+  tracks.frame_rate = limited_rate(demuxer, options);
   tracks.pixel_aspect = conformer.pixel_aspect();
   tracks.start = options.start;
   tracks.passthrough = demuxer.passthrough_tracks();

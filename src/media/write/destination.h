@@ -12,8 +12,7 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
-  /// Comes first. The encoder is open, and outlives the destination's use. Returns the time base
-  /// in which the video is stored.
+  /// Comes first. `encoder` describes the video. Returns the time base in which that is stored.
   virtual AVRational start(const AVCodecContext& encoder) = 0;
 
   /// Whether to encode the next picture. Asked once for each.

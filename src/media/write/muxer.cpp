@@ -106,6 +106,7 @@ void Muxer::start() {
   }
   check_connected(status, errors);
   is_connected_ = true;
+  if (format_->pb != nullptr) header_bytes_ = avio_tell(format_->pb);
 }
 
 /// Keeps decoding times strictly rising, as rounding to the container's time base can make two
@@ -138,6 +139,7 @@ void Muxer::write(AVPacket& packet, AVRational time_base, const AVStream& stream
   const bool refused =
       status == AVERROR_INVALIDDATA || status == AVERROR_PATCHWELCOME || status == AVERROR(EINVAL);
   check_written(refused && !is_video ? 0 : status);
+  if (options_.named_once_playable && avio_tell(format_->pb) == header_bytes_) return;
   if (options_.live && is_video && !std::exchange(published_, true)) commit();
 }
 

@@ -57,6 +57,7 @@ class Muxer {
   Handle<AVIOContext, avio_closep> io_;
   std::shared_ptr<AVFormatContext> format_;
   std::vector<std::int64_t> last_dts_;
+  std::int64_t header_bytes_ = 0;
   bool published_ = false;
   bool is_connected_ = false;
   std::unique_ptr<Publisher> publisher_;  ///< If there is one, `format_` only describes the tracks.

@@ -17,8 +17,12 @@ Point foot_of(const Region& region, Size picture) {
 
 }  // namespace
 
+bool stands_in(const Region& region, const Shape& zone, Size picture) {
+  return zone.points.empty() || contains(zone, foot_of(region, picture));
+}
+
 EventDetector::EventDetector(EventSettings settings)
-    : delay_(settings.delay), gap_(settings.gap), areas_(1) {
+    : delay_(settings.delay), gap_(settings.gap), areas_(1), last_id_(settings.last_id) {
   for (Shape& zone : settings.zones) areas_.push_back({std::move(zone)});
   for (Shape& line : settings.lines) lines_.push_back({std::move(line)});
 }
@@ -38,6 +42,7 @@ std::vector<Event> EventDetector::update(const Moment& now, Size picture,
 
 std::vector<Event> EventDetector::finish() {
   for (Area& area : areas_) close(area);
+  for (Line& line : lines_) line.positions.clear();
   return std::exchange(found_, {});
 }
 
@@ -45,7 +50,7 @@ void EventDetector::update_area(Area& area, const Moment& now, Size picture,
                                 std::span<const Region> regions) {
   bool occupied = false;
   for (const Region& region : regions) {
-    if (!area.zone.points.empty() && !contains(area.zone, foot_of(region, picture))) continue;
+    if (!stands_in(region, area.zone, picture)) continue;
     occupied = true;
     if (!region.label.empty()) area.labels.insert(region.label);
   }

@@ -17,8 +17,9 @@ namespace pulvinar::models {
 struct EventSettings {
   std::vector<Shape> zones{};
   std::vector<Shape> lines{};
-  double delay = 0.2;  ///< Seconds for which a place must be occupied, for an event to start.
-  double gap = 1;      ///< Seconds for which it must be quiet, for that to end.
+  double delay = 0.2;        ///< Seconds for which a place must be occupied, for an event to start.
+  double gap = 1;            ///< Seconds for which it must be quiet, for that to end.
+  std::int64_t last_id = 0;  ///< Of the events before these.
 };
 
 /// When a frame was seen.
@@ -45,7 +46,11 @@ struct Event {
   std::int64_t left_count = 0;
 };
 
-/// Finds one stream's events in its regions. A region stands at the middle of its box's lower edge.
+/// A region stands at the middle of its box's lower edge. A zone without points is the whole
+/// picture.
+bool stands_in(const Region& region, const Shape& zone, Size picture);
+
+/// Finds one stream's events in its regions.
 class EventDetector {
  public:
   explicit EventDetector(EventSettings settings);
@@ -53,7 +58,7 @@ class EventDetector {
   /// For each frame in turn.
   std::vector<Event> update(const Moment& now, Size picture, std::span<const Region> regions);
 
-  /// Ends the events that are still going on.
+  /// Ends the events that are still going on. Ids and counts go on if another stream follows.
   std::vector<Event> finish();
 
  private:
@@ -87,7 +92,7 @@ class EventDetector {
   double gap_;
   std::vector<Area> areas_;
   std::vector<Line> lines_;
-  std::int64_t last_id_ = 0;
+  std::int64_t last_id_;
   std::vector<Event> found_;
 };
 

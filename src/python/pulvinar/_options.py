@@ -29,6 +29,7 @@ class _AnalysisOptions(TypedDict, total=False):
     hold: float | str | None
     sensitivity: float | None
     min_area: float | None
+    masks: Shapes | None
     recognize: Path | None
     stages: str | Sequence[str] | None
     devices: str | Sequence[str] | None
@@ -57,6 +58,7 @@ class _PipelineOptions(_AnalysisOptions, total=False):
     preset: str | None
     start: float | str | None
     duration: float | str | None
+    fps: float | None
     video_track: int | None
     decoder: Literal["auto", "software", "hardware"] | None
     realtime: bool | None

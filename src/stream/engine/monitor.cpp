@@ -100,6 +100,11 @@ void Monitor::close(int stream, StreamState state) {
   ended_live_.pop_front();
 }
 
+void Monitor::forget(int stream) {
+  const std::scoped_lock lock(mutex_);
+  if (std::erase(ended_live_, stream) > 0) streams_.erase(stream);
+}
+
 void Monitor::count_in(int stream, bool dropped_one) {
   update(stream, [&](StreamStatus& status) {
     ++status.frames_in;

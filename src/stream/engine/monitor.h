@@ -82,11 +82,16 @@ class Monitor {
   void open(int stream, std::string name, bool live = false);
   void close(int stream, StreamState state);
 
-  /// Calls `change` on an open stream's status.
+  /// Takes a closed stream off the list. Its number may then be opened again.
+  void forget(int stream);
+
+  /// Calls `change` on the status of a stream, if that is listed.
   template <class Change>
   void update(int stream, Change change) {
     const std::scoped_lock lock(mutex_);
-    change(streams_.at(stream).status);
+    if (const auto found = streams_.find(stream); found != streams_.end()) {
+      change(found->second.status);
+    }
   }
 
   /// A frame has been read, which may have pushed out an older one.

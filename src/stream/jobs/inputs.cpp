@@ -4,6 +4,7 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <map>
 
@@ -110,6 +111,15 @@ void check_kinds(const std::vector<Input>& inputs) {
 }
 
 }  // namespace
+
+bool may_be_live(const media::Locator& input) {
+  if (input.kind != media::LocatorKind::url) return input.live;
+  const std::string path = lower_case(input.text.substr(0, input.text.find_first_of("?#")));
+  constexpr std::array kEndsOfFiles{".mp4",  ".m4v", ".mov", ".mkv",
+                                    ".webm", ".avi", ".gif", ".png"};
+  return input.live ||
+         std::ranges::none_of(kEndsOfFiles, [&](const char* end) { return path.ends_with(end); });
+}
 
 std::vector<Input> expand_inputs(std::span<const std::string> arguments) {
   if (arguments.empty()) throw UsageError("no input; name a video, an image, a folder or a URL");

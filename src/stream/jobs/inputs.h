@@ -14,6 +14,9 @@ struct Input {
   bool found = false;  ///< In a folder or by a wildcard, rather than named by the user.
 };
 
+/// An HTTP address shows only when it is open whether it is live. Until then, its ending tells.
+bool may_be_live(const media::Locator& input);
+
 /// Replaces each folder by its videos and images, and each wildcard by what it matches, in the
 /// order of their names. Throws UsageError past the limits, and Error if there is nothing to read.
 std::vector<Input> expand_inputs(std::span<const std::string> arguments);

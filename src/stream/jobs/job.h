@@ -6,11 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "media/coded.h"
 #include "models/labels/updatable_recogniser.h"
+#include "stream/engine/sink.h"
 #include "stream/sinks/mqtt_address.h"
 #include "stream/sinks/record_format.h"
 
 namespace pulvinar::stream {
+
+struct SinkSetup;
 
 /// An operator that a caller supplies. It runs after those of the option "stages".
 struct CustomOperator {
@@ -41,6 +45,11 @@ struct Job {
   std::shared_ptr<models::UpdatableRecogniser> recogniser{};
 
   std::vector<CustomOperator> operators{};
+
+  /// Each describes one more sink, which follows those of the outputs.
+  std::vector<std::function<SinkDescriptor(const SinkSetup&)>> sinks{};
+
+  media::PacketTap tap{};  ///< Gets the input's own packets, with its sound.
 
   /// Those that no other job may write to: all but a broker.
   [[nodiscard]] std::vector<std::string> own_outputs() const {

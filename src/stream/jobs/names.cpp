@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <filesystem>
+#include <vector>
 
 #include "core/error.h"
 #include "core/redact.h"
+#include "core/text.h"
 
 namespace pulvinar::stream {
 namespace {
@@ -82,6 +85,11 @@ bool is_template(std::string_view pattern) {
 }
 
 std::string fill_template(std::string_view pattern, std::string_view name, int stream) {
+  return fill_template(pattern, std::array{TemplateField{"{name}", std::string(name)},
+                                           TemplateField{"{stream}", std::to_string(stream)}});
+}
+
+std::string fill_template(std::string_view pattern, std::span<const TemplateField> fields) {
   std::string filled;
   for (std::string_view rest = pattern; !rest.empty();) {
     const std::string_view field = leading_field(rest);
@@ -90,15 +98,36 @@ std::string fill_template(std::string_view pattern, std::string_view name, int s
       rest.remove_prefix(rest.starts_with("{{") || rest.starts_with("}}") ? 2 : 1);
       continue;
     }
-    if (field != "{name}" && field != "{stream}") {
-      throw UsageError(fmt::format(
-          "unknown field {} in {}; use {{name}} or {{stream}}, or double the braces to keep them",
-          field, redact_address(pattern)));
+    const auto known = std::ranges::find(fields, field, &TemplateField::name);
+    if (known == fields.end()) {
+      std::vector<std::string_view> names;
+      for (const TemplateField& each : fields) names.push_back(each.name);
+      throw UsageError(
+          fmt::format("unknown field {} in {}; use {}, or double the braces to keep them", field,
+                      redact_address(pattern), alternatives(names)));
     }
-    filled += field == "{name}" ? std::string(name) : std::to_string(stream);
+    filled += known->value;
     rest.remove_prefix(field.size());
   }
   return filled;
+}
+
+std::string percent_encoded(std::string_view name, std::string_view reserved) {
+  std::string encoded;
+  for (const char c : name) {
+    const bool is_plain = c != '%' && reserved.find(c) == kNotFound;
+    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return encoded;
+}
+
+std::string unused_name(const fs::path& path) {
+  fs::path name = path;
+  std::error_code ignored;
+  for (int part = 2; fs::exists(fs::symlink_status(name, ignored)); ++part) {
+    name = fs::path(path).replace_extension(fmt::format(".{}{}", part, path.extension().string()));
+  }
+  return name;
 }
 
 }  // namespace pulvinar::stream

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,5 +19,19 @@ bool is_template(std::string_view pattern);
 
 /// Replaces those fields. What they are replaced by is not looked at again.
 std::string fill_template(std::string_view pattern, std::string_view name, int stream);
+
+struct TemplateField {
+  std::string_view name;  ///< With its braces.
+  std::string value;
+};
+
+/// The same with other fields.
+std::string fill_template(std::string_view pattern, std::span<const TemplateField> fields);
+
+/// With %XX for each of `reserved` and for % itself, so that different names stay different.
+std::string percent_encoded(std::string_view name, std::string_view reserved);
+
+/// `path`, or else the first of NAME.2.EXT, NAME.3.EXT and so on, that does not exist.
+std::string unused_name(const std::filesystem::path& path);
 
 }  // namespace pulvinar::stream

@@ -49,7 +49,7 @@ std::vector<StageDescriptor> novelty_stages(const Settings& settings, const Pres
   return {scale_stage(true),
           cells_stage(),
           pinned(novelty_stage(novelty, inputs.in_segments), settings.novelty_device),
-          blobs_stage(),
+          blobs_stage(settings.masks),
           map_stage(Pathway::fused),
           blob_tracking_stage(settings.min_area, regions, inputs.earlier_ids)};
 }
@@ -116,8 +116,8 @@ Preset Presets::build(const Settings& settings, const PresetInputs& inputs) {
       preset.stages = novelty_stages(settings, inputs, regions);
     } else {
       preset.stages = model_stages(settings, inputs.gaze, preset.shown);
-      preset.stages.push_back(
-          regions_stage(preset.shown, settings.pathway, regions, inputs.earlier_ids));
+      preset.stages.push_back(regions_stage(preset.shown, settings.pathway, regions,
+                                            inputs.earlier_ids, settings.masks));
     }
     preset.stages.push_back(quantiser_stage(settings.pathway, settings.strength));
   }

@@ -1,7 +1,6 @@
 #include "stream/jobs/run.h"
 
 #include <algorithm>
-#include <array>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -12,25 +11,14 @@
 
 #include "core/limits.h"
 #include "core/log.h"
-#include "core/text.h"
 #include "media/locator.h"
 #include "stream/jobs/device_choice.h"
+#include "stream/jobs/inputs.h"
 #include "stream/jobs/shared_metadata.h"
 #include "stream/jobs/stream_factory.h"
 
 namespace pulvinar::stream {
 namespace {
-
-/// An HTTP address shows only when it is open whether it is live. One that may be must not wait its
-/// turn behind another that does not answer.
-bool may_be_live(const media::Locator& input) {
-  if (input.kind != media::LocatorKind::url) return input.live;
-  const std::string path = lower_case(input.text.substr(0, input.text.find_first_of("?#")));
-  constexpr std::array kEndsOfFiles{".mp4",  ".m4v", ".mov", ".mkv",
-                                    ".webm", ".avi", ".gif", ".png"};
-  return input.live ||
-         std::ranges::none_of(kEndsOfFiles, [&](const char* end) { return path.ends_with(end); });
-}
 
 /// Starts all the live inputs at once, and the files a few at a time.
 class JobQueue {

@@ -36,9 +36,14 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
       // A callback may teach the recogniser. A caller's operators would rather have full batches.
       .lockstep = recogniser && job.on_record && job.operators.empty()});
 
-  InputSpec input{
-      job.input, setup.settings, setup.placement, setup.inputs_in_run, !job.video_output.empty(),
-      "",        inputs_};
+  InputSpec input{.address = job.input,
+                  .settings = setup.settings,
+                  .placement = setup.placement,
+                  .inputs_in_run = setup.inputs_in_run,
+                  .passthrough = !job.video_output.empty() || job.tap,
+                  .recognition = "",
+                  .services = inputs_,
+                  .tap = job.tap};
   StreamSpec spec{.number = job.stream,
                   .name = job.name,
                   .source = nullptr,

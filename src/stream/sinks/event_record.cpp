@@ -7,7 +7,8 @@
 
 namespace pulvinar::stream {
 
-std::string event_json(const models::Event& event, int stream, const std::string& name) {
+std::string event_json(const models::Event& event, int stream, const std::string& name,
+                       const EventMedia& media) {
   using Kind = models::Event::Kind;
   constexpr std::array<std::string_view, 3> kKinds{"start", "end", "cross"};
   constexpr int kSecondDecimals = 6;
@@ -26,7 +27,10 @@ std::string event_json(const models::Event& event, int stream, const std::string
     json.member_or_null("zone", !event.place.empty(), event.place);
   }
   if (event.kind == Kind::end) json.member("duration", Trimmed{event.duration, kSecondDecimals});
-  json.member("labels", event.labels).end_object();
+  json.member("labels", event.labels);
+  if (!media.snapshot.empty()) json.member("snapshot", media.snapshot);
+  if (!media.clip.empty()) json.member("clip", media.clip);
+  json.end_object();
   return text;
 }
 

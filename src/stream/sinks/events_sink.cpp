@@ -40,12 +40,12 @@ class EventFile final : public EventOutput {
 /// A file waits for the broker, and fails without it. A live stream does neither.
 class EventTopic final : public EventOutput {
  public:
-  EventTopic(std::shared_ptr<MqttPublisher> publisher, bool live)
-      : publisher_(std::move(publisher)), live_(live) {}
+  EventTopic(std::shared_ptr<MqttPublisher> publisher, std::string name, bool live)
+      : publisher_(std::move(publisher)), name_(std::move(name)), live_(live) {}
 
   void send(std::string json) override {
     if (!live_ && publisher_->is_full()) publisher_->flush();
-    publisher_->publish(std::move(json));
+    publisher_->publish(name_, std::move(json));
   }
 
   void finish() override {
@@ -59,6 +59,7 @@ class EventTopic final : public EventOutput {
 
  private:
   std::shared_ptr<MqttPublisher> publisher_;
+  std::string name_;
   bool live_;
 };
 
@@ -113,7 +114,7 @@ std::optional<SinkDescriptor> events_sink(const SinkSetup& setup) {
     const bool live = source.format.live;
     std::unique_ptr<EventOutput> output;
     if (publisher) {
-      output = std::make_unique<EventTopic>(publisher, live);
+      output = std::make_unique<EventTopic>(publisher, job.name, live);
     } else {
       output = std::make_unique<EventFile>(job.events_output, options(source), shared);
     }

@@ -21,11 +21,15 @@ class MapsSink final : public Sink {
 
 std::optional<SinkDescriptor> maps_sink(const SinkSetup& setup) {
   if (setup.job.maps_output.empty()) return std::nullopt;
-  const auto open = [target = setup.job.maps_output,
-                     options = setup.file_options()](const SourceInfo& source) {
-    return std::make_unique<MapsSink>(target, source.format.analysis, options(source));
+  const std::string& target = setup.job.maps_output;
+  const auto open = [options = setup.file_options()](const SourceInfo& source,
+                                                     const std::string& name) {
+    return std::make_unique<MapsSink>(name, source.format.analysis, options(source));
   };
-  return SinkDescriptor{.name = "write maps", .reads = {kMap}, .open = open};
+  return SinkDescriptor{.name = "write maps",
+                        .reads = {kMap},
+                        .open = [=](const SourceInfo& source) { return open(source, target); },
+                        .replace = replace_with_new_file(setup, target, open)};
 }
 
 }  // namespace pulvinar::stream

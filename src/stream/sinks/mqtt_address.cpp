@@ -3,11 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/parse.h"
 #include "core/redact.h"
+#include "stream/jobs/names.h"
 
 namespace pulvinar::stream {
+
+std::string MqttAddress::topic_for(std::string_view name) const {
+  return fill_template(
+      topic, std::array{TemplateField{"{name}", percent_encoded(printable(name), "/+#$")}});
+}
 
 bool is_mqtt_address(std::string_view text) {
   return text.starts_with("mqtt://") || text.starts_with("mqtts://");
@@ -31,9 +38,13 @@ MqttAddress parse_mqtt_address(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == kNone || slash + 1 == text.size()) throw refuse("has no topic");
   address.topic = text.substr(slash + 1);
-  if (address.topic.find_first_of("+#{}") != kNone || printable(address.topic) != address.topic ||
+  std::string plain = address.topic;
+  for (std::size_t at = 0; (at = plain.find("{name}")) != kNone;) plain.replace(at, 6, "name");
+  if (plain.find_first_of("+#{}") != kNone || printable(address.topic) != address.topic ||
       address.topic.size() > kLongestTopic) {
-    throw refuse("needs a topic of up to 1000 bytes of text, without +, # or braces");
+    throw refuse(
+        "needs a topic of up to 1000 bytes of text, without + or #, and with braces only in "
+        "{name}");
   }
 
   const std::string_view server = text.substr(0, slash);

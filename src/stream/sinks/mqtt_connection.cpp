@@ -12,7 +12,6 @@ namespace pulvinar::stream {
 namespace {
 
 constexpr int kAtLeastOnce = 1;
-constexpr const char* kStatusTopic = "/status";
 
 mosquitto* make_client(void* owner) {
   [[maybe_unused]] static const int initialised = mosquitto_lib_init();
@@ -25,7 +24,7 @@ mosquitto* make_client(void* owner) {
 
 // It never says goodbye, so that the broker publishes its will after a clean end too.
 MqttConnection::MqttConnection(const MqttAddress& address, const media::TlsOptions& tls)
-    : topic_(address.topic), client_(make_client(this), mosquitto_destroy) {
+    : status_topic_(address.status_topic()), client_(make_client(this), mosquitto_destroy) {
   constexpr int kKeepAliveSeconds = 10;
   constexpr std::string_view kWill = "offline";
   mosquitto* const client = client_.get();
@@ -39,8 +38,8 @@ MqttConnection::MqttConnection(const MqttAddress& address, const media::TlsOptio
     std::string& first = static_cast<MqttConnection*>(self)->logged_error_;
     if (level == MOSQ_LOG_ERR && first.empty()) first = text;
   });
-  check(mosquitto_will_set(client, (topic_ + kStatusTopic).c_str(), kWill.size(), kWill.data(),
-                           kAtLeastOnce, true));
+  check(mosquitto_will_set(client, status_topic_.c_str(), kWill.size(), kWill.data(), kAtLeastOnce,
+                           true));
   if (!address.user.empty()) {
     check(mosquitto_username_pw_set(client, address.user.c_str(),
                                     address.password ? address.password->c_str() : nullptr));
@@ -63,11 +62,11 @@ void MqttConnection::poll() {
   check(mosquitto_loop(client_.get(), kWaitMs, 1));
   if (answer_ != 0 || is_accepted_) return;
   is_accepted_ = true;
-  send(topic_ + kStatusTopic, "online", true);
+  send(status_topic_, "online", true);
 }
 
-void MqttConnection::publish(const std::string& message) {
-  send(topic_, message, false);
+void MqttConnection::publish(const std::string& topic, const std::string& message) {
+  send(topic, message, false);
 }
 
 void MqttConnection::send(const std::string& topic, std::string_view message, bool retained) {

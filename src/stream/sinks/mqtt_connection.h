@@ -11,7 +11,7 @@ struct mosquitto;
 
 namespace pulvinar::stream {
 
-/// One connection to a broker. TOPIC/status is retained as "online", and as "offline" after the
+/// One connection to a broker. The status topic is retained as "online", and as "offline" after the
 /// connection ends in any way. Any method throws Error, with the cause, if it fails or is lost.
 class MqttConnection {
  public:
@@ -27,14 +27,14 @@ class MqttConnection {
   /// Whether the broker has accepted the connection, and acknowledged all that was published.
   [[nodiscard]] bool is_ready() const { return is_accepted_ && unacknowledged_ == 0; }
 
-  void publish(const std::string& message);
+  void publish(const std::string& topic, const std::string& message);
 
  private:
   void set_up_tls(const media::TlsOptions& tls);
   void send(const std::string& topic, std::string_view message, bool retained);
   void check(int status) const;
 
-  std::string topic_;
+  std::string status_topic_;
   std::optional<int> answer_;  ///< The broker's, to the request to connect.
   bool is_accepted_ = false;
   int unacknowledged_ = 0;

@@ -21,9 +21,9 @@ MqttPublisher::MqttPublisher(const std::string& address, media::TlsOptions tls, 
       timeout_(timeout),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void MqttPublisher::publish(std::string message) {
+void MqttPublisher::publish(std::string_view name, std::string message) {
   const std::scoped_lock lock(mutex_);
-  queue_.push_back(std::move(message));
+  queue_.push_back({address_.topic_for(name), std::move(message)});
   if (queue_.size() <= kMostQueued) return;
   queue_.pop_front();
   ++removed_;
@@ -45,6 +45,15 @@ void MqttPublisher::flush() {
 bool MqttPublisher::is_full() const {
   const std::scoped_lock lock(mutex_);
   return queue_.size() == kMostQueued;
+}
+
+bool MqttPublisher::is_empty() const {
+  const std::scoped_lock lock(mutex_);
+  return queue_.empty();
+}
+
+std::string MqttPublisher::key_of(const std::string& address, const media::TlsOptions& tls) {
+  return fmt::format("{} {} {}", static_cast<int>(tls.verify), tls.ca_file, address);
 }
 
 void MqttPublisher::run(const std::stop_token& stop) {
@@ -80,7 +89,7 @@ void MqttPublisher::send_all(const std::stop_token& stop) {
     }
     has_overflowed_ &= !queue_.empty();
     if (queue_.empty()) continue;
-    connection.publish(queue_.front());
+    connection.publish(queue_.front().topic, queue_.front().text);
     sent = removed_;
   }
 }
@@ -88,9 +97,7 @@ void MqttPublisher::send_all(const std::stop_token& stop) {
 std::shared_ptr<MqttPublisher> MqttPublishers::get(const std::string& address,
                                                    const media::TlsOptions& tls, double timeout) {
   const std::scoped_lock lock(mutex_);
-  const std::string key =
-      fmt::format("{} {} {}", static_cast<int>(tls.verify), tls.ca_file, address);
-  std::shared_ptr<MqttPublisher>& publisher = publishers_[key];
+  std::shared_ptr<MqttPublisher>& publisher = publishers_[MqttPublisher::key_of(address, tls)];
   if (!publisher) publisher = std::make_shared<MqttPublisher>(address, tls, timeout);
   return publisher;
 }

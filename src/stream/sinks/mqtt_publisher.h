@@ -24,15 +24,24 @@ class MqttPublisher {
   /// address.
   MqttPublisher(const std::string& address, media::TlsOptions tls, double timeout);
 
-  /// Never waits. If the queue is full, its oldest message is lost.
-  void publish(std::string message);
+  /// `name` is its stream's. It never waits. If the queue is full, its oldest message is lost.
+  void publish(std::string_view name, std::string message);
 
   /// Waits until the broker has all messages so far. Throws Error if it takes none for `timeout`.
   void flush();
 
   [[nodiscard]] bool is_full() const;
+  [[nodiscard]] bool is_empty() const;
+
+  /// The same for those that can share a connection.
+  static std::string key_of(const std::string& address, const media::TlsOptions& tls);
 
  private:
+  struct Message {
+    std::string topic;
+    std::string text;
+  };
+
   void run(const std::stop_token& stop);
   void send_all(const std::stop_token& stop);
 
@@ -43,7 +52,7 @@ class MqttPublisher {
 
   mutable std::mutex mutex_;
   std::condition_variable_any progress_;
-  std::deque<std::string> queue_;
+  std::deque<Message> queue_;
   std::int64_t removed_ = 0;  ///< From the queue, whether sent or lost.
   bool has_overflowed_ = false;
   std::string outage_;  ///< Its cause; empty while there is none.

@@ -48,6 +48,12 @@ struct SinkSetup {
 /// Those of kinds.inc that the job asks for, in the order in which they get each frame.
 std::vector<SinkDescriptor> describe_sinks(const SinkSetup& setup);
 
+/// For SinkDescriptor::replace, if the stream is a service's and `target` is a file; else empty.
+/// After a failure, such as a full disk, it tries `open` with a new name twice a minute.
+decltype(SinkDescriptor::replace) replace_with_new_file(
+    const SinkSetup& setup, const std::string& target,
+    std::function<std::unique_ptr<Sink>(const SourceInfo&, const std::string& name)> open);
+
 /// A sink that only calls `write`.
 std::unique_ptr<Sink> function_sink(std::function<void(const FrameContext&)> write);
 

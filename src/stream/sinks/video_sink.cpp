@@ -6,6 +6,7 @@
 
 #include "core/log.h"
 #include "media/locator.h"
+#include "stream/jobs/names.h"
 #include "stream/sinks/encoder_options.h"
 #include "stream/sinks/sinks.h"
 
@@ -24,16 +25,6 @@ struct VideoOutput {
   const DevicePool& devices;
   std::set<const devices::Device*> lost_gpus{};  ///< Their NVENC has failed this output.
 };
-
-/// `path`, or else the first of NAME.2.EXT, NAME.3.EXT and so on, that does not exist.
-std::string unused_name(const fs::path& path) {
-  fs::path name = path;
-  std::error_code ignored;
-  for (int part = 2; fs::exists(fs::symlink_status(name, ignored)); ++part) {
-    name = fs::path(path).replace_extension(fmt::format(".{}{}", part, path.extension().string()));
-  }
-  return name;
-}
 
 /// If NVENC fails, the frames in it are gone. A file's video then starts again, and a live one goes
 /// on in a new file or connection. A pipe can do neither.
@@ -134,7 +125,8 @@ std::optional<SinkDescriptor> video_sink(const SinkSetup& setup) {
   // As with inputs: a lone address that does not answer is likely a mistake.
   common.reconnection = {
       .attempts = settings.reconnects,
-      .at_start = settings.reconnects ? *settings.reconnects > 0 : settings.inputs.size() > 1,
+      .at_start = settings.reconnects ? *settings.reconnects > 0
+                                      : settings.inputs.size() > 1 || settings.is_service,
       .report = [&monitor = setup.monitor, stream = setup.job.stream](const std::string& cause) {
         monitor.update(stream, [&](StreamStatus& status) { status.output_error = cause; });
       }};
@@ -148,11 +140,16 @@ std::optional<SinkDescriptor> video_sink(const SinkSetup& setup) {
     if (cropped) format.size = models::crop_size(format.size, source.format.pixel_aspect, aspect);
     return std::make_unique<VideoSink>(output, source, format);
   };
+  const auto open_as = [=](const SourceInfo& source, const std::string& name) {
+    output->target = name;
+    return open(source);
+  };
   return SinkDescriptor{
       .name = "encode",
       .reads = common.steered ? Slots{picture, kQuantiserOffsets} : Slots{picture},
       .gpu_pictures = common.codec.starts_with("lib") ? 0 : kNvencPictures,
-      .open = open};
+      .open = open,
+      .replace = replace_with_new_file(setup, setup.job.video_output, open_as)};
 }
 
 }  // namespace pulvinar::stream

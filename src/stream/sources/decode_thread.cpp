@@ -16,6 +16,8 @@ media::ReaderOptions reader_options(const InputSpec& input, const Attempt& attem
   options.video_track = settings.video_track;
   options.start = settings.start;
   options.duration = settings.duration;
+  options.most_rate = settings.fps;
+  options.tap = input.tap;
   options.decoder = settings.decoder;
   options.passthrough = input.passthrough;
   options.low_latency = options.paced = settings.realtime;

@@ -33,6 +33,7 @@ void log_start(const InputSpec& input, const Attempt& attempt, const Source& sou
 
 media::SegmentPlan plan_segments_of(const InputSpec& input, const Attempt& attempt) {
   if (input.settings->realtime) return {{}, "it is paced"};
+  if (input.settings->fps || input.tap) return {{}, input.tap ? "it is recorded" : "--fps is set"};
   int decoders = 0;
   for (const LogicalDevice* device : attempt.devices) {
     decoders += decoders_for(*device, input.passthrough);
@@ -106,7 +107,8 @@ std::unique_ptr<DecodeThread> open_decoder(const InputSpec& input, Attempt& atte
   const media::Locator locator = media::locate_input(input.address);
   const bool remote = locator.live || locator.kind == media::LocatorKind::url;
   const bool expects_outages =
-      resumed || (locator.live && input.among_several()) || (remote && input.settings->reconnects);
+      resumed || (locator.live && input.among_several()) ||
+      (remote && (input.settings->reconnects || input.settings->is_service));
   open_with_retries(input, attempt, *decoder, options, expects_outages);
   return decoder;
 }

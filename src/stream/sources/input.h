@@ -29,6 +29,7 @@ struct InputSpec {
   bool passthrough;         ///< Whether its sound and subtitles are wanted.
   std::string recognition;  ///< For the log: such as "hmax on cuda:1", or empty.
   InputServices& services;
+  media::PacketTap tap{};
 
   [[nodiscard]] bool among_several() const { return inputs_in_run > 1; }
 };

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "kernels/cpu/parallel.h"
+#include "models/events/masks.h"
 #include "models/novelty/blob_tracker.h"
 #include "models/novelty/novelty_pathway.h"
 #include "stream/stages/stages.h"
@@ -72,21 +73,33 @@ StageDescriptor novelty_stage(const models::NoveltySettings& settings, bool afte
           .make = model_function<models::NoveltyPathway>(run)};
 }
 
-StageDescriptor blobs_stage() {
+StageDescriptor blobs_stage(const std::vector<models::Shape>& masks) {
   const auto find = [](Batch& batch) {
     const Planes<const float> maps = batch.planes(kNoveltyMap);
     kernels::cpu::for_each_index(batch.size(), maps.size.area(), [&](int index) {
       FrameContext& frame = batch[index];
       frame.set(kCut, batch.planes(kCutFlags).data[index] != 0);
-      frame.set(summary_slot(Pathway::fused), models::summarize_map(maps[index], frame.size));
-      frame.set(kBlobs, models::find_blobs(maps[index]));
+      ImageView<const float> map = maps[index];
+      models::Grid masked;
+      if (const auto& own = batch.state<models::Masks>(index); !own.empty()) {
+        masked = models::Grid(map.size);
+        std::copy_n(map.data, map.size.area(), masked.cells.data());
+        own.apply(masked);
+        map = masked.view();
+      }
+      frame.set(summary_slot(Pathway::fused), models::summarize_map(map, frame.size));
+      frame.set(kBlobs, models::find_blobs(map));
     });
+  };
+  const auto start = [masks](const StreamFormat& format) {
+    return std::make_shared<models::Masks>(masks, format.analysis);
   };
   return {.name = "regions",
           .variant = "blobs",
           .reads = {kNoveltyMap, kCutFlags},
           .writes = {kCut, summary_slot(Pathway::fused), kBlobs},
           .extent = StageDescriptor::Extent::analysis,
+          .make_state = start,
           .make = stage_function(find)};
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "models/events/shapes.h"
 #include "models/gaze/gaze_model.h"
 #include "models/labels/updatable_recogniser.h"
 #include "models/novelty/novelty_settings.h"
@@ -53,7 +54,8 @@ StageDescriptor map_stage(Pathway pathway);
 /// The summaries of `shown`, kCut -> their heat, and the regions of `tracked` in `regions`. Their
 /// ids follow `*earlier_ids`, if that is given, which is read when the first frame is due.
 StageDescriptor regions_stage(const std::vector<Pathway>& shown, Pathway tracked,
-                              RegionSlot regions, std::shared_ptr<const std::int64_t> earlier_ids);
+                              RegionSlot regions, std::shared_ptr<const std::int64_t> earlier_ids,
+                              const std::vector<models::Shape>& masks);
 
 /// kLuma, kColor -> the novelty pathway's cells.
 StageDescriptor cells_stage();
@@ -63,7 +65,7 @@ StageDescriptor cells_stage();
 StageDescriptor novelty_stage(const models::NoveltySettings& settings, bool after_segments);
 
 /// The novelty map, kCutFlags -> its summary and its blobs, kCut.
-StageDescriptor blobs_stage();
+StageDescriptor blobs_stage(const std::vector<models::Shape>& masks);
 
 /// The summary, the blobs, kCut -> the heat, and `regions` as from `regions_stage`. `min_area` is
 /// in percent of the picture.

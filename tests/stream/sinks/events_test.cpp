@@ -33,8 +33,14 @@ TEST(MqttAddress, TakesAPasswordAsItIsPasted) {
   EXPECT_EQ(parse_mqtt_address("mqtts://h/t").port, 8883);
 }
 
+TEST(MqttAddress, ANameStaysInItsLevelOfTheTopic) {
+  const MqttAddress address = parse_mqtt_address("mqtt://h/site/{name}/events");
+  EXPECT_EQ(address.topic_for("$a/+#{name}%"), "site/%24a%2F%2B%23{name}%25/events");
+  EXPECT_EQ(address.status_topic(), "site/pulvinar/events/status");
+}
+
 TEST(MqttAddress, AMistakeShowsNoSecret) {
-  for (const char* rest : {"h", "h/", "/t", "h:0/t", "h:x/t", "h/a/#", "h/+", "h/{name}"}) {
+  for (const char* rest : {"h", "h/", "/t", "h:0/t", "h:x/t", "h/a/#", "h/+", "h/{nmae}"}) {
     const auto parse = [&] { parse_mqtt_address(std::string("mqtt://me:S3CRET@") + rest); };
     EXPECT_THAT(parse, testing::ThrowsMessage<UsageError>(testing::HasSubstr("me:***@"))) << rest;
   }

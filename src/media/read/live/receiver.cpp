@@ -26,7 +26,7 @@ double in_seconds(Receiver::Clock::duration duration) {
 
 }  // namespace
 
-Receiver::Receiver(Container& container, AVStream& video, std::vector<bool> wanted,
+Receiver::Receiver(Container& container, AVStream& video, TracksByStream wanted,
                    const ReaderOptions& options)
     : container_(container),
       video_(video),
@@ -47,6 +47,7 @@ Receiver::Receiver(Container& container, AVStream& video, std::vector<bool> want
   open_timeout_ = std::max<Clock::duration>(open_timeout_, missed);
   container.set_read_timeout(read_timeout_);
   copy_video();
+  if (options.tap) tee_.emplace(options.tap, this->video(), video.index, frame_rate(), wanted_);
   // A slow camera's first pictures have waited for the measurement, and not for the decoder.
   const Clock::time_point earliest = Clock::now() - kLongestWait / 4;
   for (ArrivedPacket& arrived : first) {
@@ -112,6 +113,7 @@ void Receiver::copy_video() {
 
 void Receiver::enqueue(ArrivedPacket arrived) {
   const Clock::time_point now = arrived.arrival;
+  if (tee_) tee_->send(*arrived.packet);
   if (arrived.packet->stream_index != video_.index) {
     const std::scoped_lock lock(mutex_);
     return queue_.push_passthrough(std::move(arrived.packet));

@@ -9,6 +9,7 @@
 
 #include "media/libav/packet_queue.h"
 #include "media/read/live/retimer.h"
+#include "media/read/packet_tee.h"
 
 namespace pulvinar::media {
 
@@ -16,13 +17,14 @@ namespace pulvinar::media {
 /// each packet's arrival is known. It also watches that the packets give pictures.
 ///
 ///   container -> Retimer -> PacketQueue -> next()
+///                        -> PacketTee
 class Receiver {
  public:
   using Clock = std::chrono::steady_clock;
 
   /// It first reads a few pictures, to measure their rate. From then on, only the thread may use
-  /// the container's streams. `wanted` says, by stream, which go with the video.
-  Receiver(Container& container, AVStream& video, std::vector<bool> wanted,
+  /// the container's streams. `wanted` are those that go with the video.
+  Receiver(Container& container, AVStream& video, TracksByStream wanted,
            const ReaderOptions& options);
   Receiver(const Receiver&) = delete;
   Receiver& operator=(const Receiver&) = delete;
@@ -58,7 +60,7 @@ class Receiver {
 
   Container& container_;
   AVStream& video_;
-  std::vector<bool> wanted_;
+  TracksByStream wanted_;
   Clock::duration longest_wait_;
   Clock::duration open_timeout_;
   Clock::duration read_timeout_;
@@ -66,6 +68,7 @@ class Receiver {
   std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> copy_;
 
   // The thread's.
+  std::optional<PacketTee> tee_;
   std::optional<Clock::time_point> latest_key_;
   Clock::duration key_interval_{};
 

@@ -112,6 +112,10 @@ AVRational Retimer::measure_frame_rate(std::span<const ArrivedPacket> first) con
   return step < 1 ? tidy : av_inv_q(tidy);
 }
 
+std::chrono::microseconds Retimer::frame_interval() const {
+  return std::chrono::microseconds(av_rescale_q(1, av_inv_q(frame_rate_), {1, 1'000'000}));
+}
+
 LiveTimeline::Source Retimer::describe_source() const {
   constexpr int kMostReordered = 8;
   LiveTimeline::Source source;
@@ -160,10 +164,9 @@ void Retimer::spread_first_burst(std::span<ArrivedPacket> first) const {
       std::ranges::adjacent_find(first, [](const auto& earlier, const auto& later) {
         return later.arrival - earlier.arrival >= kBurst;
       });
-  const std::chrono::microseconds interval(av_rescale_q(1, av_inv_q(frame_rate_), {1, 1'000'000}));
   for (auto count = std::min(burst_end - first.begin(), std::ssize(first) - 1); count > 0;
        --count) {
-    first[count - 1].arrival = first[count].arrival - interval;
+    first[count - 1].arrival = first[count].arrival - frame_interval();
   }
 }
 
@@ -174,9 +177,8 @@ void Retimer::note_holding_back(ArrivedPacket& arrived) {
       !is_among(avcodec_get_name(video_.codecpar->codec_id), "h264 hevc mpeg4")) {
     return;
   }
-  const std::chrono::microseconds interval(av_rescale_q(1, av_inv_q(frame_rate_), {1, 1'000'000}));
   const std::optional<Clock::time_point> before = std::exchange(picture_arrival_, arrived.arrival);
-  arrived.held_back = before ? arrived.arrival - *before : interval;
+  arrived.held_back = before ? arrived.arrival - *before : frame_interval();
 }
 
 LiveTimeline::Packet Retimer::describe(const ArrivedPacket& arrived) const {

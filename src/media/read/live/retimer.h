@@ -42,6 +42,7 @@ class Retimer {
 
   [[nodiscard]] std::int64_t timestamp_of(const AVPacket& packet) const;
   [[nodiscard]] AVRational measure_frame_rate(std::span<const ArrivedPacket> first) const;
+  [[nodiscard]] std::chrono::microseconds frame_interval() const;
   [[nodiscard]] LiveTimeline::Source describe_source() const;
   void complete_first_timestamp(std::span<ArrivedPacket> first) const;
   void spread_first_burst(std::span<ArrivedPacket> first) const;

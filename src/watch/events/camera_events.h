@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "options/settings.h"
+#include "stream/engine/sink.h"
+#include "watch/events/event_writer.h"
+#include "watch/footage/recorder.h"
+
+namespace pulvinar::watch {
+
+/// Finds one camera's events, and chooses their snapshots and clips. It outlasts the camera's
+/// streams, one at a time, so that ids and counts go on.
+class CameraEvents {
+ public:
+  /// Ids go on from the store's. `recorder` must outlive this.
+  CameraEvents(const std::string& camera, int stream, const options::Settings& settings,
+               const EventOutputs& outputs, Recorder& recorder);
+
+  /// `host` holds the snapshots of frames that are on a GPU.
+  stream::SinkDescriptor sink(const stream::LogicalDevice& host);
+
+  /// Ends the events that are going on, as their stream has.
+  void finish();
+
+ private:
+  struct OpenEvent {
+    EventReport start;
+    std::int64_t shown_area = 0;  ///< Of the regions in its snapshot.
+    double shown_at = 0;
+  };
+
+  void update(const stream::FrameContext& frame, const stream::LogicalDevice& host);
+  EventReport report_of(const models::Event& event);
+  [[nodiscard]] std::vector<models::Region> regions_of(const models::Event& event,
+                                                       const stream::FrameContext& frame) const;
+  std::vector<SnapshotRequest> better_snapshots(const stream::FrameContext& frame);
+
+  std::string camera_;
+  std::vector<models::Shape> zones_;
+  Store* store_;
+  Recorder& recorder_;
+  models::EventDetector detector_;
+  std::map<std::int64_t, OpenEvent> open_;  ///< By id, if there is a store.
+  EventWriter writer_;
+};
+
+}  // namespace pulvinar::watch

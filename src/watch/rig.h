@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "watch/camera.h"
+
+namespace pulvinar::watch {
+
+struct CameraView {
+  CameraSection section;
+  int stream = 0;
+  options::Settings settings;
+};
+
+/// The cameras of `pulvinar watch`. A change leaves the cameras that it does not touch running, and
+/// one that is refused changes nothing. Thread safe.
+class Rig {
+ public:
+  using Edit = std::function<void(std::vector<CameraSection>&)>;
+
+  /// `config` has been read from `source`. The cameras start at the first `tend`. Throws Error.
+  Rig(RigSource source, RigConfig config, stream::Monitor& monitor, const std::stop_token& stop);
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+
+  /// Stops the cameras, and completes their outputs.
+  ~Rig();
+
+  /// Reads the config file again. Cameras that only the API knows stay. Throws Error.
+  void reload();
+
+  /// For the API. Throws Error, as `edit` may.
+  void change(const Edit& edit);
+
+  /// Starts what is due, and deletes what is too old. Call it often. Returns false once every
+  /// camera has ended and none can be added. Throws Error if the rig cannot go on.
+  bool tend();
+
+  /// Throws Error if a camera has been given up, or an output's reader has gone.
+  void check_outcome() const;
+
+  [[nodiscard]] std::vector<CameraView> cameras() const;
+  [[nodiscard]] std::string api_token() const;
+
+  /// Null without one.
+  [[nodiscard]] Store* store() { return outputs_.store(); }
+
+ private:
+  using Cameras = std::map<std::string, std::unique_ptr<Camera>>;
+
+  void apply(RigConfig config, std::set<std::string> file_names);
+  Cameras prepare(const RigConfig& config);
+  void retire(const RigConfig& config, const Cameras& replacements);
+  [[nodiscard]] Retention retention() const;
+
+  RigSource source_;
+  stream::StreamFactory factory_;
+  Outputs outputs_;
+
+  mutable std::mutex mutex_;
+  RigConfig config_;
+  std::set<std::string> file_names_;  ///< Of the cameras of the config file and the command line.
+  std::vector<CameraSection> added_;  ///< The others, which the API has added.
+  std::map<std::string, std::optional<double>> keep_days_;
+  Cameras cameras_;
+  int next_number_ = 0;
+  stream::Clock::time_point tidy_at_;
+};
+
+}  // namespace pulvinar::watch
