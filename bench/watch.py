@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Runs `pulvinar watch` on copies of a clip, with recording and an event store."""
+"""Runs `pulvinar watch` on copies of a clip, with recording and an event store.
+
+Options that it does not know go to the program.
+"""
 
 import argparse
 import re
@@ -23,7 +26,7 @@ def main() -> None:
     options.add_argument("--bitrate", default="600k")
     options.add_argument("--seconds", type=int, default=60)
     options.add_argument("--devices", default="cpu")
-    given = options.parse_args()
+    given, further = options.parse_known_args()
     with tempfile.TemporaryDirectory() as name:
         folder, frames = Path(name), given.rate * given.seconds
         source = ["-stream_loop", -1, "-r", given.rate, "-i", given.video, "-an", "-s", given.size]
@@ -42,7 +45,11 @@ def main() -> None:
         command = [PULVINAR, "watch", *copies(clip, given.cameras), "--devices", given.devices]
         before, start = getrusage(RUSAGE_CHILDREN), time.perf_counter()
         log = subprocess.run(
-            words([*command, *outputs]), cwd=folder, check=True, stderr=subprocess.PIPE, text=True
+            words([*command, *outputs, *further]),
+            cwd=folder,
+            check=True,
+            stderr=subprocess.PIPE,
+            text=True,
         ).stderr
         after, seconds = getrusage(RUSAGE_CHILDREN), time.perf_counter() - start
         cores = (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) / seconds

@@ -8,6 +8,7 @@
 namespace pulvinar::kernels::novelty {
 
 inline constexpr int kMatchedRows = 24;
+inline constexpr int kMatchedRuns = kMatchedRows * kTilesAcross;  ///< A row's cells in one tile.
 inline constexpr int kUnshifted = kShifts / 2;
 inline constexpr int kSumWords = sizeof(Sums) / sizeof(int);
 
@@ -48,30 +49,31 @@ constexpr int correlate(const std::uint8_t* a, const std::uint8_t* b, int count,
     return static_cast<std::int8_t>(a[i]) * static_cast<std::int8_t>(b[i]);
   };
   int sum = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 16  // Few threads do this, so each must keep many loads in flight.
+#endif
   for (int i = 0; i < count; ++i) sum += product(i) + product(plane + i);
   return sum;
 }
 
-/// Correlates one of the kMatchedRows of the background's slopes with `slopes`, at an offset.
-PULVINAR_PORTABLE inline void match_row(const Frame& frame, int row, const std::uint8_t* slopes,
+/// Correlates one of the kMatchedRuns of the background's slopes with `slopes`, at an offset.
+PULVINAR_PORTABLE inline void match_run(const Frame& frame, int run, const std::uint8_t* slopes,
                                         int offset, TileSums& sums) {
   const Size inner{frame.grid.width - 2 * kMostShift, frame.grid.height - 2 * kMostShift};
   // In so few cells, one thing would be all that is matched.
   if (inner.width < 2 * kMostShift || inner.height < 2 * kMostShift) return;
+  const int row = run / kTilesAcross;
+  const int column = run % kTilesAcross;
   const int y = kMostShift + (2 * row + 1) * inner.height / (2 * kMatchedRows);
-  int total = 0;
-  for (int column = 0; column < kTilesAcross; ++column) {
-    const int first = column * inner.width / kTilesAcross;
-    const int start = frame.index(kMostShift + first, y);
-    const int sum = correlate(frame.flags(kBackgroundSlopeX) + start, slopes + start + offset,
-                              (column + 1) * inner.width / kTilesAcross - first, frame.grid.area());
-    add_to(sums.tiles[row * kTilesAcross / kMatchedRows * kTilesAcross + column], sum);
-    total += sum;
-  }
-  add_to(sums.total, total);
+  const int first = column * inner.width / kTilesAcross;
+  const int start = frame.index(kMostShift + first, y);
+  const int sum = correlate(frame.flags(kBackgroundSlopeX) + start, slopes + start + offset,
+                            (column + 1) * inner.width / kTilesAcross - first, frame.grid.area());
+  add_to(sums.tiles[row * kTilesAcross / kMatchedRows * kTilesAcross + column], sum);
+  add_to(sums.total, sum);
 }
 
-/// The shifts of at most one cell, and then the background with itself, for each row.
+/// The shifts of at most one cell, and then the background with itself, for each run.
 struct MatchNearShifts {
   static constexpr int kColumns = 10;
 
@@ -79,11 +81,11 @@ struct MatchNearShifts {
 
   PULVINAR_PORTABLE void operator()(Place at) const {
     if (at.x == kColumns - 1) {
-      return match_row(frame, at.y, frame.flags(kBackgroundSlopeX), 0, frame.sums().texture);
+      return match_run(frame, at.y, frame.flags(kBackgroundSlopeX), 0, frame.sums().texture);
     }
     const int dx = at.x % 3 - 1;
     const int dy = at.x / 3 - 1;
-    match_row(frame, at.y, frame.input(kSlopeX), frame.index(dx, dy),
+    match_run(frame, at.y, frame.input(kSlopeX), frame.index(dx, dy),
               frame.sums().matches[kUnshifted + dy * kShiftsAcross + dx]);
   }
 };
@@ -96,7 +98,7 @@ struct MatchFarShifts {
     const int dx = at.x % kShiftsAcross - kMostShift;
     const int dy = at.x / kShiftsAcross - kMostShift;
     if ((std::abs(dx) <= 1 && std::abs(dy) <= 1) || is_at_rest(frame.sums())) return;
-    match_row(frame, at.y, frame.input(kSlopeX), frame.index(dx, dy), frame.sums().matches[at.x]);
+    match_run(frame, at.y, frame.input(kSlopeX), frame.index(dx, dy), frame.sums().matches[at.x]);
   }
 
   PULVINAR_PORTABLE static bool is_at_rest(const Sums& sums) {
@@ -109,6 +111,8 @@ struct MatchFarShifts {
 
 /// Its extent is one place.
 struct ChooseShift {
+  static constexpr bool kReadsOnlySums = true;
+
   const Frame& frame;
 
   PULVINAR_PORTABLE void operator()(Place /*at*/) const {

@@ -7,6 +7,8 @@
 namespace pulvinar::kernels::cuda {
 namespace {
 
+constexpr int kCopyingThreads = 512;
+
 /// One thread per place, and a layer of blocks per frame. A block is one warp wide, as `add_to`
 /// assumes.
 template <class Rule, class Input>
@@ -18,6 +20,25 @@ __global__ void apply_novelty_rule(const __grid_constant__ PerFrame<Input> input
   rule({x, y, extent.width, false});
 }
 
+/// A few threads would wait for each sum in turn, so a block per frame first copies them all to
+/// shared memory.
+template <class Rule>
+__global__ void apply_novelty_rule_to_sums(const __grid_constant__ PerFrame<novelty::Frame> frames,
+                                           int places) {
+  constexpr int kWords = novelty::kSumWords + sizeof(novelty::Findings) / sizeof(int);
+  __shared__ int copy[kWords];
+  novelty::Frame frame = frames.at[blockIdx.x];
+  int* original = reinterpret_cast<int*>(frame.workspace);
+  const int thread = static_cast<int>(threadIdx.x);
+#pragma unroll
+  for (int i = thread; i < kWords; i += kCopyingThreads) copy[i] = original[i];
+  __syncthreads();
+  frame.workspace = reinterpret_cast<std::byte*>(copy);
+  if (thread < places) Rule{frame}({thread, 0, places, false});
+  __syncthreads();
+  for (int i = novelty::kSumWords + thread; i < kWords; i += kCopyingThreads) original[i] = copy[i];
+}
+
 /// Launches each step for all of some frames.
 template <class Input>
 struct StepLauncher {
@@ -26,9 +47,13 @@ struct StepLauncher {
 
   template <class Rule>
   void operator()(novelty::Step<Rule> /*step*/, Size extent) const {
-    const dim3 block(kWarp, std::min(extent.height, 4));
-    apply_novelty_rule<Rule, Input>
-        <<<tiles(extent, block.x, block.y, count), block, 0, stream>>>(inputs, extent);
+    if constexpr (requires { Rule::kReadsOnlySums; }) {
+      apply_novelty_rule_to_sums<Rule><<<count, kCopyingThreads, 0, stream>>>(inputs, extent.width);
+    } else {
+      const dim3 block(kWarp, std::min(extent.height, 4));
+      apply_novelty_rule<Rule, Input>
+          <<<tiles(extent, block.x, block.y, count), block, 0, stream>>>(inputs, extent);
+    }
   }
 
   cudaStream_t stream;

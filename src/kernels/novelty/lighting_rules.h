@@ -71,6 +71,7 @@ constexpr std::array<float, 3> quartiles(const std::array<int, Bins>& counts, in
   int below = 0;
   for (std::size_t bin = 0; bin < Bins; ++bin) {
     const int count = counts[bin];
+    if (count == 0) continue;
     for (int i = 0; i < 3; ++i) {
       const int missing = (i + 1) * total - 4 * below;
       if (missing <= 0 || missing > 4 * count) continue;
@@ -84,6 +85,8 @@ constexpr std::array<float, 3> quartiles(const std::array<int, Bins>& counts, in
 
 /// One place for each bin. A bin whose cells disagree, as under a new thing, weighs little.
 struct FindTonePoints {
+  static constexpr bool kReadsOnlySums = true;
+
   const Frame& frame;
 
   PULVINAR_PORTABLE void operator()(Place at) const {
@@ -100,6 +103,8 @@ struct FindTonePoints {
 
 /// A local linear regression at each edge of the bins. The first two places also fit the colours.
 struct FitLighting {
+  static constexpr bool kReadsOnlySums = true;
+
   const Frame& frame;
 
   PULVINAR_PORTABLE void operator()(Place at) const {

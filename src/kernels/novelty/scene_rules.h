@@ -29,6 +29,8 @@ struct ClearState {
 
 /// Its extent is one place.
 struct UpdateScene {
+  static constexpr bool kReadsOnlySums = true;
+
   const Frame& frame;
   Scene& scene = frame.scene();
   Findings& findings = frame.findings();

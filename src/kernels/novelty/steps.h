@@ -13,7 +13,8 @@
 /// before the next step.
 ///
 /// A rule that has a `kReach` shares nothing that it writes with other places, and may be
-/// vectorised.
+/// vectorised. One that has `kReadsOnlySums` has a short row of places, uses no plane of the
+/// workspace, and leaves the sums as they are.
 namespace pulvinar::kernels::novelty {
 
 template <class Rule>
@@ -52,8 +53,8 @@ void subtract_background(Size analysis, bool any_first, const Apply& apply) {
   apply(Step<ClearSums>{}, Size{kSumWords, 1});
 
   apply(Step<DescribeBackground>{}, grid);
-  apply(Step<MatchNearShifts>{}, Size{MatchNearShifts::kColumns, kMatchedRows});
-  apply(Step<MatchFarShifts>{}, Size{kShifts, kMatchedRows});
+  apply(Step<MatchNearShifts>{}, Size{MatchNearShifts::kColumns, kMatchedRuns});
+  apply(Step<MatchFarShifts>{}, Size{kShifts, kMatchedRuns});
   apply(Step<ChooseShift>{}, kOnce);
   apply(Step<AlignFrame>{}, grid);
 

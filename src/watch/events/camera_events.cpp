@@ -46,7 +46,8 @@ stream::SinkDescriptor CameraEvents::sink(const stream::LogicalDevice& host) {
     return stream::function_sink(
         [this, &host](const stream::FrameContext& frame) { update(frame, host); });
   };
-  return {.name = "events", .reads = reads, .open = open};
+  return {
+      .name = "events", .reads = reads, .gpu_pictures = store_ != nullptr ? 2U : 0U, .open = open};
 }
 
 void CameraEvents::update(const stream::FrameContext& frame, const stream::LogicalDevice& host) {
@@ -66,7 +67,8 @@ void CameraEvents::update(const stream::FrameContext& frame, const stream::Logic
     }
   }
   if (reports.empty() && requests.empty()) return;
-  std::optional<Snapshot> snapshot = requests.empty() ? std::nullopt : Snapshot::of(frame, host);
+  std::optional<Snapshot> snapshot;
+  if (!requests.empty()) snapshot.emplace(frame, host);
   writer_.write(std::move(reports), std::move(snapshot), std::move(requests));
 }
 

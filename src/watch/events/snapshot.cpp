@@ -2,38 +2,66 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
 
-#include "core/error.h"
 #include "media/jpeg.h"
 
 namespace pulvinar::watch {
+namespace {
 
-Snapshot::Snapshot(devices::PictureBuffer picture, Ratio pixel_aspect)
-    : picture_(std::move(picture)), size_(picture_.picture.format.size) {
-  size_.width = std::max(2, static_cast<int>(std::lround(size_.width * pixel_aspect.value())));
-}
+/// A lock that some number of threads may hold. GCC 12's std::counting_semaphore can lose a
+/// wake-up.
+class Turns {
+ public:
+  explicit Turns(unsigned count) : free_(count) {}
 
-std::optional<Snapshot> Snapshot::of(const stream::FrameContext& frame,
-                                     const stream::LogicalDevice& host) try {
-  const auto& [pixels, holder] = frame.get(stream::kPicture);
-  if (!holder->is_gpu()) return Snapshot(pixels, frame.pixel_aspect);
-  devices::PictureBuffer copy =
-      devices::allocate_picture(host.device->memory(), pixels.picture.format);
-  const std::unique_ptr<devices::Queue> queue = holder->device->make_queue();
-  devices::copy_picture(*queue, copy.picture, pixels.picture);
-  queue->finish();
-  return Snapshot(std::move(copy), frame.pixel_aspect);
-} catch (const DeviceError&) {
-  return std::nullopt;
+  void lock() {
+    std::unique_lock lock(mutex_);
+    freed_.wait(lock, [&] { return free_ > 0; });
+    --free_;
+  }
+
+  void unlock() {
+    const std::scoped_lock lock(mutex_);
+    ++free_;
+    freed_.notify_one();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  unsigned free_;
+};
+
+}  // namespace
+
+Snapshot::Snapshot(const stream::FrameContext& frame, const stream::LogicalDevice& host)
+    : pixels_(frame.get(stream::kPicture).pixels),
+      holder_(frame.get(stream::kPicture).device),
+      host_(&host),
+      size_(frame.size) {
+  const double width = size_.width * frame.pixel_aspect.value();
+  size_.width = std::max(2, static_cast<int>(std::lround(width)));
 }
 
 std::string Snapshot::jpeg() const {
-  return media::JpegEncoder().encode(picture_.picture, size_);
+  static Turns turns(std::max(std::thread::hardware_concurrency() / 4, 1U));
+  const std::scoped_lock turn(turns);
+  devices::PictureBuffer pixels = pixels_;
+  if (holder_->is_gpu()) {
+    pixels = devices::allocate_picture(host_->device->memory(), pixels_.picture.format);
+    const std::unique_ptr<devices::Queue> queue = holder_->device->make_queue();
+    devices::copy_picture(*queue, pixels.picture, pixels_.picture);
+    queue->finish();
+  }
+  return media::JpegEncoder().encode(pixels.picture, size_);
 }
 
 Sighting Snapshot::sighting(std::span<const models::Region> regions) const {
-  const auto scaled = [&](int x) { return x * size_.width / picture_.picture.format.size.width; };
+  const auto scaled = [&](int x) { return x * size_.width / pixels_.picture.format.size.width; };
   Sighting found{size_};
   for (const models::Region& region : regions) {
     const auto [x, y, width, height] = region.box;

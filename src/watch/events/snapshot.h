@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
@@ -10,23 +9,23 @@
 
 namespace pulvinar::watch {
 
-/// A frame's picture in the host's memory, with nothing drawn on it.
+/// A frame's picture, with nothing drawn on it.
 class Snapshot {
  public:
-  /// The frame has kPicture. None if its GPU has failed, which the engine finds out by itself.
-  static std::optional<Snapshot> of(const stream::FrameContext& frame,
-                                    const stream::LogicalDevice& host);
+  /// The frame has kPicture, which this shares.
+  Snapshot(const stream::FrameContext& frame, const stream::LogicalDevice& host);
 
-  /// With square pixels.
+  /// With square pixels. Only a few threads do this at once, so that a storm that sets off every
+  /// camera costs no frames. Throws DeviceError if the picture's GPU has failed.
   [[nodiscard]] std::string jpeg() const;
 
   /// Where regions of the frame are in that file.
   [[nodiscard]] Sighting sighting(std::span<const models::Region> regions) const;
 
  private:
-  Snapshot(devices::PictureBuffer picture, Ratio pixel_aspect);
-
-  devices::PictureBuffer picture_;
+  devices::PictureBuffer pixels_;
+  const stream::LogicalDevice* holder_;
+  const stream::LogicalDevice* host_;
   Size size_;
 };
 
