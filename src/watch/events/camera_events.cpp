@@ -20,10 +20,15 @@ models::EventSettings rules_for(const std::string& camera, const options::Settin
   return rules;
 }
 
-std::int64_t area_of(std::span<const models::Region> regions) {
-  std::int64_t area = 0;
+/// How much a snapshot shows of them. One that the picture's edge cuts off counts for less.
+double visible_area(std::span<const models::Region> regions, Size picture) {
+  constexpr double kCutOffWeight = 0.25;
+  double area = 0;
   for (const models::Region& region : regions) {
-    area += std::int64_t{region.box.width} * region.box.height;
+    const auto [x, y, width, height] = region.box;
+    const bool is_whole =
+        x > 0 && y > 0 && x + width < picture.width && y + height < picture.height;
+    area += (is_whole ? 1 : kCutOffWeight) * width * height;
   }
   return area;
 }
@@ -117,8 +122,8 @@ std::vector<SnapshotRequest> CameraEvents::better_snapshots(const stream::FrameC
   for (auto& [id, open] : open_) {
     if (open.shown_area > 0 && frame.time() < open.shown_at + kLeastSeconds) continue;
     std::vector<models::Region> regions = regions_of(open.start.event, frame);
-    const std::int64_t area = area_of(regions);
-    if (static_cast<double>(area) <= kLeastGrowth * static_cast<double>(open.shown_area)) continue;
+    const double area = visible_area(regions, frame.size);
+    if (area <= kLeastGrowth * open.shown_area) continue;
     open.shown_area = area;
     open.shown_at = frame.time();
     requests.push_back({id, open.start.snapshot, std::move(regions)});

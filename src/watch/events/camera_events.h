@@ -28,7 +28,7 @@ class CameraEvents {
  private:
   struct OpenEvent {
     EventReport start;
-    std::int64_t shown_area = 0;  ///< Of the regions in its snapshot.
+    double shown_area = 0;  ///< Of the regions in its snapshot.
     double shown_at = 0;
   };
 
