@@ -12,7 +12,7 @@ ExitStatus run_watch(const Arguments& arguments) {
   const std::stop_source stop;
   const Interruption interruption(stop);
   if (!source.config_file.empty()) reload_on_hangup();
-  watch::run_service(source, stop, take_reload_request);
+  watch::run_service(source, stop.get_token(), take_reload_request);
   return ExitStatus::done;
 }
 

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+extern "C" {
+#include <libavcodec/bsf.h>
+}
+
 #include "core/text.h"
 #include "media/text.h"
 #include "media/tracks.h"
@@ -22,11 +26,27 @@ const AVOutputFormat& container_for(const std::filesystem::path& path, AVCodecID
                           avcodec_get_name(codec)));
 }
 
+/// The muxer of transport streams gives parameter sets only to IDR pictures, which a key frame of
+/// H.264 need not be.
+std::shared_ptr<AVBSFContext> parameter_set_filter(const AVCodecParameters& video) {
+  AVBSFContext* made = nullptr;
+  check(av_bsf_list_parse_str("h264_mp4toannexb,dump_extra", &made), "repeat parameter sets");
+  Handle<AVBSFContext, av_bsf_free> filter(made);
+  check(avcodec_parameters_copy(made->par_in, &video), "describe the video");
+  made->time_base_in = CodedTracks::kTimeBase;
+  check(av_bsf_init(made), "repeat parameter sets");
+  return filter;
+}
+
 }  // namespace
 
 PacketFile::PacketFile(const std::filesystem::path& path, const CodedPacket& key_frame)
     : tracks_(key_frame.tracks), start_(key_frame.time) {
-  const AVCodecParameters& video = *tracks_->video;
+  if (tracks_->video->codec_id == AV_CODEC_ID_H264 &&
+      lower_case(path.extension().string()) == ".ts") {
+    filter_ = parameter_set_filter(*tracks_->video);
+  }
+  const AVCodecParameters& video = filter_ ? *filter_->par_out : *tracks_->video;
   const auto tracks = std::make_shared<Tracks>();
   tracks->start = start_;
   tracks->passthrough = tracks_->sound;
@@ -54,7 +74,9 @@ void PacketFile::write(const CodedPacket& packet) {
   const std::int64_t origin = to_ticks(start_, CodedTracks::kTimeBase);
   copy->pts -= origin;
   copy->dts -= origin;
-  destination_->write_video(*copy);
+  const bool is_damaged = filter_ && (av_bsf_send_packet(filter_.get(), copy.get()) < 0 ||
+                                      av_bsf_receive_packet(filter_.get(), copy.get()) < 0);
+  if (!is_damaged) destination_->write_video(*copy);
 }
 
 void PacketFile::finish() {

@@ -5,6 +5,8 @@
 
 #include "media/coded.h"
 
+struct AVBSFContext;
+
 namespace pulvinar::media {
 
 class Destination;
@@ -30,6 +32,7 @@ class PacketFile {
  private:
   std::shared_ptr<const CodedTracks> tracks_;
   double start_;
+  std::shared_ptr<AVBSFContext> filter_;  ///< Null unless key frames need parameter sets.
   std::unique_ptr<Destination> destination_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <set>
 #include <utility>
 
 #include "core/limits.h"
@@ -27,22 +28,17 @@ stream::SinkDescriptor records_sink(const std::shared_ptr<LineLog>& log,
       [log, format = setup.record.for_live(setup.job.name)](const stream::FrameContext& frame) {
         std::string line;
         stream::append_json_line(line, format.record_of(frame));
-        log->write(line);
+        log->write(std::move(line));
       };
   return {.name = "write",
           .reads = setup.record.reads(),
           .open = [write](const stream::SourceInfo&) { return stream::function_sink(write); }};
 }
 
-bool is_pipe(const std::string& name) {
-  std::error_code missing;
-  return name == "-" || std::filesystem::is_fifo(name, missing);
-}
-
 }  // namespace
 
 Camera::Camera(std::string name, int number, const options::Settings& settings,
-               stream::StreamFactory& factory, Outputs& outputs)
+               const options::Settings& defaults, stream::StreamFactory& factory, Outputs& outputs)
     : name_(std::move(name)),
       number_(number),
       factory_(factory),
@@ -54,18 +50,23 @@ Camera::Camera(std::string name, int number, const options::Settings& settings,
   factory.describe(job(), setup_);  // Throws for stages that do not go together.
   if (!settings.meta.empty()) records_ = outputs.log(output_for(settings.meta, name_, number));
   if (!settings.record.empty()) footage_ = outputs.archive(folder_of(settings.record));
-  if (stream::is_mqtt_address(settings.events)) {
-    event_outputs_.publishers.push_back(outputs.publisher(settings.events, settings));
-  } else if (!settings.events.empty()) {
+  if (!settings.events.empty() && !stream::is_mqtt_address(settings.events)) {
     event_outputs_.log = outputs.log(output_for(settings.events, name_, number));
   }
-  if (!settings.mqtt.empty() && settings.mqtt != settings.events) {
-    event_outputs_.publishers.push_back(outputs.publisher(settings.mqtt, settings));
-  }
+  event_outputs_.publishers = publishers_for(defaults);
 }
 
-bool Camera::runs_as(const options::Settings& settings) const {
+Publishers Camera::publishers_for(const options::Settings& defaults) const {
+  Publishers publishers;
+  for (const std::string& target : std::set{settings().events, settings().mqtt}) {
+    if (stream::is_mqtt_address(target)) publishers.push_back(outputs_.publisher(target, defaults));
+  }
+  return publishers;
+}
+
+bool Camera::runs_as(const options::Settings& settings, const options::Settings& defaults) const {
   if (has_failed() || own_part(settings) != *setup_.settings) return false;
+  if (publishers_for(defaults) != event_outputs_.publishers) return false;
   const stream::Models models = stream::load_models(settings);
   return models.gaze == setup_.models.gaze && models.recogniser == setup_.models.recogniser;
 }
@@ -112,7 +113,7 @@ void Camera::open_writers() {
     monitor.update(number, [&](stream::StreamStatus& status) { status.output_error = cause; });
   };
   Recorder& recorder = recorder_.emplace(name_, std::move(recording), std::move(clips), report);
-  events_.emplace(name_, number_, own, event_outputs_, recorder);
+  events_.emplace(name_, number_, own, event_outputs_, recorder, last_event_);
 }
 
 void Camera::start() {
@@ -155,7 +156,7 @@ void Camera::note_end(const stream::StreamResult& result) {
     return;
   }
 
-  if (writes_pipe && result.frames > 0) outputs_.note_reader_gone(name_ + ": " + error_);
+  if (writes_pipe && result.frames > 0) reader_gone_ = name_ + ": " + error_;
   const bool is_file = !stream::may_be_live(media::locate_input(input));
   has_ended_ = !can_restart || is_file || own.reconnects || own.duration;
   start_at_ = stream::Clock::now() + kRetryPause;
@@ -167,6 +168,14 @@ void Camera::note_end(const stream::StreamResult& result) {
 
 void Camera::stop() {
   if (stream_) stream_->stop();
+}
+
+void Camera::finish(Camera* successor) {
+  stream_.reset();
+  if (successor != nullptr) successor->last_event_ = events_ ? events_->last_id() : last_event_;
+  events_.reset();
+  recorder_.reset();
+  has_ended_ = true;
 }
 
 }  // namespace pulvinar::watch

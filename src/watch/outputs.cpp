@@ -1,8 +1,7 @@
 #include "watch/outputs.h"
 
-#include <fmt/core.h>
-
-#include <functional>
+#include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -25,27 +24,51 @@ std::shared_ptr<T> find_or_open(std::map<std::string, std::shared_ptr<T>>& open,
   return open.at(name);
 }
 
+/// Removes those that no camera holds.
+template <class T>
+std::vector<std::shared_ptr<T>> take_unused(std::map<std::string, std::shared_ptr<T>>& open) {
+  std::vector<std::shared_ptr<T>> unused;
+  std::erase_if(open, [&](const auto& entry) {
+    const bool is_unused = entry.second.use_count() == 1;
+    if (is_unused) unused.push_back(entry.second);
+    return is_unused;
+  });
+  return unused;
+}
+
+void flush_or_warn(stream::MqttPublisher& publisher) try {
+  publisher.flush();
+} catch (const Error& error) {
+  log::warning("{}", error.what());
+}
+
 }  // namespace
 
-Outputs::Outputs(const std::string& store, std::stop_token stop) : stop_(std::move(stop)) {
-  if (!store.empty()) store_.emplace(archive(store), store);
+Outputs::Outputs(const std::string& store) {
+  if (store.empty()) return;
+  store_.emplace(archive(store), store).outage.attempt([this] { resume_conversions(); });
 }
 
 Outputs::~Outputs() {
-  const std::scoped_lock lock(mutex_);
-  for (const auto& [name, publisher] : publishers_) {
-    try {
-      publisher->flush();
-    } catch (const Error& error) {
-      log::warning("{}", error.what());
+  worker_.wait(std::chrono::minutes(1));
+  close_unused();
+}
+
+/// Of the clips that were being written or converted when the last run ended.
+void Outputs::resume_conversions() {
+  constexpr int kLatestEvents = 1000;
+  std::set<std::filesystem::path> seen;
+  for (const StoredEvent& event : store_->events.find({.most = kLatestEvents})) {
+    std::error_code missing;
+    if (seen.insert(event.clip).second && exists(unconverted_name(event.clip), missing)) {
+      converter_.convert(event.clip, *store_->archive, event.camera);
     }
   }
 }
 
 std::shared_ptr<LineLog> Outputs::log(const std::string& target) {
   const std::scoped_lock lock(mutex_);
-  return find_or_open(logs_, target == "-" ? target : normal_name(target), target, stop_,
-                      std::bind_front(&Outputs::note_reader_gone, this));
+  return find_or_open(logs_, target == "-" ? target : normal_name(target), target);
 }
 
 std::shared_ptr<Archive> Outputs::archive(const std::filesystem::path& folder) {
@@ -70,12 +93,17 @@ void Outputs::tidy(Retention retention) {
 }
 
 void Outputs::close_unused() {
-  const auto is_unused = [](const auto& entry) { return entry.second.use_count() == 1; };
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(logs_, is_unused);
-  std::erase_if(archives_, is_unused);
-  std::erase_if(publishers_,
-                [&](const auto& entry) { return is_unused(entry) && entry.second->is_empty(); });
+  std::unique_lock lock(mutex_);
+  take_unused(archives_);  // Under the lock, so that the folder is free when it is next asked for.
+  const auto logs = take_unused(logs_);
+  const auto publishers = take_unused(publishers_);
+  for (const auto& old : publishers) {
+    const auto successor = std::ranges::find_if(
+        publishers_, [&](const auto& entry) { return entry.second->has_topic_of(*old); });
+    if (successor != publishers_.end()) successor->second->take_over(*old);
+  }
+  lock.unlock();
+  for (const auto& old : publishers) flush_or_warn(*old);
 }
 
 // One folder that fails must not keep the others from making room.
@@ -87,14 +115,17 @@ void Outputs::prune(const Retention& retention) {
   if (store_) store_->events.prune(retention);
 }
 
-void Outputs::note_reader_gone(const std::string& error) {
+void Outputs::finish_logs() {
   const std::scoped_lock lock(mutex_);
-  reader_gone_ = error;
+  for (const auto& [name, log] : logs_) log->finish();
 }
 
 std::optional<std::string> Outputs::reader_gone() const {
   const std::scoped_lock lock(mutex_);
-  return reader_gone_;
+  for (const auto& [name, log] : logs_) {
+    if (std::optional<std::string> error = log->reader_gone()) return error;
+  }
+  return std::nullopt;
 }
 
 }  // namespace pulvinar::watch

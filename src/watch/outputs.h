@@ -18,8 +18,8 @@ namespace pulvinar::watch {
 /// for, which may throw Error. It must outlive the cameras. Thread safe.
 class Outputs {
  public:
-  /// `store` is a folder, or empty. After `stop`, a pipe that takes nothing is given up.
-  Outputs(const std::string& store, std::stop_token stop);
+  /// `store` is a folder, or empty.
+  explicit Outputs(const std::string& store);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 
@@ -28,6 +28,8 @@ class Outputs {
 
   std::shared_ptr<LineLog> log(const std::string& target);
   std::shared_ptr<Archive> archive(const std::filesystem::path& folder);
+
+  /// `settings` are those of the rig: a camera's own are about that camera.
   std::shared_ptr<stream::MqttPublisher> publisher(const std::string& address,
                                                    const options::Settings& settings);
 
@@ -38,20 +40,21 @@ class Outputs {
   /// In the background: closes what no camera uses, and deletes what is past `retention`.
   void tidy(Retention retention);
 
-  /// A pipe has closed. The rig cannot go on as it was asked to.
-  void note_reader_gone(const std::string& error);
+  /// Waits for the lines that are left, once the cameras have ended.
+  void finish_logs();
+
+  /// The error, if a pipe has closed.
   [[nodiscard]] std::optional<std::string> reader_gone() const;
 
  private:
   template <class T>
   using ByName = std::map<std::string, std::shared_ptr<T>>;
 
+  void resume_conversions();
   void close_unused();
   void prune(const Retention& retention);
 
-  std::stop_token stop_;
   mutable std::mutex mutex_;
-  std::optional<std::string> reader_gone_;
   ByName<LineLog> logs_;
   ByName<Archive> archives_;
   ByName<stream::MqttPublisher> publishers_;

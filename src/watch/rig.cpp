@@ -41,17 +41,14 @@ options::Settings with_new_trace(options::Settings settings) {
 
 }  // namespace
 
-Rig::Rig(RigSource source, RigConfig config, stream::Monitor& monitor, const std::stop_token& stop)
+Rig::Rig(RigSource source, RigConfig config, stream::Monitor& monitor)
     : source_(std::move(source)),
       factory_(devices::open_devices(config.defaults.devices), with_new_trace(config.defaults),
                monitor),
-      outputs_(config.defaults.store, stop) {
+      outputs_(config.defaults.store) {
   if (!config.defaults.api_state.empty()) added_ = read_api_state(config.defaults.api_state);
   std::set<std::string> file_names = names_of(config.cameras);
-  apply(with_added(std::move(config), added_), std::move(file_names));
-  if (cameras_.empty() && config_.defaults.api_token.empty()) {
-    throw UsageError("there is no camera; name an address, or a config file with [cameras.NAME]");
-  }
+  apply(with_added(std::move(config), added_), std::move(file_names), true);
 }
 
 Rig::~Rig() {
@@ -69,22 +66,22 @@ void Rig::reload() {
         fmt::format("{}: '{}' changes only with a restart", source_.config_file, option->name));
   }
   std::set<std::string> file_names = names_of(config.cameras);
-  apply(with_added(std::move(config), added_), std::move(file_names));
+  apply(with_added(std::move(config), added_), std::move(file_names), true);
 }
 
 void Rig::change(const Edit& edit) {
   const std::scoped_lock lock(mutex_);
   RigConfig config = config_;
   edit(config.cameras);
-  apply(std::move(config), file_names_);
+  apply(std::move(config), file_names_, false);
 }
 
-void Rig::apply(RigConfig config, std::set<std::string> file_names) {
+void Rig::apply(RigConfig config, std::set<std::string> file_names, bool rechecks_all) {
   config.check_together();
-  Cameras prepared = prepare(config);
-  std::map<std::string, std::optional<double>> keep_days;
+  Cameras prepared = prepare(config, rechecks_all);
+  Retention retention{{}, config.defaults.keep_gigabytes};
   for (const CameraSection& camera : config.cameras) {
-    keep_days[camera.name] = config.settings_of(camera).keep_days;
+    retention.days[camera.name] = config.settings_of(camera).keep_days;
   }
   std::vector<CameraSection> added = other_than(config.cameras, file_names);
   if (added != added_ && !config.defaults.api_state.empty()) {
@@ -95,7 +92,8 @@ void Rig::apply(RigConfig config, std::set<std::string> file_names) {
   retire(config, prepared);
   for (const auto& [name, camera] : prepared) {
     next_number_ = std::max(next_number_, camera->number() + 1);
-    if (!stream::may_be_live(media::locate_input(camera->settings().inputs.front()))) {
+    const std::string& input = camera->settings().inputs.front();
+    if (!is_pipe(input) && !stream::may_be_live(media::locate_input(input))) {
       factory_.inputs().start_barrier.expect(camera->number());
     }
   }
@@ -103,21 +101,27 @@ void Rig::apply(RigConfig config, std::set<std::string> file_names) {
   config_ = std::move(config);
   file_names_ = std::move(file_names);
   added_ = std::move(added);
-  keep_days_ = std::move(keep_days);
+  retention_ = std::move(retention);
 }
 
-/// The cameras that are new or changed. A changed one keeps its number.
-Rig::Cameras Rig::prepare(const RigConfig& config) {
+/// The cameras that are new or changed. A changed one keeps its number. With `rechecks_all`, so do
+/// those whose own values are the same, if the defaults or their models' files are not.
+Rig::Cameras Rig::prepare(const RigConfig& config, bool rechecks_all) {
   Cameras prepared;
   int next_number = next_number_;
   for (const CameraSection& section : config.cameras) {
+    if (!rechecks_all && std::ranges::count(config_.cameras, section) > 0) continue;
     naming_errors(place_of(section), [&] {
       const options::Settings settings = config.settings_of(section);
       const auto running = cameras_.find(section.name);
-      if (running != cameras_.end() && running->second->runs_as(settings)) return;
+      if (running != cameras_.end()) {
+        if (running->second->runs_as(settings, config.defaults)) return;
+        if (section.input == "-") throw UsageError("it reads standard input, so it cannot change");
+      }
+      check_input_exists(section.input);
       const int number = running != cameras_.end() ? running->second->number() : next_number++;
-      prepared[section.name] =
-          std::make_unique<Camera>(section.name, number, settings, factory_, outputs_);
+      prepared[section.name] = std::make_unique<Camera>(section.name, number, settings,
+                                                        config.defaults, factory_, outputs_);
     });
   }
   return prepared;
@@ -133,6 +137,7 @@ void Rig::retire(const RigConfig& config, const Cameras& replacements) {
   }
   for (const std::string& name : leaving) {
     const int number = cameras_.at(name)->number();
+    cameras_.at(name)->finish(names.contains(name) ? replacements.at(name).get() : nullptr);
     cameras_.erase(name);
     factory_.inputs().start_barrier.arrive(number);
     factory_.engine().observers().monitor.forget(number);
@@ -140,13 +145,11 @@ void Rig::retire(const RigConfig& config, const Cameras& replacements) {
   }
 }
 
-/// The files of a camera that has been removed are kept as the top level says.
-Retention Rig::retention() const {
-  const auto days = [own = keep_days_,
-                     others = config_.defaults.keep_days](const std::string& name) {
-    return own.contains(name) ? own.at(name) : others;
-  };
-  return {days, config_.defaults.keep_gigabytes};
+std::optional<std::string> Rig::reader_gone() const {
+  for (const auto& [name, camera] : cameras_) {
+    if (camera->reader_gone()) return camera->reader_gone();
+  }
+  return outputs_.reader_gone();
 }
 
 bool Rig::tend() {
@@ -160,14 +163,17 @@ bool Rig::tend() {
   }
   if (const auto now = stream::Clock::now(); now >= tidy_at_) {
     tidy_at_ = now + kTidyInterval;
-    outputs_.tidy(retention());
+    outputs_.tidy(retention_);
   }
-  return goes_on && !outputs_.reader_gone();
+  return goes_on && !reader_gone();
 }
 
-void Rig::check_outcome() const {
-  if (const std::optional<std::string> error = outputs_.reader_gone()) throw Error(*error);
+void Rig::finish() {
   const std::scoped_lock lock(mutex_);
+  for (const auto& [name, camera] : cameras_) camera->stop();
+  for (const auto& [name, camera] : cameras_) camera->finish();
+  outputs_.finish_logs();
+  if (const std::optional<std::string> error = reader_gone()) throw Error(*error);
   const auto failed =
       std::ranges::count_if(cameras_, [](const auto& entry) { return entry.second->has_failed(); });
   if (failed > 0) throw Error(fmt::format("{} failed", counted(failed, "camera")));

@@ -25,7 +25,7 @@ class Rig {
   using Edit = std::function<void(std::vector<CameraSection>&)>;
 
   /// `config` has been read from `source`. The cameras start at the first `tend`. Throws Error.
-  Rig(RigSource source, RigConfig config, stream::Monitor& monitor, const std::stop_token& stop);
+  Rig(RigSource source, RigConfig config, stream::Monitor& monitor);
   Rig(const Rig&) = delete;
   Rig& operator=(const Rig&) = delete;
 
@@ -42,8 +42,9 @@ class Rig {
   /// camera has ended and none can be added. Throws Error if the rig cannot go on.
   bool tend();
 
-  /// Throws Error if a camera has been given up, or an output's reader has gone.
-  void check_outcome() const;
+  /// Completes the outputs, once `tend` has returned false. Throws Error if a camera has been given
+  /// up, or an output's reader has gone.
+  void finish();
 
   [[nodiscard]] std::vector<CameraView> cameras() const;
   [[nodiscard]] std::string api_token() const;
@@ -54,10 +55,10 @@ class Rig {
  private:
   using Cameras = std::map<std::string, std::unique_ptr<Camera>>;
 
-  void apply(RigConfig config, std::set<std::string> file_names);
-  Cameras prepare(const RigConfig& config);
+  void apply(RigConfig config, std::set<std::string> file_names, bool rechecks_all);
+  Cameras prepare(const RigConfig& config, bool rechecks_all);
   void retire(const RigConfig& config, const Cameras& replacements);
-  [[nodiscard]] Retention retention() const;
+  [[nodiscard]] std::optional<std::string> reader_gone() const;
 
   RigSource source_;
   stream::StreamFactory factory_;
@@ -67,7 +68,7 @@ class Rig {
   RigConfig config_;
   std::set<std::string> file_names_;  ///< Of the cameras of the config file and the command line.
   std::vector<CameraSection> added_;  ///< The others, which the API has added.
-  std::map<std::string, std::optional<double>> keep_days_;
+  Retention retention_;
   Cameras cameras_;
   int next_number_ = 0;
   stream::Clock::time_point tidy_at_;

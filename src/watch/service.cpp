@@ -36,7 +36,7 @@ void supervise(Rig& rig, const stream::Monitor& monitor, const std::stop_token& 
   Supervisor supervisor;
   announce(rig);
   while (!stop.stop_requested()) {
-    if (!rig.tend()) return rig.check_outcome();
+    if (!rig.tend()) return rig.finish();
     supervisor.note(monitor.progress());
     std::this_thread::sleep_for(kTick);
     if (wants_reload()) reload(rig);
@@ -45,25 +45,19 @@ void supervise(Rig& rig, const stream::Monitor& monitor, const std::stop_token& 
 
 }  // namespace
 
-void run_service(const RigSource& source, std::stop_source stop,
+void run_service(const RigSource& source, const std::stop_token& stop,
                  const std::function<bool()>& wants_reload) {
   stream::block_write_signals();
   const RigConfig config = read_rig_config(source);
-  config.check_together();  // Before any folder is made.
   stream::Monitor monitor;
   {
-    Rig rig(source, config, monitor, stop.get_token());
+    Rig rig(source, config, monitor);
     std::optional<serve::Server> server;
     if (config.defaults.serve) {
       server.emplace(*config.defaults.serve, monitor,
                      std::bind_front(answer_for_rig, std::ref(rig)));
     }
-    try {
-      supervise(rig, monitor, stop.get_token(), wants_reload);
-    } catch (...) {
-      stop.request_stop();  // Another output's pipe may be full.
-      throw;
-    }
+    supervise(rig, monitor, stop, wants_reload);
     Supervisor::stopping();
   }
   const stream::Progress total = monitor.progress();

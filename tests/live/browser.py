@@ -1,10 +1,10 @@
 #!/usr/bin/python3
-"""Uses a rig's page in Chromium. With PULVINAR_SCREENSHOTS, it saves what it sees in that folder."""
+"""Uses a rig's page in Chromium. PULVINAR_SCREENSHOTS names a folder for what it sees."""
 
 import os
-import tomllib
 import unittest
 
+import tomllib
 from program import enter_own_network, wait_until
 from rig import SHAPES, WatchTest, crossing_camera, section
 from selenium import webdriver

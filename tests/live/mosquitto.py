@@ -140,6 +140,18 @@ class Mqtt(unittest.TestCase):
         self.assertEqual(received(), written)
         self.assertGreater(len(written), 5)
 
+    def test_a_corrected_password_sends_what_had_waited(self) -> None:
+        broker = self.broker()
+        config = 'events = "events.jsonl"' + section("door", crossing_camera().url, 'mqtt = "{}"')
+        run = Watch(self.folder, config.format(broker.address(password="wrong")))
+        self.addCleanup(run.kill)
+        run.expect_frames(25)
+        for address in (broker.address(), broker.address().replace("127.0.0.1", "localhost")):
+            run.reload(config.format(address))
+            run.expect(lambda: (1, "start") in broker.events(), "the first event arrives")
+        statuses = ["online", "offline", "online"]
+        run.expect(lambda: broker.messages("site/events/status")[-3:] == statuses, "it is online")
+
     def test_the_will_tells_of_a_kill(self) -> None:
         broker = self.broker()
         run = self.watch(broker)

@@ -34,9 +34,10 @@ def section(name: str, address: str, more: str = "") -> str:
     return f"\n[cameras.{json.dumps(name)}]\ninput = {json.dumps(address)}\n{more}\n"
 
 
-def frame_hashes(path: Path) -> list[str]:
-    """Fails unless all of the file decodes."""
-    lines = ffmpeg("-xerror", "-i", str(path), "-an", "-vsync", "0", "-f", "framemd5", "-")
+def frame_hashes(path: Path, strict: bool = True) -> list[str]:
+    """If `strict`, it fails unless all of the file decodes."""
+    reading = ["-xerror"] if strict else ["-v", "quiet"]
+    lines = ffmpeg(*reading, "-i", str(path), "-an", "-vsync", "0", "-f", "framemd5", "-")
     return [line.split()[-1] for line in lines.decode().splitlines() if not line.startswith("#")]
 
 

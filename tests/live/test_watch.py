@@ -70,7 +70,11 @@ class Events(WatchTest):
     def test_a_clip_of_another_codec_is_converted_for_browsers(self) -> None:
         camera = crossing_camera(hevc="bframes=0")
         run = self.watch(STORE + "clip-length = 1" + section("door", camera.url))
-        run.expect_event(lambda event: event["clip"])
+        run.expect(lambda: run.files("store/door/*/2*.mkv"), "a clip is begun")
+        run.kill()
+        run = self.watch(STORE + "clip-length = 1" + section("door", camera.url))
+        for number in (1, 2):
+            run.expect_event(lambda event, own=number: event["number"] == own and event["clip"])  # type: ignore[misc]
         self.stop(run)
         self.assertEqual(probe(run.files("store/door/*/*.mp4")[0], "stream=codec_name"), ["h264"])
         self.assertEqual(run.files("store/door/*/*.mkv"), [])
@@ -87,6 +91,20 @@ class Events(WatchTest):
         (folder,) = run.files("footage/[!.]*")
         self.assertEqual(urllib.parse.unquote(folder.name), name)
         self.assertEqual(run.records(f"meta/{folder.name}.jsonl")[0]["name"], name)
+
+    def test_a_thing_stays_new_through_a_reconnection(self) -> None:
+        empty, occupied = "color=gray:s=160x120:r=10:d=1", ",drawbox=60:50:30:40:white:fill"
+        camera = RtspCamera(clip(empty), Behaviour(rate=20))
+        run = self.watch(STORE + 'meta = "records.jsonl"' + section("door", camera.url))
+        run.expect_frames(15)
+        camera.clip = clip(empty + occupied)
+        run.expect_event(lambda event: event["state"] == "open")
+        camera.behaviour.down = True
+        run.expect(lambda: camera.connections > 2, "it tries again")
+        camera.behaviour.down = False
+        run.expect_frames(20)
+        self.assertEqual([event["state"] for event in run.events()], ["open"])
+        self.assertEqual([region["id"] for region in run.records()[-1]["regions"]], [1])
 
     def test_a_mask_hides_and_fps_thins_only_its_own_camera(self) -> None:
         ffmpeg("-f", "lavfi", "-i", CROSSING, "-t", "3", str(self.folder / "in.mp4"))
@@ -157,6 +175,31 @@ class Recording(WatchTest):
             }
             self.assertEqual(steps, {1}, kind)
             self.assertIn("audio", "".join(probe(files[1], "stream=codec_type")), kind)
+
+    def test_open_groups_of_pictures_lose_no_frame_either(self) -> None:
+        source = "-f lavfi -i testsrc2=s=160x120:r=25:d=1.8 -g 12 -bf 4 -x264-params"
+        ffmpeg(*source.split(), "open-gop=1:b-adapt=0", str(self.folder / "in.mp4"))
+        kinds = ("mp4", "ts")
+        cameras = [section(kind, "in.mp4", f'record = "{kind}/{{utc}}.{kind}"') for kind in kinds]
+        run = self.watch("record-length = 0.1" + "".join(cameras))
+        self.assertEqual(run.wait(), 0, run.log)
+        for kind in kinds:
+            files = run.files(f"{kind}/[!.]*")
+            recorded = {frame for file in files for frame in frame_hashes(file, strict=False)}
+            self.assertGreater(len(files), 3)
+            self.assertLessEqual(set(frame_hashes(self.folder / "in.mp4")), recorded, kind)
+
+    def test_a_removed_camera_keeps_its_days_and_a_deleted_folder_its_index(self) -> None:
+        url = RtspCamera(clip(), Behaviour(rate=20)).url
+        config = RECORD + "keep-days = 0.00001" + section("door", url)
+        run = self.watch(config + section("vault", url, "keep-days = 365"))
+        run.expect(lambda: len(run.files("footage/vault/2*")) > 2, "files rotate")
+        run.reload(config)
+        kept, latest = run.files("footage/vault/2*"), run.files("footage/door/2*")[-1]
+        run.expect(lambda: not latest.exists(), "later files are deleted")
+        self.assertEqual(run.files("footage/vault/2*"), kept)
+        (self.folder / "footage").rename(self.folder / "moved")
+        run.expect(lambda: run.files("footage/.pulvinar-files.db"), "there is a new index")
 
     def test_only_its_own_files_are_deleted_and_only_if_asked(self) -> None:
         config = RECORD + section("door", RtspCamera(clip(), Behaviour(rate=20)).url)
@@ -259,6 +302,7 @@ class Changes(WatchTest):
             (config + "hold = [", f"rig.toml:{line}"),
             (config + 'recognize = "none.safetensors"', "rig.toml:.*none.safetensors"),
             (config + "[cameras.blank]", f"rig.toml:{line}: .*no input"),
+            ("", "no camera"),
             ('store = "new"\n' + config, "'store' changes only with a restart"),
         ):
             run.reload(bad)
@@ -268,6 +312,17 @@ class Changes(WatchTest):
         self.stop(run)
         frames = [record["frame"] for record in run.records() if record["name"] == "steady"]
         self.assertEqual(frames, list(range(len(frames))))
+
+    def test_ids_go_on_and_a_pipe_that_nobody_reads_holds_nothing_up(self) -> None:
+        os.mkfifo(self.folder / "pipe")
+        config = 'events = "events.jsonl"\nmeta = "pipe"' + section("door", crossing_camera().url)
+        run = self.watch(config)
+        run.expect_frames(25)
+        run.reload(config + "hold = 30")
+        run.expect_frames(25)
+        self.stop(run)
+        ids = [event["id"] for event in run.records("events.jsonl") if event["event"] == "start"]
+        self.assertEqual(ids[:2], [1, 2])
 
     def test_the_api_adds_changes_and_removes_and_a_restart_keeps_that(self) -> None:
         camera = RtspCamera(clip())
@@ -289,6 +344,7 @@ class Changes(WatchTest):
         run.expect_frames()
         (door,) = run.api("GET")[1]["cameras"]
         self.assertEqual((door["name"], door["config"]["fps"]), ("door", "5"))
+        self.assertEqual(run.api("PUT", "door", **door["config"])[0], 400)
         self.assertNotIn("S3CRET", json.dumps(door) + run.log)
         zones = json.loads(run.get("cameras")[1])["cameras"][0]["zones"]
         self.assertEqual(zones, [{"name": "porch", "points": porch["porch"]}])
@@ -334,12 +390,12 @@ class Service(WatchTest):
     def test_it_tells_systemd_and_starves_the_watchdog_when_stuck(self) -> None:
         manager = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
         manager.bind(str(self.folder / "notify"))
-        os.mkfifo(self.folder / "pipe")
-        pipe = os.open(self.folder / "pipe", os.O_RDWR)
+        os.mkfifo(self.folder / "pipe.ts")
+        pipe = os.open(self.folder / "pipe.ts", os.O_RDWR)
         self.addCleanup(os.close, pipe)
         environment = ("env", f"NOTIFY_SOCKET={self.folder}/notify", "WATCHDOG_USEC=1000000")
-        config = 'meta = "pipe"' + section("door", RtspCamera(clip(), Behaviour(rate=50)).url)
-        run = self.watch(config, wrapper=environment)
+        config = 'output = "pipe.ts"' + section("door", RtspCamera(clip(), Behaviour(rate=50)).url)
+        self.watch(config, wrapper=environment)
         manager.settimeout(90)
         self.assertEqual(manager.recv(99), b"READY=1\nSTATUS=watching 1 camera")
         self.assertEqual(manager.recv(99), b"WATCHDOG=1")
@@ -355,7 +411,6 @@ class Service(WatchTest):
         os.read(pipe, 1 << 20)
         manager.settimeout(90)
         self.assertEqual(manager.recv(99), b"WATCHDOG=1")
-        self.stop(run)
 
     def test_a_reader_that_has_gone_is_a_failure(self) -> None:
         camera = crossing_camera()
@@ -391,6 +446,8 @@ class Service(WatchTest):
             ('record = "all.mp4"' + door, 2, "rig.toml:1: .*{utc}"),
             ('record = "{utc}.mp4"' + door + door.replace("door", "yard"), 2, "put {name}"),
             ('api-token = "short"' + door, 2, "16 characters"),
+            ('store = "~/store"' + door, 2, "in full"),
+            ('events = "mqtt:/me:S3CRET@127.0.0.1/t"' + door, 2, r"me:\*\*\*@.*slash"),
             (door + "store = 'own'", 2, "rig.toml:5"),
             ('store = "text.mp4/store"' + door, 1, "text.mp4/store"),
             (section("door", "none.mp4"), 2, "rig.toml:2: .*no input none.mp4"),

@@ -30,6 +30,7 @@ EventDetector::EventDetector(EventSettings settings)
 std::vector<Event> EventDetector::update(const Moment& now, Size picture,
                                          std::span<const Region> regions) {
   constexpr double kRememberedSeconds = 10;  // Longer than a tracker keeps a hidden thing's id.
+  observed_ = clock_.at(now.time);
   for (Area& area : areas_) update_area(area, now, picture, regions);
   for (Line& line : lines_) {
     for (const Region& region : regions) update_line(line, now, region, foot_of(region, picture));
@@ -55,10 +56,11 @@ void EventDetector::update_area(Area& area, const Moment& now, Size picture,
     if (!region.label.empty()) area.labels.insert(region.label);
   }
   if (!occupied) {
-    if (area.event == 0 || now.time - area.latest.time > gap_ - kTimeRounding) close(area);
+    if (area.event == 0 || observed_ - area.latest_observed > gap_ - kTimeRounding) close(area);
     return;
   }
   area.latest = now;
+  area.latest_observed = observed_;
   if (!area.since) area.since = now;
   if (area.event != 0 || now.time - area.since->time < delay_ - kTimeRounding) return;
   area.event = ++last_id_;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "models/events/observed_time.h"
 #include "models/events/shapes.h"
 #include "models/regions/region.h"
 
@@ -61,12 +62,15 @@ class EventDetector {
   /// Ends the events that are still going on. Ids and counts go on if another stream follows.
   std::vector<Event> finish();
 
+  [[nodiscard]] std::int64_t last_id() const { return last_id_; }
+
  private:
   /// The whole picture, or a zone.
   struct Area {
     Shape zone;  ///< Without points for the whole picture.
     std::optional<Moment> since{};
     Moment latest{};  ///< When it was last occupied.
+    double latest_observed = 0;
     std::set<std::string> labels{};
     std::int64_t event = 0;  ///< 0 until it has started.
   };
@@ -88,6 +92,8 @@ class EventDetector {
   void close(Area& area);
   void update_line(Line& line, const Moment& now, const Region& region, Point point);
 
+  ObservedTime clock_;
+  double observed_ = 0;  ///< Of the frame at hand.
   double delay_;
   double gap_;
   std::vector<Area> areas_;

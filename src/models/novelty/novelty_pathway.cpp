@@ -41,7 +41,8 @@ NoveltyMaps NoveltyPathway::run(Planes<const std::uint8_t> cells,
   devices::BufferPool& memory = queue_.device().memory();
   NoveltyMaps result{{memory, size_, count}, {memory, {1, 1}, count}};
   std::vector<kernels::BackgroundSlot> slots;
-  for (const auto& [history, time] : steps) {
+  for (const auto& [history, stated_time] : steps) {
+    const double time = history->clock.at(stated_time);
     const bool first = !history->background;
     if (first) history->background = pool_.acquire(subtractor_->memory_bytes());
     const double seconds = first ? 0 : time - history->time;

@@ -7,6 +7,7 @@
 #include "devices/device.h"
 #include "devices/plane_batch.h"
 #include "kernels/novelty/background_subtractor.h"
+#include "models/events/observed_time.h"
 #include "models/novelty/novelty_settings.h"
 
 namespace pulvinar::models {
@@ -15,7 +16,8 @@ namespace pulvinar::models {
 struct NoveltyHistory {
   NoveltySettings settings;
   devices::Buffer background{};  ///< Null at the start of a stream.
-  double time = 0;               ///< Of the latest frame.
+  ObservedTime clock{};
+  double time = 0;  ///< Of the latest frame.
 };
 
 struct NoveltyStep {

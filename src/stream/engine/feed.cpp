@@ -58,6 +58,14 @@ void Feed::forget_history() {
   states_ = make_states(router_.schedule(), format_, Phase::source, Phase::parallel);
 }
 
+void Feed::forget_recent_frames() {
+  const auto states = make_states(router_.schedule(), format_, Phase::source, Phase::parallel);
+  for (std::size_t index = 0; index < states->size(); ++index) {
+    if (router_.schedule().stages()[index].past == 0) (*states)[index] = (*states_)[index];
+  }
+  states_ = states;
+}
+
 void Feed::begin_run(bool is_last) {
   const std::scoped_lock lock(router_.mutex_);
   router_.runs_.push_back(this);

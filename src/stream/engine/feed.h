@@ -42,6 +42,9 @@ class Feed {
   /// The next frame does not follow from those before it.
   void forget_history();
 
+  /// The same after an outage: a stage whose memory has no bound, such as a background, keeps it.
+  void forget_recent_frames();
+
   /// Runs the source stages, and waits for them. A lead-in only fills the stages' history.
   std::shared_ptr<FrameTask> prepare(media::Frame frame, Ratio pixel_aspect);
 

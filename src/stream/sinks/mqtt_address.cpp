@@ -17,17 +17,19 @@ std::string MqttAddress::topic_for(std::string_view name) const {
 }
 
 bool is_mqtt_address(std::string_view text) {
-  return text.starts_with("mqtt://") || text.starts_with("mqtts://");
+  return text.starts_with("mqtt:") || text.starts_with("mqtts:");
 }
 
 MqttAddress parse_mqtt_address(std::string_view text) {
   constexpr auto kNone = std::string_view::npos;
   constexpr std::size_t kLongestTopic = 1000;
   const auto refuse = [shown = redact_address(text)](std::string_view fault) {
-    return UsageError(fmt::format("{} {}; write it as mqtt://HOST[:PORT]/TOPIC", shown, fault));
+    return UsageError(fmt::format("{} {}; write it as mqtt://HOST:1883/TOPIC", shown, fault));
   };
   MqttAddress address{.has_tls = text.starts_with("mqtts:")};
-  text.remove_prefix(text.find("//") + 2);
+  text.remove_prefix(text.find(':') + 1);
+  if (!text.starts_with("//")) throw refuse("lacks a slash");
+  text.remove_prefix(2);
   if (const std::size_t at = text.rfind('@'); at != kNone) {
     const std::size_t colon = std::min(text.find(':'), at);
     address.user = text.substr(0, colon);

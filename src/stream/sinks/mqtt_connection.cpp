@@ -62,7 +62,7 @@ void MqttConnection::poll() {
   check(mosquitto_loop(client_.get(), kWaitMs, 1));
   if (answer_ != 0 || is_accepted_) return;
   is_accepted_ = true;
-  send(status_topic_, "online", true);
+  announce();
 }
 
 void MqttConnection::publish(const std::string& topic, const std::string& message) {

@@ -27,6 +27,9 @@ class MqttConnection {
   /// Whether the broker has accepted the connection, and acknowledged all that was published.
   [[nodiscard]] bool is_ready() const { return is_accepted_ && unacknowledged_ == 0; }
 
+  /// Sets the status to "online", as is done once the broker accepts.
+  void announce() { send(status_topic_, "online", true); }
+
   void publish(const std::string& topic, const std::string& message);
 
  private:

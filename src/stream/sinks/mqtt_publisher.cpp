@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -44,12 +46,15 @@ void MqttPublisher::flush() {
 
 bool MqttPublisher::is_full() const {
   const std::scoped_lock lock(mutex_);
-  return queue_.size() == kMostQueued;
+  return queue_.size() >= kMostQueued;
 }
 
-bool MqttPublisher::is_empty() const {
-  const std::scoped_lock lock(mutex_);
-  return queue_.empty();
+void MqttPublisher::take_over(MqttPublisher& other) {
+  constexpr std::chrono::seconds kAfterWill{1};
+  other.thread_ = {};
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  std::ranges::move(std::exchange(other.queue_, {}), std::back_inserter(queue_));
+  announce_at_ = Clock::now() + kAfterWill;
 }
 
 std::string MqttPublisher::key_of(const std::string& address, const media::TlsOptions& tls) {
@@ -86,6 +91,10 @@ void MqttPublisher::send_all(const std::stop_token& stop) {
       queue_.pop_front();
       ++removed_;
       progress_.notify_all();
+    }
+    if (announce_at_ && Clock::now() >= *announce_at_) {
+      announce_at_.reset();
+      connection.announce();
     }
     has_overflowed_ &= !queue_.empty();
     if (queue_.empty()) continue;

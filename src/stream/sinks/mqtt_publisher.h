@@ -1,11 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -31,7 +33,14 @@ class MqttPublisher {
   void flush();
 
   [[nodiscard]] bool is_full() const;
-  [[nodiscard]] bool is_empty() const;
+
+  /// Whether `other` sends to the same topics, perhaps by another login or broker.
+  [[nodiscard]] bool has_topic_of(const MqttPublisher& other) const {
+    return address_.topic == other.address_.topic;
+  }
+
+  /// Closes `other` and queues what it had left. The status that its will has set is put right.
+  void take_over(MqttPublisher& other);
 
   /// The same for those that can share a connection.
   static std::string key_of(const std::string& address, const media::TlsOptions& tls);
@@ -55,6 +64,7 @@ class MqttPublisher {
   std::deque<Message> queue_;
   std::int64_t removed_ = 0;  ///< From the queue, whether sent or lost.
   bool has_overflowed_ = false;
+  std::optional<std::chrono::steady_clock::time_point> announce_at_;
   std::string outage_;  ///< Its cause; empty while there is none.
 
   std::jthread thread_;

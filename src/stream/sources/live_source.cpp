@@ -190,7 +190,7 @@ bool LiveSource::reconnect(std::exception_ptr failure) {
   media::ReaderOptions options = reader_options(input_, attempt_);
   options.connection.udp_first = decoder_->video().over_udp;
   decoder_->close();
-  decoder_->feed().forget_history();
+  decoder_->feed().forget_recent_frames();
   options.format = info_.video.format;
   while (backoff_.pause(decoder_->stop()) && !over()) {
     resume_at(options, time_now());

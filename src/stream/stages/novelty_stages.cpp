@@ -17,6 +17,7 @@ constexpr Slot<std::vector<models::Blob>> kBlobs{"blobs"};
 struct BlobState {
   models::BlobTracker tracker;
   std::int64_t earlier_ids;
+  models::ObservedTime clock{};
 };
 
 /// No gain follows the map, so a quiet scene stays cold. A fixed one makes up for the smoothing.
@@ -107,7 +108,8 @@ StageDescriptor blob_tracking_stage(double min_area, RegionSlot regions,
                                     std::shared_ptr<const std::int64_t> earlier_ids) {
   const auto track = [regions](FrameContext& frame, BlobState& state) {
     frame.set(heat_slot(Pathway::fused), absolute_heat(frame.get(summary_slot(Pathway::fused))));
-    auto found = state.tracker.update(frame.get(kBlobs), frame.time(), frame.get(kCut));
+    const double time = state.clock.at(frame.time());
+    auto found = state.tracker.update(frame.get(kBlobs), time, frame.get(kCut));
     for (models::Region& region : found) region.id += state.earlier_ids;
     frame.set(regions, std::move(found));
   };

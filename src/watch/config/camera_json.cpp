@@ -47,6 +47,9 @@ std::string shapes_member_text(const Json& shapes) {
 /// tls:// is left out since its query can name files, and spaces since RTMP takes options after
 /// one.
 std::string network_address(const std::string& input) {
+  if (input.find("***") != std::string::npos) {
+    throw UsageError("a secret in it is masked; send all of it, or use PATCH without it");
+  }
   const bool is_network = media::locate_input(input).kind == media::LocatorKind::url &&
                           media::is_among(input.substr(0, input.find("://")),
                                           "rtsp rtsps rtmp rtmps http https srt udp rtp tcp");

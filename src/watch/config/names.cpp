@@ -19,8 +19,10 @@ void check_camera_name(std::string_view name) {
 
 std::string path_part(std::string_view name) {
   const std::string part = stream::percent_encoded(name, R"(/\:*?"<>|)");
-  const bool starts_oddly = part.starts_with('.') || part.starts_with('-');
-  return starts_oddly ? stream::percent_encoded(part.substr(0, 1), ".-") + part.substr(1) : part;
+  // The last would be the store's database.
+  const bool is_reserved =
+      part.starts_with('.') || part.starts_with('-') || part.starts_with("events.db");
+  return is_reserved ? stream::percent_encoded(part.substr(0, 1), ".-e") + part.substr(1) : part;
 }
 
 std::string parse_record_pattern(std::string_view pattern) {
@@ -47,6 +49,11 @@ std::filesystem::path file_name(std::string_view pattern, std::string_view camer
       pattern,
       std::array{Field{"{name}", path_part(camera)}, Field{"{stream}", std::to_string(stream)},
                  Field{"{date}", utc.substr(0, utc.find('T'))}, Field{"{utc}", utc}});
+}
+
+bool is_pipe(const std::string& name) {
+  std::error_code missing;
+  return name == "-" || std::filesystem::is_fifo(name, missing);
 }
 
 std::filesystem::path store_file_name(std::string_view camera, UtcClock::time_point time,

@@ -27,6 +27,9 @@ std::string parse_record_pattern(std::string_view pattern);
 std::filesystem::path file_name(std::string_view pattern, std::string_view camera, int stream,
                                 UtcClock::time_point time);
 
+/// Whether it is "-" or a FIFO.
+bool is_pipe(const std::string& name);
+
 /// Of a snapshot or a clip, below the store.
 std::filesystem::path store_file_name(std::string_view camera, UtcClock::time_point time,
                                       std::string_view ending);

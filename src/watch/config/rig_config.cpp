@@ -36,17 +36,6 @@ std::string name_for(const stream::Input& input, const std::vector<CameraSection
   return unique;
 }
 
-void check_input(const std::string& input) {
-  if (input.empty()) throw UsageError("it has no input; add input = \"rtsp://...\"");
-  const media::Locator locator = media::locate_input(input);
-  std::error_code ignored;
-  if (locator.kind != media::LocatorKind::file) return;
-  if (fs::is_directory(input, ignored)) throw UsageError("its input is a folder; name one file");
-  if (fs::exists(input, ignored) || input.starts_with("/dev/"))
-    return;  // It may be plugged in later.
-  throw UsageError(fmt::format("there is no input {}; check the name", locator.display()));
-}
-
 /// Who writes each file, so that none is written in two ways.
 class Claims {
  public:
@@ -76,6 +65,15 @@ class Claims {
 
 }  // namespace
 
+void check_input_exists(const std::string& input) {
+  const media::Locator locator = media::locate_input(input);
+  std::error_code ignored;
+  if (locator.kind != media::LocatorKind::file) return;
+  if (fs::is_directory(input, ignored)) throw UsageError("its input is a folder; name one file");
+  if (fs::exists(input, ignored) || input.starts_with("/dev/")) return;  // It may come later.
+  throw UsageError(fmt::format("there is no input {}; check the name", locator.display()));
+}
+
 std::string place_of(const CameraSection& camera) {
   return fmt::format("{}{}camera '{}'", camera.where, camera.where.empty() ? "" : ": ",
                      printable(camera.name));
@@ -90,7 +88,7 @@ std::string output_for(const std::string& target, const std::string& camera, int
 
 options::Settings RigConfig::settings_of(const CameraSection& camera) const {
   check_camera_name(camera.name);
-  check_input(camera.input);
+  if (camera.input.empty()) throw UsageError(R"(it has no input; add input = "rtsp://...")");
   options::Settings settings = defaults;
   for (const auto& [option, value] : camera.values) {
     naming_errors(option->name, [&] { option->set(settings, value); });
@@ -108,6 +106,12 @@ options::Settings RigConfig::settings_of(const CameraSection& camera) const {
 void RigConfig::check_together() const {
   if (cameras.size() > limits::kLiveInputs) {
     throw UsageError(fmt::format("a rig has at most {} cameras", limits::kLiveInputs));
+  }
+  if (cameras.empty() && defaults.api_token.empty()) {
+    throw UsageError("there is no camera; name an address, or a config file with [cameras.NAME]");
+  }
+  if (std::ranges::count(cameras, "-", &CameraSection::input) > 1) {
+    throw UsageError("only one camera can read standard input");
   }
   Claims claims;
   for (int number = 0; const CameraSection& camera : cameras) {

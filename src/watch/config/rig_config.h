@@ -23,13 +23,16 @@ struct RigConfig {
   /// Those of one camera, with its input. Throws UsageError if they contradict one another.
   [[nodiscard]] options::Settings settings_of(const CameraSection& camera) const;
 
-  /// Throws UsageError, which starts with the place of the camera at fault, if there are too many
-  /// cameras, or two would write one file.
+  /// Throws UsageError, which starts with the place of the camera at fault, if there are no or too
+  /// many cameras, or two would write one file.
   void check_together() const;
 };
 
 /// A camera's own values win over flags, and flags over the file's top level. Throws UsageError.
 RigConfig read_rig_config(const RigSource& source);
+
+/// Throws UsageError if it names a folder, or a file that is not there.
+void check_input_exists(const std::string& input);
 
 /// "FILE:LINE: camera 'NAME'", for messages.
 std::string place_of(const CameraSection& camera);

@@ -18,9 +18,14 @@ using options::Option;
 using options::Settings;
 
 std::string parse_broker(std::string_view text) {
-  if (!stream::is_mqtt_address(text)) throw UsageError("write it as mqtt://HOST[:PORT]/TOPIC");
+  if (!stream::is_mqtt_address(text)) throw UsageError("write it as mqtt://HOST:1883/TOPIC");
   stream::parse_mqtt_address(text);
   return std::string(text);
+}
+
+std::string parse_store(std::string_view text) {
+  if (!text.empty() && !stream::is_template(text)) return std::string(text);
+  throw UsageError("name one folder; each camera gets its own below it");
 }
 
 std::string parse_token(std::string_view text) {
@@ -50,7 +55,8 @@ std::vector<Option> own_options() {
         "Delete the oldest files while the footage, or the store, is larger")),
 
       bind_option(kStore, &Settings::store, Parameter::output("store", "FOLDER",
-        "Keep events there: in SQLite, each with a snapshot and a clip")),
+        "Keep events there: in SQLite, each with a snapshot and a clip"),
+        parse_store, std::identity()),
       bind_option(kStore, &Settings::clip_before, Parameter::time("clip-before", {0, 60}, "5",
         "A clip begins at least this long before its event")),
       bind_option(kStore, &Settings::clip_after, Parameter::time("clip-after", {0, 60}, "2",
@@ -101,10 +107,22 @@ Option adapted(Option option) {
   return option;
 }
 
+/// No shell reads a config file, and a folder named ~ is dangerous to delete.
+Option without_tilde(Option option) {
+  option.set = [plain = option.set](Settings& settings, std::string_view text) {
+    if (text.starts_with("~/")) throw UsageError("~ is not expanded here; write the path in full");
+    plain(settings, text);
+  };
+  return option;
+}
+
 std::vector<const Option*> options_where(bool named, std::string_view names) {
   static const std::vector<Option> all = [] {
     std::vector<Option> made = own_options();
     for (const Option& option : options::table()) made.push_back(adapted(option));
+    for (Option& option : made) {
+      if (option.kind == Parameter::Kind::output) option = without_tilde(option);
+    }
     return made;
   }();
   std::vector<const Option*> found;

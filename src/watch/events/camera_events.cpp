@@ -13,10 +13,11 @@ namespace {
 using EventKind = models::Event::Kind;
 
 models::EventSettings rules_for(const std::string& camera, const options::Settings& settings,
-                                Store* store) {
+                                Store* store, std::int64_t last_id) {
   models::EventSettings rules = settings.event_settings();
   if (store != nullptr)
     store->outage.attempt([&] { rules.last_id = store->events.last_id(camera); });
+  rules.last_id = std::max(rules.last_id, last_id);
   return rules;
 }
 
@@ -36,12 +37,12 @@ double visible_area(std::span<const models::Region> regions, Size picture) {
 }  // namespace
 
 CameraEvents::CameraEvents(const std::string& camera, int stream, const options::Settings& settings,
-                           const EventOutputs& outputs, Recorder& recorder)
+                           const EventOutputs& outputs, Recorder& recorder, std::int64_t last_id)
     : camera_(camera),
       zones_(settings.zones),
       store_(outputs.store),
       recorder_(recorder),
-      detector_(rules_for(camera, settings, outputs.store)),
+      detector_(rules_for(camera, settings, outputs.store, last_id)),
       writer_(camera, stream, outputs) {}
 
 stream::SinkDescriptor CameraEvents::sink(const stream::LogicalDevice& host) {

@@ -15,15 +15,19 @@ namespace pulvinar::watch {
 /// streams, one at a time, so that ids and counts go on.
 class CameraEvents {
  public:
-  /// Ids go on from the store's. `recorder` must outlive this.
+  /// Ids go on from `last_id`, or from the store's if that is greater. `recorder` must outlive
+  /// this.
   CameraEvents(const std::string& camera, int stream, const options::Settings& settings,
-               const EventOutputs& outputs, Recorder& recorder);
+               const EventOutputs& outputs, Recorder& recorder, std::int64_t last_id);
 
   /// `host` holds the snapshots of frames that are on a GPU.
   stream::SinkDescriptor sink(const stream::LogicalDevice& host);
 
   /// Ends the events that are going on, as their stream has.
   void finish();
+
+  /// Not while its stream runs.
+  [[nodiscard]] std::int64_t last_id() const { return detector_.last_id(); }
 
  private:
   struct OpenEvent {

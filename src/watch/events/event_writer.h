@@ -13,11 +13,13 @@
 
 namespace pulvinar::watch {
 
+using Publishers = std::vector<std::shared_ptr<stream::MqttPublisher>>;
+
 /// Where one camera's events go. Each may be left out.
 struct EventOutputs {
   Store* store = nullptr;
   std::shared_ptr<LineLog> log{};
-  std::vector<std::shared_ptr<stream::MqttPublisher>> publishers{};
+  Publishers publishers{};
 };
 
 /// An event, with the paths of its snapshot and its clip. Those are empty for none.

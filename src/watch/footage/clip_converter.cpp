@@ -20,6 +20,7 @@ void transcode(const std::filesystem::path& original, const std::filesystem::pat
   media::EncoderOptions encoding;
   encoding.codec = "h264";
   encoding.threads = 1;
+  encoding.overwrite = true;
   media::Writer writer(target.string(), reader.tracks(), reader.info().format, encoding);
   while (const std::optional<media::Frame> frame = reader.read()) {
     writer.write(frame->buffer, *frame);
@@ -29,8 +30,8 @@ void transcode(const std::filesystem::path& original, const std::filesystem::pat
   writer.commit();
 }
 
-void warn_unconverted(const FootageFile& original, std::string_view cause) {
-  log::warning("{} is not converted for browsers: {}", original.entry.path().string(), cause);
+void warn_unconverted(const std::filesystem::path& clip, std::string_view cause) {
+  log::warning("{} is not converted for browsers: {}", unconverted_name(clip).string(), cause);
 }
 
 }  // namespace
@@ -40,22 +41,22 @@ ClipConverter::~ClipConverter() {
   stop_.request_stop();
 }
 
-void ClipConverter::convert(std::shared_ptr<const FootageFile> original,
-                            std::filesystem::path target, Archive& archive, std::string camera) {
+void ClipConverter::convert(std::filesystem::path clip, Archive& archive, std::string camera) {
   constexpr std::size_t kMostWaiting = 32;
   if (worker_.backlog() >= kMostWaiting) {
-    return warn_unconverted(*original, "too many clips wait; set the camera to H.264");
+    return warn_unconverted(clip, "too many clips wait; set the camera to H.264");
   }
-  worker_.post([original = std::move(original), target = std::move(target), &archive,
-                camera = std::move(camera), stop = stop_.get_token()] {
-    try {
-      const Archive::Entry entry(archive, target, camera);
-      transcode(original->entry.path(), target, stop);
-      std::filesystem::remove(original->entry.path());
-    } catch (const Error& error) {
-      warn_unconverted(*original, error.what());
-    }
-  });
+  worker_.post(
+      [clip = std::move(clip), &archive, camera = std::move(camera), stop = stop_.get_token()] {
+        try {
+          const Archive::Entry original(archive, unconverted_name(clip), camera);
+          const Archive::Entry converted(archive, clip, camera);
+          transcode(original.path(), clip, stop);
+          std::filesystem::remove(original.path());
+        } catch (const Error& error) {
+          warn_unconverted(clip, error.what());
+        }
+      });
 }
 
 }  // namespace pulvinar::watch

@@ -1,14 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <stop_token>
 #include <string>
 
-#include "watch/footage/footage_file.h"
+#include "watch/storage/archive.h"
 #include "watch/storage/worker.h"
 
 namespace pulvinar::watch {
+
+/// Where a clip that browsers cannot play is written first.
+inline std::filesystem::path unconverted_name(std::filesystem::path clip) {
+  return clip.replace_extension(".mkv");
+}
 
 /// Makes H.264 of the clips that browsers cannot play, one at a time and on one core. A clip that
 /// it cannot convert stays as it is, with a warning. Thread safe.
@@ -21,9 +25,8 @@ class ClipConverter {
   /// Waits some seconds for the clips that are left.
   ~ClipConverter();
 
-  /// `original` is finished, and is deleted once `target` is. `archive` must outlive this.
-  void convert(std::shared_ptr<const FootageFile> original, std::filesystem::path target,
-               Archive& archive, std::string camera);
+  /// Makes `clip` of its unconverted file, and deletes that. `archive` must outlive this.
+  void convert(std::filesystem::path clip, Archive& archive, std::string camera);
 
  private:
   std::stop_source stop_;

@@ -85,9 +85,9 @@ void ClipCutter::append(Clip& clip, const media::CodedPacket& packet) try {
   if (clip.file && !clip.file->packets.takes(packet)) close(clip);
   if (clip.is_closed) return;
   if (!clip.file && packet.kind == media::CodedPacket::Kind::key_frame) {
-    std::filesystem::path path = clip.path;
-    if (!media::plays_in_browsers(*packet.tracks)) path.replace_extension(".mkv");
-    clip.file = std::make_shared<FootageFile>(setup_.archive, path, setup_.camera, packet);
+    const auto path =
+        media::plays_in_browsers(*packet.tracks) ? clip.path : unconverted_name(clip.path);
+    clip.file = std::make_unique<FootageFile>(setup_.archive, path, setup_.camera, packet);
   }
   if (clip.file) clip.file->packets.write(packet);
 } catch (const Error& error) {
@@ -97,10 +97,10 @@ void ClipCutter::append(Clip& clip, const media::CodedPacket& packet) try {
 
 void ClipCutter::close(Clip& clip) {
   clip.is_closed = true;
-  std::shared_ptr<FootageFile> file = std::move(clip.file);
-  if (!file || !outage_.attempt([&] { file->packets.finish(); })) return;
-  if (file->entry.path() == clip.path) return;
-  setup_.converter.convert(std::move(file), clip.path, setup_.archive, setup_.camera);
+  if (!clip.file) return;
+  outage_.attempt([&] { clip.file->packets.finish(); });
+  const bool is_playable = std::exchange(clip.file, nullptr)->entry.path() == clip.path;
+  if (!is_playable) setup_.converter.convert(clip.path, setup_.archive, setup_.camera);
 }
 
 }  // namespace pulvinar::watch

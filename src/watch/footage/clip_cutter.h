@@ -9,6 +9,7 @@
 
 #include "watch/config/names.h"
 #include "watch/footage/clip_converter.h"
+#include "watch/footage/footage_file.h"
 #include "watch/storage/outage.h"
 
 namespace pulvinar::watch {
@@ -52,7 +53,7 @@ class ClipCutter {
     UtcClock::time_point earliest_end;
     UtcClock::time_point latest_end;
     int holds = 0;
-    std::shared_ptr<FootageFile> file{};  ///< Null until its first key frame.
+    std::unique_ptr<FootageFile> file{};  ///< Null until its first key frame.
     bool is_closed = false;
   };
 

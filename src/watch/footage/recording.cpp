@@ -54,14 +54,19 @@ void Recording::start_file(const media::CodedPacket& key_frame) {
     path = name_at(key_frame.utc + std::chrono::milliseconds(1));
   }
   current_ = std::make_unique<FootageFile>(*setup_.archive, path, setup_.camera, key_frame);
+  unshared_key_frame_ = key_frame;
 }
 
 void Recording::append(const media::CodedPacket& packet) {
   constexpr double kOverdueSeconds = 60;
   const double age = packet.time - current_->packets.start();
-  if (packet.kind == PacketKind::sound && age < 0 && previous_ &&
-      previous_->packets.takes(packet)) {
-    return previous_->packets.write(packet);
+  if (age < 0 && previous_ && previous_->packets.takes(packet)) {
+    if (packet.kind == PacketKind::sound) return previous_->packets.write(packet);
+    // In an open group of pictures, those shown before the key frame need it and the file before.
+    if (const auto key_frame = std::exchange(unshared_key_frame_, std::nullopt)) {
+      previous_->packets.write(*key_frame);
+    }
+    previous_->packets.write(packet);
   }
   current_->packets.write(packet);
   if (age > 1) outage_.note_success();  // By then the muxer has written to the disk.

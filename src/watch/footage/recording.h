@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "watch/config/names.h"
@@ -37,7 +38,8 @@ class Recording {
   RecordingSetup setup_;
   Outage& outage_;
   std::unique_ptr<FootageFile> current_;
-  std::unique_ptr<FootageFile> previous_;  ///< Open a little longer, for sound that comes late.
+  std::unique_ptr<FootageFile> previous_;  ///< Open a little longer, for what comes late.
+  std::optional<media::CodedPacket> unshared_key_frame_;  ///< The first of `current_`.
   std::chrono::steady_clock::time_point retry_at_;
   bool has_warned_of_key_frames_ = false;
 };

@@ -30,6 +30,7 @@ constexpr Database::Format kIndexFormat{
         "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 64",
     .schema = R"(
       CREATE TABLE files (name TEXT PRIMARY KEY, camera TEXT NOT NULL, bytes INTEGER, modified INTEGER);
+      CREATE TABLE cameras (name TEXT PRIMARY KEY, keep_days REAL);
       CREATE INDEX files_by_age ON files (modified);
       CREATE INDEX files_by_camera ON files (camera, modified);)"};
 
@@ -57,7 +58,7 @@ Archive::Entry::Entry(Archive& archive, fs::path path, const std::string& camera
   const std::int64_t replaced = index.integer("SELECT bytes FROM files WHERE name = ?", {name});
   index.run("REPLACE INTO files (name, camera) VALUES (?, ?)", {name, camera});
   archive.bytes_ -= replaced;
-  archive.cameras_.insert(camera);
+  index.run("INSERT OR IGNORE INTO cameras (name) VALUES (?)", {camera});
   archive.writing_.insert(name);
 }
 
@@ -88,12 +89,15 @@ Archive::~Archive() {
 }
 
 Database& Archive::index() {
+  const fs::path path = folder_ / ".pulvinar-files.db";
+  if (std::error_code problem; index_ && !fs::exists(path, problem) && !problem) {
+    index_.reset();  // Somebody has deleted it, perhaps with the folder.
+    close(std::exchange(lock_, -1));
+  }
   if (index_) return *index_;
   lock_folder();
-  Database index(folder_ / ".pulvinar-files.db", kIndexFormat);
+  Database index(path, kIndexFormat);
   bytes_ = index.integer("SELECT sum(bytes) FROM files");
-  index.run("SELECT DISTINCT camera FROM files", {},
-            [&](const Database::Row& row) { cameras_.insert(row.text(0)); });
   return index_.emplace(std::move(index));
 }
 
@@ -159,7 +163,6 @@ void Archive::remove(const File& file) {
 }
 
 void Archive::prune(const Retention& retention) {
-  using Days = std::chrono::duration<double, std::chrono::days::period>;
   constexpr int kMostAtOnce = 500;  // New files wait meanwhile.
   const std::scoped_lock lock(mutex_);
   int removed = 0;
@@ -167,12 +170,8 @@ void Archive::prune(const Retention& retention) {
     if (file) remove(*file);
     return file && ++removed < kMostAtOnce;
   };
-  index();
-  for (const std::string& camera : cameras_) {
-    const std::optional<double> days = retention.days(camera);
-    if (!days) continue;
-    const std::chrono::duration<double> limit =
-        std::chrono::system_clock::now().time_since_epoch() - Days(*days);
+  for (const auto& [camera, oldest] : age_limits(index(), retention)) {
+    const std::chrono::duration<double> limit = oldest.time_since_epoch();
     while (remove_any(first_of(
         "SELECT name, bytes, modified FROM files WHERE camera = ? AND modified < ? - 1 LIMIT 1",
         {camera, limit.count()}))) {

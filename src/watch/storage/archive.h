@@ -2,20 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 
-#include "watch/storage/database.h"
+#include "watch/storage/retention.h"
 
 namespace pulvinar::watch {
-
-struct Retention {
-  std::function<std::optional<double>(const std::string& camera)> days;
-  std::optional<double> gigabytes;
-};
 
 /// A folder, with an index of the files that have been written below it. It deletes no other file,
 /// and none that has changed since. One process at a time may have it. Thread safe.
@@ -68,7 +62,6 @@ class Archive {
   int lock_ = -1;
   std::optional<Database> index_;  ///< Empty until the disk has had room for it.
   std::int64_t bytes_ = 0;         ///< Of the sealed files.
-  std::set<std::string> cameras_;
   std::set<std::string> writing_;
 };
 

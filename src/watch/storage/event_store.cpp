@@ -20,7 +20,7 @@ constexpr Database::Format kStoreFormat{
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
         "PRAGMA wal_autocheckpoint = 64",
     .schema = R"(
-      CREATE TABLE cameras (name TEXT PRIMARY KEY, last_id INTEGER NOT NULL);
+      CREATE TABLE cameras (name TEXT PRIMARY KEY, last_id INTEGER NOT NULL, keep_days REAL);
       CREATE TABLE events (
         number INTEGER PRIMARY KEY AUTOINCREMENT, camera TEXT NOT NULL, id INTEGER NOT NULL,
         utc TEXT NOT NULL, state TEXT NOT NULL, duration REAL, zone TEXT, line TEXT, direction TEXT,
@@ -54,8 +54,12 @@ EventStore::EventStore(fs::path folder, Database::Access access)
 }
 
 Database& EventStore::database() {
-  if (database_) return *database_;
-  Database opened(folder_ / "events.db", kStoreFormat, access_);
+  const fs::path path = folder_ / "events.db";
+  std::error_code problem;
+  if (database_ && (fs::exists(path, problem) || problem)) return *database_;
+  database_.reset();
+  if (access_ == Database::Access::write) fs::create_directories(folder_, problem);
+  Database opened(path, kStoreFormat, access_);
   if (access_ == Database::Access::write) {
     opened.run("UPDATE events SET state = 'interrupted' WHERE state = 'open'");
   }
@@ -83,7 +87,9 @@ void EventStore::add(const std::string& camera, const models::Event& event, cons
   const bool crosses = event.kind == Kind::cross;
   const std::string none;
   const std::string direction = event.to_right ? "right" : "left";
-  database().run("REPLACE INTO cameras VALUES (?, ?)", {camera, event.id});
+  database().run(
+      "INSERT INTO cameras (name, last_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET last_id = ?2",
+      {camera, event.id});
   database().run(
       "INSERT INTO events (camera, id, utc, state, zone, line, direction, left_count, right_count, "
       "labels, clip) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -163,16 +169,8 @@ std::vector<StoredEvent> EventStore::find(const Query& query) {
 }
 
 void EventStore::prune(const Retention& retention) {
-  using Days = std::chrono::duration<double, std::chrono::days::period>;
   const std::scoped_lock lock(mutex_);
-  std::vector<std::string> cameras;
-  database().run("SELECT name FROM cameras", {},
-                 [&](const Database::Row& row) { cameras.push_back(row.text(0)); });
-  for (const std::string& camera : cameras) {
-    const std::optional<double> days = retention.days(camera);
-    if (!days) continue;
-    const auto limit = std::chrono::system_clock::now() -
-                       std::chrono::duration_cast<std::chrono::milliseconds>(Days(*days));
+  for (const auto& [camera, limit] : age_limits(database(), retention)) {
     database().run(
         "DELETE FROM events WHERE number IN "
         "(SELECT number FROM events WHERE camera = ? AND utc < ? AND state != 'open' LIMIT 500)",

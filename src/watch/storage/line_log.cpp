@@ -17,11 +17,8 @@ namespace pulvinar::watch {
 
 namespace fs = std::filesystem;
 
-LineLog::LineLog(std::string target, std::stop_token stop,
-                 std::function<void(const std::string&)> on_reader_gone)
+LineLog::LineLog(std::string target)
     : target_(std::move(target)),
-      stop_(std::move(stop)),
-      on_reader_gone_(std::move(on_reader_gone)),
       outage_("writing to " + (target_ == "-" ? "standard output" : target_)) {
   std::error_code missing;
   is_stream_ = target_ == "-" || fs::is_other(target_, missing);
@@ -32,10 +29,23 @@ LineLog::LineLog(std::string target, std::stop_token stop,
   }
 }
 
-void LineLog::write(const std::string& line) {
-  const std::scoped_lock lock(mutex_);
-  if (has_reader_)
+void LineLog::write(std::string line) {
+  constexpr std::size_t kMostWaiting = 20'000;
+  if (worker_.backlog() >= kMostWaiting) return outage_.note_failure("it is not taking its lines");
+  worker_.post([this, line = std::move(line)] {
+    if (reader_gone()) return;
     outage_.attempt([&] { is_stream_ ? write_to_stream(line) : append_to_file(line); });
+  });
+}
+
+void LineLog::finish() {
+  stop_.request_stop();
+  worker_.wait(std::chrono::minutes(1));
+}
+
+std::optional<std::string> LineLog::reader_gone() const {
+  const std::scoped_lock lock(mutex_);
+  return reader_gone_;
 }
 
 // It is opened for each line, so a log rotator may move or empty it at any time.
@@ -64,7 +74,8 @@ void LineLog::append_to_file(const std::string& line) const {
 }
 
 void LineLog::write_to_stream(const std::string& line) try {
-  if (!stream_) stream_.emplace(target_, stream::SinkOptions{.live = true, .stop = stop_});
+  if (!stream_)
+    stream_.emplace(target_, stream::SinkOptions{.live = true, .stop = stop_.get_token()});
   stream_->follow_rotation();
   stream_->append(line);
 } catch (const Error& error) {
@@ -72,8 +83,8 @@ void LineLog::write_to_stream(const std::string& line) try {
   struct stat status {};
   std::ignore = target_ == "-" ? fstat(STDOUT_FILENO, &status) : stat(target_.c_str(), &status);
   if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode)) throw;
-  has_reader_ = false;
-  on_reader_gone_(error.what());
+  const std::scoped_lock lock(mutex_);
+  reader_gone_ = error.what();
 }
 
 }  // namespace pulvinar::watch
