@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -70,6 +71,10 @@ struct ReaderOptions {
   std::optional<PictureFormat> format;
   std::optional<double> first_time;
   std::optional<std::chrono::steady_clock::time_point> first_time_at;
+
+  /// Shared by one input's connections. It is set once the timestamps of sound and picture have
+  /// moved apart, after which a connection aligns them by their arrival.
+  std::shared_ptr<std::atomic<bool>> tracks_diverged;
 };
 
 struct VideoInfo {

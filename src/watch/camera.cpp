@@ -73,7 +73,7 @@ bool Camera::runs_as(const options::Settings& settings, const options::Settings&
 
 /// No start of the camera replaces what an earlier one wrote.
 std::string Camera::new_output(const std::string& target) const {
-  const std::string output = output_for(target, name_, number_);
+  std::string output = output_for(target, name_, number_);
   const media::LocatorKind kind = media::locate_output(output).kind;
   if (output.empty() || kind == media::LocatorKind::url) return output;
   std::error_code shows_later;
@@ -151,7 +151,7 @@ void Camera::note_end(const stream::StreamResult& result) {
                            is_pipe(output_for(own.maps, name_, number_));
   const bool can_restart = !is_pipe(input) && !writes_pipe;
   if (result.outcome != stream::Outcome::failed) {
-    has_ended_ = !(own.loop && can_restart && result.frames > 0);
+    has_ended_ = !own.loop || !can_restart || result.frames == 0;
     if (has_ended_) log::info("{}: ended", name_);
     return;
   }

@@ -446,6 +446,15 @@ TEST(LiveTimeline, SoundThatStartsLateAtZeroIsPlacedByItsArrival) {
   EXPECT_LT(played.skew(), kExact);
 }
 
+TEST(LiveTimeline, TracksThatHadDivergedAreAlignedByArrivalOnTheNextConnection) {
+  for (const double apart : {-4.0, -0.5, 0.5, 4.0}) {
+    SimulatedCamera camera{.sound_stamp = stepping(0, apart), .source = kFlv};
+    EXPECT_NEAR(Playback(camera).skew(), std::abs(apart), kInStep);
+    camera.source.had_diverged = true;
+    EXPECT_LT(Playback(camera).skew(), kInStep);
+  }
+}
+
 TEST(LiveTimeline, PicturesWithoutAClockTakeTheirArrivals) {
   EXPECT_LT(Playback({.interval = 0.2, .has_clock = false, .has_sound = false}).error(), kExact);
   EXPECT_TRUE(

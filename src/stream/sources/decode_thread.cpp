@@ -64,6 +64,7 @@ Workload DecodeThread::workload_of(const media::VideoInfo& video) const {
 void DecodeThread::open(media::ReaderOptions options) {
   close();
   options.stop = stop();
+  options.tracks_diverged = tracks_diverged_;
   options.choose_device = [this](const media::VideoInfo& expected) {
     if (!route_.admission.memory) route_.admission = admit_(workload_of(expected), stop());
     return placement().home->is_gpu() ? placement().home->device.get() : nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -79,6 +80,7 @@ class DecodeThread {
   std::stop_source stop_;
   std::stop_callback<std::function<void()>> follow_stream_{attempt_.stop,
                                                            [this] { stop_.request_stop(); }};
+  std::shared_ptr<std::atomic<bool>> tracks_diverged_ = std::make_shared<std::atomic<bool>>();
   std::optional<media::Reader> reader_;
   std::optional<StageClock> clock_;
   std::int64_t earlier_errors_ = 0;

@@ -149,9 +149,16 @@ double LiveTimeline::first_position(const SoundTrack& track, const Packet& packe
   const double own_delay =
       track.previewed_delay.value_or(packet.arrival - *packet.timestamp) - offset();
   const double late = own_delay - picture_delay;
+  const double interleave = source_.had_diverged ? 0 : kLongestInterleave;
   const double credible =
-      source_.shared_clock ? std::max(kLongestInterleave, source_.tolerance) : kSoundJitter;
+      source_.shared_clock ? std::max(interleave, source_.tolerance) : kSoundJitter;
   return std::isfinite(late) && std::abs(late) > credible ? stated + late : stated;
+}
+
+bool LiveTimeline::has_diverged() const {
+  return source_.shared_clock && std::ranges::any_of(sounds_, [&](const auto& entry) {
+           return std::abs(entry.second.usual_difference) > source_.tolerance;
+         });
 }
 
 /// With a shared clock, timestamps show a small loss of sound better than arrivals do.

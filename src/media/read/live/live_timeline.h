@@ -26,6 +26,7 @@ class LiveTimeline {
     /// Whether the tracks' timestamps count from the same moment. In RTP each has its own start.
     bool shared_clock = false;
     bool comes_in_bursts = false;  ///< As HLS does. Its arrivals then say nothing of a small jump.
+    bool had_diverged = false;     ///< As `has_diverged` said of an earlier connection.
   };
 
   struct Packet {
@@ -36,6 +37,9 @@ class LiveTimeline {
   };
 
   explicit LiveTimeline(const Source& source) : source_(source) {}
+
+  /// Whether the timestamps of sound and picture have moved apart, although they share a clock.
+  [[nodiscard]] bool has_diverged() const;
 
   /// Shows it a packet that `place` will get later. That helps to align the tracks at the start.
   void preview(const Packet& packet);

@@ -34,13 +34,14 @@ Receiver::Receiver(Container& container, AVStream& video, TracksByStream wanted,
       longest_wait_(options.paced || container.is_segmented() ? kLongestPacedWait : kLongestWait),
       open_timeout_(std::max(options.open_timeout, options.key_frame_timeout)),
       read_timeout_(options.read_timeout),
+      tracks_diverged_(options.tracks_diverged),
       copy_(allocated(avformat_alloc_context()), avformat_free_context),
       queue_(longest_wait_) {
   constexpr int kFramesMissed = 3;
   if (container.is_segmented()) read_timeout_ += kLongestSegment;
   container.set_read_timeout(std::max(open_timeout_, read_timeout_));
   std::vector<ArrivedPacket> first = read_first();
-  retimer_.emplace(container, video, first);
+  retimer_.emplace(container, video, first, tracks_diverged_ && *tracks_diverged_);
   const std::chrono::milliseconds missed(
       av_rescale_q(kFramesMissed, av_inv_q(frame_rate()), {1, 1000}));
   read_timeout_ = std::max<Clock::duration>(read_timeout_, missed);
@@ -144,6 +145,7 @@ void Receiver::receive() {
     container_.start_read_timeout();
     while (std::optional<ArrivedPacket> arrived = read()) {
       if (retimer_->retime(*arrived)) enqueue(std::move(*arrived));
+      if (tracks_diverged_ && retimer_->has_diverged()) *tracks_diverged_ = true;
     }
   } catch (...) {
     failure = std::current_exception();

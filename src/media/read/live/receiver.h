@@ -64,6 +64,7 @@ class Receiver {
   Clock::duration longest_wait_;
   Clock::duration open_timeout_;
   Clock::duration read_timeout_;
+  std::shared_ptr<std::atomic<bool>> tracks_diverged_;
   std::optional<Retimer> retimer_;
   std::unique_ptr<AVFormatContext, void (*)(AVFormatContext*)> copy_;
 

@@ -53,7 +53,8 @@ bool has_clock(const Container& container) {
          !container.is_format("mpjpeg");
 }
 
-Retimer::Retimer(const Container& container, AVStream& video, std::span<ArrivedPacket> first)
+Retimer::Retimer(const Container& container, AVStream& video, std::span<ArrivedPacket> first,
+                 bool had_diverged)
     : container_(container),
       video_(video),
       is_rtp_(container.is_format("rtsp sdp rtp") && video.codecpar->codec_tag == 0),
@@ -61,7 +62,7 @@ Retimer::Retimer(const Container& container, AVStream& video, std::span<ArrivedP
       start_(first.empty() ? Clock::now() : first.front().arrival),
       time_base_(fine_time_base(video.time_base)),
       frame_rate_(measure_frame_rate(first)),
-      timeline_(describe_source()) {
+      timeline_(describe_source(had_diverged)) {
   if (has_clock_) {
     complete_first_timestamp(first);
   } else {
@@ -116,11 +117,12 @@ std::chrono::microseconds Retimer::frame_interval() const {
   return std::chrono::microseconds(av_rescale_q(1, av_inv_q(frame_rate_), {1, 1'000'000}));
 }
 
-LiveTimeline::Source Retimer::describe_source() const {
+LiveTimeline::Source Retimer::describe_source(bool had_diverged) const {
   constexpr int kMostReordered = 8;
   LiveTimeline::Source source;
   source.interval = av_q2d(av_inv_q(frame_rate_));
   source.shared_clock = !is_rtp_;
+  source.had_diverged = had_diverged;
   if (is_rtp_ && video_.codecpar->video_delay > 0) {
     source.reordering = kMostReordered * source.interval;
   }

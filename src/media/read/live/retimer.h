@@ -25,14 +25,17 @@ class Retimer {
   static constexpr std::chrono::milliseconds kBurst{4};
 
   /// `first` are the input's first packets, which show its frame rate. It completes their
-  /// timestamps, and each must still go through `retime`.
-  Retimer(const Container& container, AVStream& video, std::span<ArrivedPacket> first);
+  /// timestamps, and each must still go through `retime`. `had_diverged` is as in
+  /// LiveTimeline::Source.
+  Retimer(const Container& container, AVStream& video, std::span<ArrivedPacket> first,
+          bool had_diverged);
 
   [[nodiscard]] AVRational frame_rate() const { return frame_rate_; }
 
   /// Of the video packets, once they are retimed. The other tracks keep theirs.
   [[nodiscard]] AVRational time_base() const { return time_base_; }
   [[nodiscard]] int jumps() const { return timeline_.jumps(); }
+  [[nodiscard]] bool has_diverged() const { return timeline_.has_diverged(); }
 
   /// False if the packet is to be left out.
   bool retime(ArrivedPacket& arrived);
@@ -43,7 +46,7 @@ class Retimer {
   [[nodiscard]] std::int64_t timestamp_of(const AVPacket& packet) const;
   [[nodiscard]] AVRational measure_frame_rate(std::span<const ArrivedPacket> first) const;
   [[nodiscard]] std::chrono::microseconds frame_interval() const;
-  [[nodiscard]] LiveTimeline::Source describe_source() const;
+  [[nodiscard]] LiveTimeline::Source describe_source(bool had_diverged) const;
   void complete_first_timestamp(std::span<ArrivedPacket> first) const;
   void spread_first_burst(std::span<ArrivedPacket> first) const;
   void note_holding_back(ArrivedPacket& arrived);
