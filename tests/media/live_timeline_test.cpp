@@ -455,6 +455,25 @@ TEST(LiveTimeline, TracksThatHadDivergedAreAlignedByArrivalOnTheNextConnection) 
   }
 }
 
+TEST(LiveTimeline, AJumpAmongTheFirstPacketsLeavesTheTracksTogether) {
+  for (const double jump : {-600.0, 8.0, 4294967.296}) {
+    for (const bool of_sound : {false, true}) {
+      std::vector<LiveTimeline::Packet> first;
+      for (int step = 0; step < 8; ++step) {
+        const double time = step * 0.1;
+        const double shift = step >= 4 ? jump : 0;
+        first.push_back({std::nullopt, time + (of_sound ? 0 : shift), time});
+        first.push_back({0, time + (of_sound ? shift : 0), time, 0.1});
+      }
+      LiveTimeline timeline(kFlv);
+      for (const LiveTimeline::Packet& packet : first) timeline.preview(packet);
+      for (const LiveTimeline::Packet& packet : first) {
+        EXPECT_NEAR(timeline.place(packet).value_or(-1), packet.arrival, kInStep) << jump;
+      }
+    }
+  }
+}
+
 TEST(LiveTimeline, PicturesWithoutAClockTakeTheirArrivals) {
   EXPECT_LT(Playback({.interval = 0.2, .has_clock = false, .has_sound = false}).error(), kExact);
   EXPECT_TRUE(

@@ -33,6 +33,10 @@ void LiveTimeline::preview(const Packet& packet) {
   if (!packet.sound_track && !picture_.previewed_delay) picture_.offset = -*packet.timestamp;
   Track& track = packet.sound_track ? sounds_[*packet.sound_track] : picture_;
   const double delay = packet.arrival - *packet.timestamp;
+  const double longest_step =
+      source_.interval + source_.reordering + source_.tolerance + kSoundJitter + packet.duration;
+  // After a jump, a delay says nothing of the track's first timestamp.
+  if (delay < track.previewed_delay.value_or(delay) - longest_step) return;
   track.previewed_delay = std::min(delay, track.previewed_delay.value_or(delay));
 }
 
@@ -144,7 +148,8 @@ double LiveTimeline::first_position(const SoundTrack& track, const Packet& packe
   double picture_delay = picture_.previewed_delay.value_or(INFINITY) - offset();
   if (picture_.started) {
     const double measured = picture_.delay.delay_at(now_) - picture_.correction;
-    picture_delay = track.previewed_delay ? std::min(picture_delay, measured) : measured;
+    picture_delay =
+        track.previewed_delay && jumps_ == 0 ? std::min(picture_delay, measured) : measured;
   }
   const double own_delay =
       track.previewed_delay.value_or(packet.arrival - *packet.timestamp) - offset();
