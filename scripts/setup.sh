@@ -17,13 +17,13 @@ build_packages=(
   libswresample-dev libswscale-dev libpango1.0-dev fonts-dejavu-core
   libcli11-dev libcsv-dev libfftw3-dev libfmt-dev libhwy-dev libmosquitto-dev libspdlog-dev libtbb-dev
   libtomlplusplus-dev nlohmann-json3-dev libcpp-httplib-dev prometheus-cpp-dev libsvm-dev zlib1g-dev
-  libsqlite3-dev libsystemd-dev
+  libsqlite3-dev libsystemd-dev python3-venv
 )
 test_packages=(
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-plugins-base gstreamer1.0-tools
   ffmpeg libffmpeg-nvenc-dev libgmock-dev libgtest-dev librapidcheck-dev
   python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-bad gstreamer1.0-plugins-good
-  libdlpack-dev pybind11-dev python3-dev python3-venv iproute2 openssl strace
+  libdlpack-dev pybind11-dev python3-dev iproute2 openssl strace
 )
 
 say() { echo "$*" >&2; }
@@ -79,7 +79,7 @@ has_cuda_toolkit() {
 # A GPU without a toolkit gets the distribution's. Failing that, the build is for the CPU alone.
 install_cuda() {
   if has_cuda_toolkit || [[ ${PULVINAR_CMAKE_FLAGS:-} == *PULVINAR_CUDA=OFF* ]] ||
-    ! nvidia-smi -L &>/dev/null; then
+    ! has_gpu; then
     return 0
   fi
   if can_install && { ((EUID == 0)) || command -v sudo >/dev/null; }; then
@@ -136,6 +136,18 @@ build_target() (
     die "the build failed, for the reason above"
 )
 
+# fetch_onnxruntime cpu|cuda: all but users' networks works without it, so a failure is a warning.
+fetch_onnxruntime() (
+  [[ -z ${PULVINAR_NO_INSTALL:-} ]] || return 0
+  exec 9<"$root"
+  flock 9
+  as_owner "$root/scripts/fetch-onnxruntime" "$1" </dev/null >&2 ||
+    say "warning: ONNX Runtime could not be fetched, so --detect will not work"
+)
+
+has_gpu() { nvidia-smi -L &>/dev/null; }
+
+# prepare_program cpu|cuda: with cuda, users' networks can run on a GPU, if there is one.
 prepare_program() {
   # Somebody else's build, such as root's, can be used but not brought up to date.
   if [[ -x $build/bin/pulvinar && ! -w $build ]]; then
@@ -143,6 +155,7 @@ prepare_program() {
     return 0
   fi
   install_packages "${build_packages[@]}"
+  if [[ $1 == cuda ]] && has_gpu; then fetch_onnxruntime cuda; else fetch_onnxruntime cpu; fi
   build_target OFF pulvinar
 }
 
@@ -165,5 +178,6 @@ prepare_venv() (
 prepare_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   prepare_venv
+  if has_gpu; then fetch_onnxruntime cuda; else fetch_onnxruntime cpu; fi
   build_target ON all
 }

@@ -10,8 +10,8 @@
 
 namespace pulvinar {
 
-/// Every sample is one byte. The names of packed formats give the order of the bytes. Alpha is not
-/// looked at, and drawing keeps it, so `rgba` also serves for RGBx.
+/// But for `p010`, a sample is one byte. The names of packed formats give the order of the bytes.
+/// Alpha is not looked at, and drawing keeps it, so `rgba` also serves for RGBx.
 enum class PixelFormat {
   i420,  ///< Planes of Y', Cb and Cr. Chroma has half the width and height, rounded up.
   nv12,  ///< The same in two planes: Y', and Cb and Cr in turn.
@@ -24,6 +24,8 @@ enum class PixelFormat {
   argb,
   abgr,
   planar_rgb,  ///< Planes of R, G and B, as in a tensor of channels x height x width.
+  yuy2,        ///< Y', Cb, Y', Cr for every two pixels of a row.
+  p010,  ///< As `nv12`, in the high bits of 16, with the low byte first. It is analysed in 8 bits.
 };
 
 /// A view of the caller's pixels: upright, progressive, and of standard dynamic range. They are

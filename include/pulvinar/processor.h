@@ -77,6 +77,10 @@ class PULVINAR_EXPORT Processor {
   /// the option "recognize".
   [[nodiscard]] Recogniser recogniser() const;
 
+  /// Waits for that to name boxes which something else has found in `frame`. A box outside the
+  /// frame gets no name. Throws UsageError as `process` and `recogniser` do.
+  std::vector<Label> recognize(const Frame& frame, const std::vector<Rect>& boxes);
+
  private:
   struct State;
   std::unique_ptr<State> state_;

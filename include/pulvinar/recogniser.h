@@ -12,6 +12,12 @@
 
 namespace pulvinar {
 
+/// What a recogniser takes a part of a frame for.
+struct Label {
+  std::string name;      ///< In UTF-8. Empty if it is like nothing that the recogniser knows.
+  float confidence = 0;  ///< From 0 to 1.
+};
+
 /// The model of the option "recognize", as one Processor or Pipeline uses it. Copies stand for the
 /// same model, any thread may use them while frames go by, and they may outlive what gave them.
 class PULVINAR_EXPORT Recogniser {

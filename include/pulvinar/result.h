@@ -72,6 +72,30 @@ class PULVINAR_EXPORT Region {
   std::shared_ptr<const State> state_;
 };
 
+/// A thing that the network of the option "detect" has found.
+class PULVINAR_EXPORT Object {
+ public:
+  /// Follows it through a shot. It counts from 1, apart from the ids of regions.
+  [[nodiscard]] std::int64_t id() const;
+
+  /// In pixels of the frame; inside it, and never empty.
+  [[nodiscard]] Rect box() const;
+
+  /// The detector's class, in UTF-8, and its latest confidence in that, from 0 to 1.
+  [[nodiscard]] std::string label() const;
+  [[nodiscard]] float confidence() const;
+
+  /// The same box, with what the option "recognize" takes it for if "recognize-on" is "objects".
+  /// A Recogniser can learn from it.
+  [[nodiscard]] Region region() const { return region_; }
+
+ private:
+  friend class Result;
+  explicit Object(Region region) : region_(std::move(region)) {}
+
+  Region region_;
+};
+
 /// What was found in one frame. It never changes, copies are cheap, any thread may read it, and it
 /// may outlive what made it.
 class PULVINAR_EXPORT Result {
@@ -85,6 +109,7 @@ class PULVINAR_EXPORT Result {
   [[nodiscard]] bool cut() const;            ///< Whether a new shot starts here.
   [[nodiscard]] Point peak() const;          ///< The most salient place.
   [[nodiscard]] std::vector<Region> regions() const;
+  [[nodiscard]] std::vector<Object> objects() const;  ///< None without the option "detect".
 
   /// None unless the options are those of Options::reframe.
   [[nodiscard]] std::optional<CropWindow> crop() const;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/kernel_table.h"
+#include "kernels/operator_table.h"
 
 namespace pulvinar::api {
 
@@ -18,8 +19,19 @@ const Picture& CanvasRenderer::scratch() {
   return scratch_.picture;
 }
 
+void CanvasRenderer::pack(const Picture& drawing, const Surface& source, const Surface& target) {
+  const auto sweep = kernels::kernels_for(*device_).operators->sweep;
+  for (int index = 0; index < 3; ++index) {
+    const kernels::Samples from = kernels::samples_of(drawing)[index];
+    const kernels::Samples to = target.samples()[index];
+    sweep(*queue_,
+          kernels::PackSamples{from, source.samples()[index], to, from.plane.size != to.plane.size},
+          to.plane.size, 1);
+  }
+}
+
 void CanvasRenderer::draw(const models::ViewSettings& view, const Heat& heat,
-                          std::span<const models::Region> regions, const models::Layers& layers,
+                          const stream::Record& record, const models::Layers& layers,
                           const Surface& source, const Surface& target) {
   if (!renderer_ || view.view != view_.view || view.opacity != view_.opacity) {
     renderer_.emplace(*queue_, kind_.format, view);
@@ -29,13 +41,18 @@ void CanvasRenderer::draw(const models::ViewSettings& view, const Heat& heat,
   const auto shown = view.view == models::View::panel ? grids : grids.subspan(heat.chosen, 1);
 
   // The renderer needs all three planes, and cannot draw in place.
-  const bool direct = !kind_.is_rgb() && !kind_.is_grey() && !target.overlaps(source);
+  const bool direct =
+      !kind_.is_rgb() && !kind_.is_grey() && !kind_.needs_unpacking() && !target.overlaps(source);
   const Picture drawing = direct ? target.picture() : scratch();
-  renderer_->draw(models::Drawing{importer_.picture_of(source), shown, regions, drawing, &layers});
+  renderer_->draw(models::Drawing{importer_.picture_of(source), shown,
+                                  record.objects ? *record.objects : record.regions, drawing,
+                                  &layers, record.objects.has_value()});
 
   if (kind_.is_rgb()) {
     const bool over_source = view.view != models::View::map && view.view != models::View::panel;
     converter_->to_rgb(drawing, source.rgb(), over_source, target.rgb());
+  } else if (kind_.needs_unpacking()) {
+    pack(drawing, source, target);
   } else if (kind_.is_grey()) {
     const ImageView<std::uint8_t> luma = target.picture().luma;
     queue_->copy_rows(luma.data, luma.stride, drawing.luma.data, drawing.luma.stride,

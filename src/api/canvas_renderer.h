@@ -2,11 +2,11 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 
 #include "api/importer.h"
 #include "api/result_state.h"
 #include "models/view/renderer.h"
+#include "stream/sinks/record.h"
 
 namespace pulvinar::api {
 
@@ -18,12 +18,12 @@ class CanvasRenderer {
   [[nodiscard]] const Surface::Kind& kind() const { return kind_; }
 
   /// Waits for the drawing.
-  void draw(const models::ViewSettings& view, const Heat& heat,
-            std::span<const models::Region> regions, const models::Layers& layers,
-            const Surface& source, const Surface& target);
+  void draw(const models::ViewSettings& view, const Heat& heat, const stream::Record& record,
+            const models::Layers& layers, const Surface& source, const Surface& target);
 
  private:
   const Picture& scratch();
+  void pack(const Picture& drawing, const Surface& source, const Surface& target);
 
   std::shared_ptr<devices::Device> device_;
   Surface::Kind kind_;

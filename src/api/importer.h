@@ -12,12 +12,12 @@ class Importer {
  public:
   Importer(devices::Queue& queue, const Surface::Kind& kind);
 
-  /// For later work of the queue, and until the next call. Only RGB is copied.
+  /// For later work of the queue, and until the next call. Only what must be converted is copied.
   Picture picture_of(const Surface& surface);
 
  private:
   devices::Queue& queue_;
-  devices::PictureBuffer own_;  ///< Converted RGB, or the chroma that grey lacks.
+  devices::PictureBuffer own_;  ///< What is converted, or the chroma that grey lacks.
   std::unique_ptr<kernels::RgbConverter> converter_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "api/access.h"
 #include "api/user_stage.h"
@@ -135,8 +136,10 @@ OptionInfo::Kind OptionInfo::kind() const {
 OptionInfo::Scope OptionInfo::scope() const {
   if (name() == "view" || name() == "opacity") return Scope::drawing;
   const std::string_view group = options::table()[index_].group;
-  const bool analysis = group == option_named("model").group || name() == "recognize" ||
-                        name() == "stages" || group == option_named("devices").group;
+  const auto is_beside = [&](std::string_view other) { return option_named(other).group == group; };
+  const bool analysis =
+      std::ranges::any_of(std::array{"model", "recognize", "detect", "devices"}, is_beside) ||
+      name() == "stages";
   return analysis ? Scope::analysis : Scope::pipeline;
 }
 

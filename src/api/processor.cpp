@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "api/access.h"
 #include "api/processor_stream.h"
@@ -99,6 +100,12 @@ std::vector<std::string> Processor::devices() const {
     names.push_back(to_string(each->device->id()));
   }
   return names;
+}
+
+std::vector<Label> Processor::recognize(const Frame& frame, const std::vector<Rect>& boxes) {
+  const ContextKeeper keeper;
+  std::ignore = recogniser();  // Throws if there is none.
+  return state_->recognize(frame, boxes);
 }
 
 Recogniser Processor::recogniser() const {

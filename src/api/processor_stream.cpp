@@ -57,6 +57,7 @@ const options::Settings& ProcessorStream::settings() const {
 std::shared_ptr<const stream::Preset> ProcessorStream::make_preset() const {
   const stream::PresetInputs inputs{.gaze = models_.gaze,
                                     .recogniser = recogniser_,
+                                    .detector = models_.detector,
                                     .operators = Access::state_of(options_).operators,
                                     .all_pathways = settings().view == models::View::panel,
                                     .earlier_ids = last_id_};
@@ -128,8 +129,12 @@ Result ProcessorStream::result_of(const stream::FrameContext& frame, const Seque
   const stream::Preset& preset = *sequence.preset;
   auto state =
       result_state(preset.record.record_of(frame), frame, Access::state_of(options_).pixels);
-  for (const models::Region& region : state.record.regions)
+  for (const models::Region& region : state.record.regions) {
     *last_id_ = std::max(*last_id_, region.id);
+  }
+  if (const auto& objects = state.record.objects; objects && !objects->empty()) {
+    *last_id_ = std::max(*last_id_, objects->back().id);
+  }
   ++frames_;
 
   Heat& heat = state.heat.emplace();
@@ -161,13 +166,24 @@ void ProcessorStream::draw(const Result& result, const Frame& frame, const Canva
     throw UsageError(
         "what stages have found is drawn only on a frame of the same format and device");
   }
-  if (!renderer_ || renderer_->kind() != kind) {
-    const auto& holder =
-        kind.device ? *shared_->devices_for(kind.device).front() : devices().host();
-    renderer_.emplace(holder.device, kind);
-  }
+  if (!renderer_ || renderer_->kind() != kind) renderer_.emplace(holder_of(kind).device, kind);
   renderer_->draw({settings().view, static_cast<float>(settings().opacity)}, *found.heat,
-                  found.record.regions, found.layers, source, target);
+                  found.record, found.layers, source, target);
+}
+
+std::vector<Label> ProcessorStream::recognize(const Frame& frame, std::span<const Rect> boxes) {
+  const Surface surface(frame);
+  check_pixel_aspect(frame);
+  const Surface::Kind& kind = surface.kind();
+  if (!labeller_ || labeller_->kind() != kind) {
+    labeller_.emplace(holder_of(kind).device, kind,
+                      shared_->presets.classifier(settings().recognition_device));
+  }
+  return labeller_->label(recogniser_->current(), surface, frame.pixel_aspect, boxes);
+}
+
+const stream::LogicalDevice& ProcessorStream::holder_of(const Surface::Kind& kind) const {
+  return kind.device ? *shared_->devices_for(kind.device).front() : devices().host();
 }
 
 // The panel's preset serves the other views too, so it is kept when the view changes again.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "api/access.h"
+#include "api/box_labeller.h"
 #include "api/canvas_renderer.h"
 #include "api/frame_clock.h"
 #include "api/shared_engine.h"
@@ -22,6 +23,7 @@ class ProcessorStream {
   void push(const Frame& frame);
   std::optional<Result> pop();
   void draw(const Result& result, const Frame& frame, const Canvas& canvas);
+  std::vector<Label> recognize(const Frame& frame, std::span<const Rect> boxes);
 
   /// They differ only in options of the scope `drawing`.
   void set_options(const Options& options);
@@ -40,6 +42,7 @@ class ProcessorStream {
 
   [[nodiscard]] const options::Settings& settings() const;
   [[nodiscard]] std::shared_ptr<const stream::Preset> make_preset() const;
+  [[nodiscard]] const stream::LogicalDevice& holder_of(const Surface::Kind& kind) const;
   void start_sequence(const Surface::Kind& kind, Size analysis);
   Result result_of(const stream::FrameContext& frame, const Sequence& sequence);
 
@@ -58,6 +61,7 @@ class ProcessorStream {
   int depth_ = 1;
   std::int64_t frames_ = 0;
   std::optional<CanvasRenderer> renderer_;
+  std::optional<BoxLabeller> labeller_;
 };
 
 }  // namespace pulvinar::api

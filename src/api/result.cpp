@@ -40,6 +40,22 @@ float Region::confidence() const {
   return state_->region.confidence;
 }
 
+std::int64_t Object::id() const {
+  return region_.id();
+}
+
+Rect Object::box() const {
+  return region_.box();
+}
+
+std::string Object::label() const {
+  return api::Access::state_of(region_).region.detected_as;
+}
+
+float Object::confidence() const {
+  return region_.score();
+}
+
 int Result::stream() const {
   return state_->record.stream;
 }
@@ -70,6 +86,15 @@ std::vector<Region> Result::regions() const {
     regions.push_back(api::Access::make<Region>({region}));
   }
   return regions;
+}
+
+std::vector<Object> Result::objects() const {
+  std::vector<Object> objects;
+  if (!state_->record.objects) return objects;
+  for (const models::Region& object : *state_->record.objects) {
+    objects.push_back(Object(api::Access::make<Region>({object})));
+  }
+  return objects;
 }
 
 std::optional<CropWindow> Result::crop() const {

@@ -29,7 +29,8 @@ constexpr std::array kLayouts{
     Layout{1, ChromaLayout::planar_444, "RGB"},  Layout{1, ChromaLayout::planar_444, "BGR"},
     Layout{1, ChromaLayout::planar_444, "RGBA"}, Layout{1, ChromaLayout::planar_444, "BGRA"},
     Layout{1, ChromaLayout::planar_444, "ARGB"}, Layout{1, ChromaLayout::planar_444, "ABGR"},
-    Layout{3, ChromaLayout::planar_444},
+    Layout{3, ChromaLayout::planar_444},         Layout{1, ChromaLayout::planar_444, "YC"},
+    Layout{2, ChromaLayout::interleaved_420},
 };
 
 const Layout& layout_of(PixelFormat format) {
@@ -96,6 +97,8 @@ void Surface::lay_out(const Canvas& canvas, const char* owner) {
     Size bytes = index == 0 ? kind_.format.size : kind_.format.chroma_size();
     bytes.width *=
         index == 0 ? std::max<int>(1, layout.packing.size()) : kind_.format.chroma_step();
+    if (kind_.pixels == PixelFormat::yuy2) bytes.width = round_up(bytes.width, 4);
+    if (kind_.pixels == PixelFormat::p010) bytes.width *= 2;
     const std::ptrdiff_t stride = canvas.strides[index] == 0 ? bytes.width : canvas.strides[index];
     if (stride < bytes.width || stride > kLongestStride) {
       throw UsageError(
@@ -124,6 +127,18 @@ kernels::RgbPicture Surface::rgb() const {
     return {planes_[0].data + offset, kind_.format.size, planes_[0].stride};
   };
   return {static_cast<int>(packing.size()), channel('R'), channel('G'), channel('B'), channel('A')};
+}
+
+std::array<kernels::Samples, 3> Surface::samples() const {
+  const bool is_wide = kind_.pixels == PixelFormat::p010;
+  const auto channel = [&](int plane, int offset, Size size, int step) {
+    return kernels::Samples{
+        {planes_[plane].data + offset, size, planes_[plane].stride}, step, is_wide};
+  };
+  const Size size = kind_.format.size;
+  const Size chroma{ceil_div(size.width, 2), is_wide ? ceil_div(size.height, 2) : size.height};
+  if (is_wide) return {channel(0, 0, size, 2), channel(1, 0, chroma, 4), channel(1, 2, chroma, 4)};
+  return {channel(0, 0, size, 2), channel(0, 1, chroma, 4), channel(0, 3, chroma, 4)};
 }
 
 bool Surface::overlaps(const Surface& other) const {

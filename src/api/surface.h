@@ -6,6 +6,7 @@
 
 #include "core/picture.h"
 #include "devices/device.h"
+#include "kernels/pixels/sample_rules.h"
 #include "kernels/rgb/rgb_converter.h"
 #include "pulvinar/frame.h"
 
@@ -21,7 +22,14 @@ class Surface {
     std::optional<devices::DeviceId> device;  ///< None for the host.
 
     [[nodiscard]] bool is_grey() const { return pixels == PixelFormat::gray8; }
-    [[nodiscard]] bool is_rgb() const { return pixels >= PixelFormat::rgb; }
+    [[nodiscard]] bool is_rgb() const {
+      return pixels >= PixelFormat::rgb && pixels <= PixelFormat::planar_rgb;
+    }
+
+    /// Y'CbCr that the engine cannot read as it is.
+    [[nodiscard]] bool needs_unpacking() const {
+      return pixels == PixelFormat::yuy2 || pixels == PixelFormat::p010;
+    }
 
     friend bool operator==(const Kind&, const Kind&) = default;
   };
@@ -32,9 +40,12 @@ class Surface {
 
   [[nodiscard]] const Kind& kind() const { return kind_; }
 
-  /// Unless it is RGB. A grey one has only its luma.
+  /// Unless it is RGB, or needs unpacking. A grey one has only its luma.
   [[nodiscard]] Picture picture() const;
   [[nodiscard]] kernels::RgbPicture rgb() const;
+
+  /// Y', Cb and Cr, if it needs unpacking.
+  [[nodiscard]] std::array<kernels::Samples, 3> samples() const;
 
   [[nodiscard]] bool overlaps(const Surface& other) const;
 

@@ -10,7 +10,7 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "models/recognition/model_file.h"
+#include "stream/jobs/models.h"
 
 namespace pulvinar::cli {
 namespace {
@@ -92,7 +92,7 @@ ExitStatus run_classify(const Arguments& arguments) {
   if (operands.size() < 2) {
     throw UsageError("classify needs a model and images: pulvinar classify MODEL INPUT...");
   }
-  const auto recogniser = models::read_recogniser(operands[0]);
+  const auto recogniser = stream::open_recogniser(operands[0]);
   const std::vector<std::string>& classes = recogniser->classes();
   const std::span<const std::string> inputs = std::span(operands).subspan(1);
   learn::Dataset dataset = list_inputs(inputs);

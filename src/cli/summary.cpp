@@ -120,7 +120,7 @@ void write_input(JsonWriter& json, const InputSummary& input) {
   json.member("events", text(job->events_output));
   json.member("frames", result.frames).member("dropped", result.dropped);
   json.member("damaged", result.damaged).member("incomplete", result.incomplete);
-  json.member("reconnects", result.reconnects);
+  json.member("reconnects", result.reconnects).member("detector_inputs", result.detector_inputs);
 }
 
 JsonWriter& write_latency(JsonWriter& json, const stream::LatencyHistogram& latency) {

@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <system_error>
 
 #include "core/error.h"
+#include "devices/module_path.h"
 
 namespace pulvinar::devices {
 namespace {
@@ -22,35 +22,13 @@ struct Module {
   std::string problem;
 };
 
-/// The folder of the program or shared library that holds this code.
-fs::path own_folder() {
-  std::error_code ignored;
-  Dl_info info{};
-  const bool named = dladdr(reinterpret_cast<void*>(&own_folder), &info) != 0;
-  // For a program, dladdr gives argv[0], which need not be a path.
-  const bool library =
-      named && fs::path(info.dli_fname).filename().string().find(".so") != std::string::npos;
-  return fs::canonical(library ? info.dli_fname : "/proc/self/exe", ignored).parent_path();
-}
-
-/// Empty if there is none.
-fs::path find_module() {
-  if (const char* chosen = secure_getenv("PULVINAR_CUDA_MODULE")) return chosen;
-  const fs::path here = own_folder();
-  const fs::path installed = (here / PULVINAR_BIN_TO_LIB).lexically_normal();
-  for (const fs::path& folder : {here, here.parent_path() / "lib", installed}) {
-    std::error_code ignored;
-    if (fs::exists(folder / kModuleFile, ignored)) return folder / kModuleFile;
-  }
-  return {};
-}
-
 Module load_module() {
   if (!has_nvidia_driver()) return {nullptr, "no NVIDIA driver is installed"};
   if (!kBuiltWithCuda) {
     return {nullptr, "this build has no CUDA support; install the CUDA toolkit and build again"};
   }
-  const fs::path path = find_module();
+  const char* chosen = secure_getenv("PULVINAR_CUDA_MODULE");
+  const fs::path path = chosen != nullptr ? chosen : find_module(kModuleFile);
   if (path.empty()) {
     return {nullptr, fmt::format("{} is missing; install the package pulvinar-cuda, or build it",
                                  kModuleFile)};

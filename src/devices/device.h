@@ -57,6 +57,10 @@ class Queue {
   /// Blocks until the work so far has finished.
   virtual void finish() = 0;
 
+  /// Records what `work` enqueues, without running it. The result enqueues all that in one launch.
+  /// It is empty unless this is a GPU, and the work involves the host in no way.
+  virtual std::function<void()> capture(const std::function<void()>& /*work*/) { return {}; }
+
   /// The `cudaStream_t` of a CUDA queue, or null.
   [[nodiscard]] virtual void* native_handle() const = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "gst/filter.h"
@@ -17,6 +18,7 @@ struct State {
   Properties properties;
   std::optional<Filter> filter;  ///< There for as long as the sink pad is active.
   std::atomic<GstClockTime> latency = 0;
+  std::atomic<bool> is_started = false;
 };
 
 struct Element {
@@ -41,7 +43,14 @@ GstFlowReturn with_filter(GstBaseTransform* element, const Work& work) noexcept 
 }
 
 void set_property(GObject* element, unsigned id, const GValue* value, GParamSpec* spec) noexcept {
-  guarded(GST_ELEMENT(element), [&] { state_of(element).properties.set(id, value, spec); });
+  guarded(GST_ELEMENT(element), [&] {
+    State& state = state_of(element);
+    state.properties.set(id, value, spec);
+    if (!state.is_started || (spec->flags & GST_PARAM_MUTABLE_PLAYING) != 0) return;
+    post_warning(GST_ELEMENT(element),
+                 std::string(spec->name) +
+                     " cannot change while playing; it takes effect after the READY state");
+  });
 }
 
 void get_property(GObject* element, unsigned id, GValue* value, GParamSpec* spec) noexcept {
@@ -50,12 +59,15 @@ void get_property(GObject* element, unsigned id, GValue* value, GParamSpec* spec
 
 gboolean start(GstBaseTransform* element) noexcept {
   State& state = state_of(element);
-  return guarded(GST_ELEMENT(element), [&] { state.filter.emplace(element, state.properties); });
+  return state.is_started = guarded(GST_ELEMENT(element), [&] {
+           state.filter.emplace(element, state.properties, state.properties.resolve());
+         });
 }
 
 gboolean stop(GstBaseTransform* element) noexcept {
   state_of(element).filter.reset();
   state_of(element).latency = 0;
+  state_of(element).is_started = false;
   return TRUE;
 }
 

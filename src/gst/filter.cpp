@@ -1,6 +1,8 @@
 #include "gst/filter.h"
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "gst/mapped_frame.h"
@@ -21,10 +23,11 @@ bool is_fed_live(GstPad* sink_pad) {
 
 }  // namespace
 
-Filter::Filter(GstBaseTransform* element, Properties& properties)
+Filter::Filter(GstBaseTransform* element, Properties& properties, const Options& options)
     : element_(element),
       properties_(properties),
-      processor_(properties.resolve()),
+      processor_(options),
+      detects_(!options.get("detect").empty()),
       gpu_sharing_(GST_ELEMENT(element), processor_.devices()),
       wanted_delay_(properties.frame_delay()) {
   for (const std::string& device : processor_.devices()) {
@@ -108,12 +111,27 @@ void Filter::flush() noexcept {
   processor_.discard();
 }
 
+void Filter::label_upstream_regions(GstBuffer* buffer) {
+  std::vector<UpstreamRegion> regions = upstream_region_metas(buffer);
+  std::ranges::move(upstream_analytics_objects(buffer), std::back_inserter(regions));
+  std::vector<Rect> boxes;
+  std::ranges::transform(regions, std::back_inserter(boxes), &UpstreamRegion::box);
+  const std::vector<Label> labels = [&] {
+    const MappedFrame mapped(format_.value(), buffer, GST_MAP_READ | gpu_sharing_.map_flag(buffer));
+    return processor_.recognize(mapped.frame(), boxes);
+  }();
+  for (std::size_t index = 0; index < labels.size(); ++index) {
+    if (!labels[index].name.empty()) regions[index].attach(labels[index]);
+  }
+}
+
 Owned<GstBuffer> Filter::finish_oldest() {
   auto [buffer, delivery] = std::move(waiting_.front());
   waiting_.pop_front();
   const Result result = processor_.pop().value();
 
   buffer.reset(gst_buffer_make_writable(buffer.release()));  // This copies no pixels.
+  if (delivery.recognize_upstream) label_upstream_regions(buffer.get());
   if (!delivery.metadata_only) {
     const MappedFrame mapped(format_.value(), buffer.get(),
                              GST_MAP_READWRITE | gpu_sharing_.map_flag(buffer.get()));
@@ -124,8 +142,8 @@ Owned<GstBuffer> Filter::finish_oldest() {
   Owned<GstStructure> record =
       make_record(result, buffer.get(), element_->segment, delivery.attach_map);
   add_record_meta(buffer.get(), *record);
-  add_region_metas(buffer.get(), result);
-  analytics_.add_metas(buffer.get(), result);
+  add_region_metas(buffer.get(), result, detects_);
+  analytics_.add_metas(buffer.get(), result, detects_);
   if (delivery.post_messages) {
     gst_element_post_message(GST_ELEMENT(element_),
                              gst_message_new_element(GST_OBJECT(element_), record.release()));

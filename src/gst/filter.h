@@ -19,7 +19,7 @@ namespace pulvinar::gst {
 /// it runs under the sink pad's stream lock, and may throw what the library does.
 class Filter {
  public:
-  Filter(GstBaseTransform* element, Properties& properties);
+  Filter(GstBaseTransform* element, Properties& properties, const Options& options);
 
   /// No frame of another format may be waiting. False if the caps are of no use.
   bool set_format(const GstCaps* caps);
@@ -52,11 +52,14 @@ class Filter {
   };
 
   [[nodiscard]] int choose_delay() const;
+  void label_upstream_regions(GstBuffer* buffer);
   Owned<GstBuffer> finish_oldest();
 
   GstBaseTransform* element_;
   Properties& properties_;
   Processor processor_;
+  bool detects_;  ///< The metas are then of objects alone, whose ids would clash with those of
+                  ///< regions.
   GpuSharing gpu_sharing_;
   int wanted_delay_;
   int delay_ = 0;

@@ -36,15 +36,46 @@ GstStructure* describe_region(const Region& region) {
   return fields;
 }
 
-void set_regions(GstStructure* record, const std::vector<Region>& regions) {
+GstStructure* describe_object(const Object& object) {
+  const Rect box = object.box();
+  // clang-format off
+  GstStructure* fields = gst_structure_new("pulvinar-object",
+      "id", G_TYPE_INT64, gint64{object.id()},
+      "x", G_TYPE_INT, box.x,
+      "y", G_TYPE_INT, box.y,
+      "width", G_TYPE_INT, box.width,
+      "height", G_TYPE_INT, box.height,
+      "label", G_TYPE_STRING, object.label().c_str(),
+      "confidence", G_TYPE_DOUBLE, double{object.confidence()}, nullptr);
+  if (const std::string name = object.region().label(); !name.empty()) {
+    gst_structure_set(fields,
+        "recognized", G_TYPE_STRING, name.c_str(),
+        "recognized-confidence", G_TYPE_DOUBLE, double{object.region().confidence()}, nullptr);
+  }
+  // clang-format on
+  return fields;
+}
+
+template <class Thing>
+void set_array(GstStructure* record, const char* name, const std::vector<Thing>& things,
+               GstStructure* (*describe)(const Thing&)) {
   GValue array = G_VALUE_INIT;
-  gst_value_array_init(&array, regions.size());
-  for (const Region& region : regions) {
+  gst_value_array_init(&array, things.size());
+  for (const Thing& thing : things) {
     GValue item = G_VALUE_INIT;
-    g_value_take_boxed(g_value_init(&item, GST_TYPE_STRUCTURE), describe_region(region));
+    g_value_take_boxed(g_value_init(&item, GST_TYPE_STRUCTURE), describe(thing));
     gst_value_array_append_and_take_value(&array, &item);
   }
-  gst_structure_take_value(record, "regions", &array);
+  gst_structure_take_value(record, name, &array);
+}
+
+void add_region_meta(GstBuffer* buffer, const Region& region, GQuark type, GstStructure* fields) {
+  const Rect box = region.box();
+  GstVideoRegionOfInterestMeta* meta = gst_buffer_add_video_region_of_interest_meta_id(
+      buffer, type, box.x, box.y, box.width, box.height);
+  meta->id = static_cast<int>(region.id());
+  meta->parent_id = -1;
+  gst_video_region_of_interest_meta_add_param(meta, fields);
 }
 
 }  // namespace
@@ -80,7 +111,8 @@ Owned<GstStructure> make_record(const Result& result, const GstBuffer* buffer,
       "peak-x", G_TYPE_DOUBLE, double{result.peak().x},
       "peak-y", G_TYPE_DOUBLE, double{result.peak().y},
       "json", G_TYPE_STRING, result.json().c_str(), nullptr));
-  set_regions(record.get(), result.regions());
+  set_array(record.get(), "regions", result.regions(), describe_region);
+  set_array(record.get(), "objects", result.objects(), describe_object);
   if (with_map) {
     const Map map = result.map();
     gst_structure_set(record.get(),
@@ -104,15 +136,33 @@ void add_record_meta(GstBuffer* buffer, const GstStructure& record) {
   }
 }
 
-void add_region_metas(GstBuffer* buffer, const Result& result) {
-  for (const Region& region : result.regions()) {
-    const Rect box = region.box();
-    GstVideoRegionOfInterestMeta* meta = gst_buffer_add_video_region_of_interest_meta_id(
-        buffer, type_of(region), box.x, box.y, box.width, box.height);
-    meta->id = static_cast<int>(region.id());
-    meta->parent_id = -1;
-    gst_video_region_of_interest_meta_add_param(meta, describe_region(region));
+void add_region_metas(GstBuffer* buffer, const Result& result, bool of_objects) {
+  for (const Object& object : result.objects()) {
+    add_region_meta(buffer, object.region(), g_quark_from_string(object.label().c_str()),
+                    describe_object(object));
   }
+  if (of_objects) return;
+  for (const Region& region : result.regions()) {
+    add_region_meta(buffer, region, type_of(region), describe_region(region));
+  }
+}
+
+std::vector<UpstreamRegion> upstream_region_metas(GstBuffer* buffer) {
+  std::vector<UpstreamRegion> regions;
+  void* state = nullptr;
+  while (auto* meta =
+             reinterpret_cast<GstVideoRegionOfInterestMeta*>(gst_buffer_iterate_meta_filtered(
+                 buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
+    const auto attach = [meta](const Label& label) {
+      gst_video_region_of_interest_meta_add_param(
+          meta, gst_structure_new("pulvinar-label", "label", G_TYPE_STRING, label.name.c_str(),
+                                  "confidence", G_TYPE_DOUBLE, double{label.confidence}, nullptr));
+    };
+    regions.push_back({{static_cast<int>(meta->x), static_cast<int>(meta->y),
+                        static_cast<int>(meta->w), static_cast<int>(meta->h)},
+                       attach});
+  }
+  return regions;
 }
 
 }  // namespace pulvinar::gst

@@ -14,6 +14,7 @@ enum Id : unsigned {
   metadata_only_id,
   post_messages_id,
   attach_map_id,
+  recognize_upstream_id,
   frame_delay_id,
   first_option_id,
 };
@@ -37,6 +38,9 @@ void Properties::install(GObjectClass* type) {
              "Post each frame's record on the bus");
   add_switch(attach_map_id, "attach-map", "Attach map",
              "Add the map itself to each record: float32, at analysis size");
+  add_switch(
+      recognize_upstream_id, "recognize-upstream", "Recognize upstream",
+      "Name the regions that upstream elements have attached, with the model of 'recognize'");
   g_object_class_install_property(
       type, config_id,
       g_param_spec_string("config", "Config", "A TOML file of options; properties that are set win",
@@ -68,6 +72,9 @@ void Properties::set(unsigned id, const GValue* value, const GParamSpec* spec) {
     case attach_map_id:
       delivery_.attach_map = g_value_get_boolean(value);
       break;
+    case recognize_upstream_id:
+      delivery_.recognize_upstream = g_value_get_boolean(value);
+      break;
     case frame_delay_id:
       frame_delay_ = g_value_get_int(value);
       break;
@@ -89,6 +96,8 @@ void Properties::get(unsigned id, GValue* value, const GParamSpec* spec) const {
       return g_value_set_boolean(value, delivery_.post_messages);
     case attach_map_id:
       return g_value_set_boolean(value, delivery_.attach_map);
+    case recognize_upstream_id:
+      return g_value_set_boolean(value, delivery_.recognize_upstream);
     case frame_delay_id:
       return g_value_set_int(value, frame_delay_);
     default:

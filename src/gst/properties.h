@@ -14,6 +14,7 @@ struct Delivery {
   bool metadata_only = false;
   bool post_messages = false;
   bool attach_map = false;
+  bool recognize_upstream = false;
 };
 
 /// Options by their names, as text.

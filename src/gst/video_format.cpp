@@ -35,6 +35,8 @@ constexpr auto kFormats = std::to_array<FormatPair>({
     {GST_VIDEO_FORMAT_BGRP, PixelFormat::planar_rgb},
     {GST_VIDEO_FORMAT_GBR, PixelFormat::planar_rgb},
     {GST_VIDEO_FORMAT_GRAY8, PixelFormat::gray8},
+    {GST_VIDEO_FORMAT_YUY2, PixelFormat::yuy2},
+    {GST_VIDEO_FORMAT_P010_10LE, PixelFormat::p010},
 });
 
 std::optional<ColorMatrix> matrix_of(const GstVideoColorimetry& colorimetry) {

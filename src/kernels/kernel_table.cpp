@@ -3,6 +3,7 @@
 #include "devices/cuda_module.h"
 #include "kernels/avc/cortex_kernels.h"
 #include "kernels/crop/cropper.h"
+#include "kernels/crop/input_writer.h"
 #include "kernels/draw/painter.h"
 #include "kernels/expression/expression_evaluator.h"
 #include "kernels/flow/flow_estimator.h"
@@ -54,6 +55,7 @@ constexpr KernelTable kCpuKernels{
     .make_expression_evaluator = cpu::make_expression_evaluator,
     .make_cortex_kernels = cpu::make_cortex_kernels,
     .make_cropper = cpu::make_cropper,
+    .make_input_writer = cpu::make_input_writer,
     .make_painter = cpu::make_painter,
     .make_full_transforms = cpu::make_full_transforms,
     .make_rgb_converter = cpu::make_rgb_converter,

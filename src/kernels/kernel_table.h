@@ -20,6 +20,7 @@ class FlowEstimator;
 class FullTransforms;
 class GaborBank;
 class GazeFuser;
+class InputWriter;
 class LumaScaler;
 class MapFuser;
 class MotionContrast;
@@ -68,6 +69,7 @@ struct KernelTable {
   std::unique_ptr<ExpressionEvaluator> (*make_expression_evaluator)(devices::Queue&);
   std::unique_ptr<CortexKernels> (*make_cortex_kernels)(devices::Queue&, Size, int cells);
   std::unique_ptr<Cropper> (*make_cropper)(devices::Queue&);
+  std::unique_ptr<InputWriter> (*make_input_writer)(devices::Queue&);
   std::unique_ptr<Painter> (*make_painter)(devices::Queue&);
   std::unique_ptr<FullTransforms> (*make_full_transforms)(devices::Queue&, Size);
   std::unique_ptr<RgbConverter> (*make_rgb_converter)(devices::Queue&);

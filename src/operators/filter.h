@@ -12,7 +12,7 @@ namespace pulvinar::operators {
 inline constexpr std::array kFilterParameters{
     Parameter::text("chain", "FILTERS", "dim",
                     "Filters with | between them. Each is blur, sharpen, invert, outline, dim, "
-                    "simplify, or an expression of v r g b grey s x y"),
+                    "simplify, blur-objects, or an expression of v r g b grey s x y"),
 };
 
 /// Image expressions that turn a picture into another, one after the other.
@@ -21,6 +21,7 @@ class FilterChain {
   /// Throws UsageError with the position and the cause of a mistake.
   explicit FilterChain(std::string_view text);
 
+  [[nodiscard]] bool is_empty() const { return plans_.empty(); }
   [[nodiscard]] bool reads_heat() const;
 
   /// The pictures have one format. `heat`, the saliency, is on the host, and may be null unless it

@@ -17,6 +17,7 @@ using models::expression::Operator;
 using models::expression::SyntaxError;
 
 constexpr std::size_t kMostFilters = 64;
+constexpr std::string_view kBlurObjects = "blur-objects";
 
 /// The last two are shorthand, and no plane is made for them.
 constexpr auto kFilterNames =
@@ -80,6 +81,7 @@ FilterStep parse_step(std::string_view text, std::string_view chain) {
       if (!word.empty() && std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; })) {
         cause += ". The filters with a name are";
         for (const auto& [name, formula] : kPresets) cause += fmt::format(" {}", name);
+        cause += fmt::format(" {}", kBlurObjects);
       }
       throw SyntaxError(part.data() - chain.data() + error.offset(), cause);
     }
@@ -88,19 +90,31 @@ FilterStep parse_step(std::string_view text, std::string_view chain) {
   return step;
 }
 
-}  // namespace
-
-std::vector<FilterStep> parse_filters(std::string_view chain) {
+std::string on_one_line(std::string_view chain) {
   std::string line(chain);
   std::ranges::replace_if(
       line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return line;
+}
+
+}  // namespace
+
+bool blurs_objects(std::string_view chain) {
+  const std::string line = on_one_line(chain);
+  return std::ranges::count(split_outside_brackets(line, '|'), kBlurObjects, trimmed) > 0;
+}
+
+std::vector<FilterStep> parse_filters(std::string_view chain) {
+  const std::string line = on_one_line(chain);
   const std::vector<std::string_view> texts = split_outside_brackets(line, '|');
   if (texts.size() > kMostFilters) {
     throw UsageError(fmt::format("--chain: there is room for {} filters", kMostFilters));
   }
   std::vector<FilterStep> steps;
   try {
-    for (const std::string_view text : texts) steps.push_back(parse_step(text, line));
+    for (const std::string_view text : texts) {
+      if (trimmed(text) != kBlurObjects) steps.push_back(parse_step(text, line));
+    }
   } catch (const SyntaxError& error) {
     throw UsageError(fmt::format("--chain: at character {}: {}", error.offset() + 1, error.what()));
   }

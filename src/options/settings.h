@@ -7,6 +7,7 @@
 
 #include "devices/device_id.h"
 #include "media/reader.h"
+#include "models/detection/detection_settings.h"
 #include "models/events/event_detector.h"
 #include "models/saliency/analysis_size.h"
 #include "models/view/view.h"
@@ -20,6 +21,8 @@ inline constexpr std::string_view kClassicModel = "classic";
 inline constexpr std::string_view kNoveltyModel = "novelty";
 
 enum class Placement { automatic, pathways, streams, segments };
+
+enum class RecognizeOn { regions, objects };
 
 /// What the output video is. The command decides it.
 enum class Product {
@@ -65,7 +68,15 @@ struct Settings {
   double min_area = 0.1;  ///< In percent of the picture.
   std::vector<models::Shape> masks{};
   std::string recognize;  ///< A recogniser's file.
+  RecognizeOn recognize_on = RecognizeOn::regions;
   std::vector<StageSpec> stages{};
+
+  std::string detect{};  ///< A detector's file, or its description's.
+  models::DetectOn detect_on = models::DetectOn::attention;
+  std::optional<double> detect_budget{};
+  std::vector<std::string> detect_classes{};
+  std::optional<double> detect_confidence{};
+  std::optional<Size> detect_size{};
 
   std::vector<models::Shape> zones{};
   std::vector<models::Shape> lines{};

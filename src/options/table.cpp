@@ -17,6 +17,7 @@ constexpr std::string_view kVideo = "The output video";
 constexpr std::string_view kInputs = "Inputs";
 constexpr std::string_view kModel = "The model";
 constexpr std::string_view kRecognition = "Recognition";
+constexpr std::string_view kDetection = "Detection";
 constexpr std::string_view kEvents = "Events";
 constexpr std::string_view kDevices = "Devices";
 constexpr std::string_view kLive = "Live streams";
@@ -99,7 +100,30 @@ std::vector<Option> make_table() {
         .with_kind(Parameter::Kind::shapes), parse_zones, format_shapes),
 
       bind_option(kRecognition, &Settings::recognize, Parameter::text("recognize", "MODEL", "",
-        "Name the regions with a model that 'pulvinar train' has made")),
+        "Name the regions with a model that 'pulvinar train' has made, or an ONNX classifier")),
+      bind_option(kRecognition, &Settings::recognize_on,
+        Parameter::choice("recognize-on", "regions|objects", "regions",
+        "What it names: the regions, or the objects of --detect")),
+
+      bind_option(kDetection, &Settings::detect, Parameter::text("detect", "MODEL.onnx", "",
+        "Find and track objects with this network, or with one that a TOML file describes")),
+      bind_option(kDetection, &Settings::detect_on,
+        Parameter::choice("detect-on", "attention|frame", "attention",
+        "What the detector sees: the windows that attention picks, or every whole frame")),
+      bind_option(kDetection, &Settings::detect_budget,
+        Parameter::number("detect-budget", {0.01, 10'000}, "",
+        "At most this many inputs of the detector for each second of a stream, on average. "
+        "Without it, 10 for attention")),
+      bind_option(kDetection, &Settings::detect_classes,
+        Parameter::text("detect-classes", "LIST", "", "Only these, such as person,car")
+        .with_kind(Parameter::Kind::list), parse_names,
+        [](const std::vector<std::string>& names) { return joined(names, ","); }),
+      bind_option(kDetection, &Settings::detect_confidence,
+        Parameter::number("detect-confidence", {0.01, 1}, "",
+        "The least that starts an object. Without it, 0.5, or 0.9 for DETR")),
+      bind_option(kDetection, &Settings::detect_size, Parameter::text("detect-size", "N|WxH", "",
+        "The detector's input, if its file leaves that free"), parse_network_size,
+        [](Size size) { return format_size(size); }),
 
       bind_option(kEvents, &Settings::events, Parameter::output("events", "FILE",
         "When something comes, goes or crosses a line, as JSON Lines; - for standard output, or "
@@ -247,6 +271,9 @@ void check_consistency(const Settings& settings) {
     throw UsageError(fmt::format("--tls-ca: cannot read {}; check the name", settings.tls_ca));
   }
   check_novelty(settings);
+  if (settings.recognize_on == RecognizeOn::objects && settings.detect.empty()) {
+    throw UsageError("--recognize-on objects needs a detector; add --detect");
+  }
   check_pin("static-device", settings.static_device, settings);
   check_pin("dynamic-device", settings.dynamic_device, settings);
   check_pin("appearance-device", settings.appearance_device, settings);

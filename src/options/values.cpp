@@ -57,6 +57,23 @@ Size parse_frame_size(std::string_view text) {
   return *size;
 }
 
+Size parse_network_size(std::string_view text) {
+  constexpr NumberRange kSides{16, 4096};
+  const std::size_t cross = text.find_first_of("xX");
+  const auto width = number_within<int>(text.substr(0, cross), kSides);
+  const auto height =
+      cross == text.npos ? width : number_within<int>(text.substr(cross + 1), kSides);
+  if (!width || !height) refuse_value(text, "a size such as 640 or 640x384, of 16 to 4096 a side");
+  return {*width, *height};
+}
+
+std::vector<std::string> parse_names(std::string_view text) {
+  std::vector<std::string> names;
+  for (const std::string_view name : split(text, ',')) names.emplace_back(trimmed(name));
+  if (names.empty() || std::ranges::count(names, "") > 0) refuse_value(text, "a list of names");
+  return names;
+}
+
 std::string parse_camera_format(std::string_view text) {
   // As v4l2-ctl lists them.
   static const std::map<std::string_view, std::string_view> kFourccs{

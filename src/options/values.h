@@ -17,6 +17,12 @@ std::string format_size(const models::SizeRequest& size);
 /// WxH.
 Size parse_frame_size(std::string_view text);
 
+/// N or WxH, of a network's input.
+Size parse_network_size(std::string_view text);
+
+/// Names with commas between them.
+std::vector<std::string> parse_names(std::string_view text);
+
 /// libav's name for a format of V4L2.
 std::string parse_camera_format(std::string_view text);
 

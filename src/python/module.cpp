@@ -96,6 +96,11 @@ void bind_options(py::module_& module) {
   module.def("encode_options", Options::encode);
 }
 
+py::tuple fields_of(const Region& region) {
+  const Rect box = region.box();
+  return py::make_tuple(region.id(), box.x, box.y, box.width, box.height, region.score(), region);
+}
+
 void bind_result(py::module_& module) {
   py::class_<RgbPictures>(module, "Pictures")
       .def("fields",
@@ -112,14 +117,18 @@ void bind_result(py::module_& module) {
       .def("fields",
            [](const Result& result) {
              py::list regions;
-             for (const Region& region : result.regions()) {
-               const Rect box = region.box();
-               regions.append(py::make_tuple(region.id(), box.x, box.y, box.width, box.height,
-                                             region.score(), region));
-             }
+             for (const Region& region : result.regions()) regions.append(fields_of(region));
              return py::make_tuple(result.stream(), result.frame(), result.time(),
                                    result.size().width, result.size().height, result.cut(),
                                    py::make_tuple(result.peak().x, result.peak().y), regions);
+           })
+      .def("objects",
+           [](const Result& result) {
+             py::list objects;
+             for (const Object& object : result.objects()) {
+               objects.append(py::make_tuple(object.label(), fields_of(object.region())));
+             }
+             return objects;
            })
       .def("crop",
            [](const Result& result) -> py::object {

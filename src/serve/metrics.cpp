@@ -91,6 +91,8 @@ std::string metrics_text(const Snapshot& snapshot) {
       sample_each(streams, &StreamStatus::dropped));
   add(Counter, "stream_reconnects_total", "Times that a lost connection was restored.",
       sample_each(streams, &StreamStatus::reconnects));
+  add(Counter, "stream_detector_inputs_total", "Windows and frames given to the detector.",
+      sample_each(streams, &StreamStatus::detector_inputs));
   add(Histogram, "stream_latency_seconds", "Time from packet to record.", latencies(streams));
 
   add(Counter, "stage_seconds_total", "Time that a stage has spent on a device.",

@@ -67,8 +67,7 @@ Publishers Camera::publishers_for(const options::Settings& defaults) const {
 bool Camera::runs_as(const options::Settings& settings, const options::Settings& defaults) const {
   if (has_failed() || own_part(settings) != *setup_.settings) return false;
   if (publishers_for(defaults) != event_outputs_.publishers) return false;
-  const stream::Models models = stream::load_models(settings);
-  return models.gaze == setup_.models.gaze && models.recogniser == setup_.models.recogniser;
+  return stream::load_models(settings) == setup_.models;
 }
 
 /// No start of the camera replaces what an earlier one wrote.
@@ -92,8 +91,9 @@ stream::Job Camera::job() {
   if (recorder_) job.tap = recorder_->tap();
   if (records_) job.sinks.emplace_back(std::bind_front(records_sink, records_));
   if (events_) {
-    job.sinks.emplace_back(
-        [this](const stream::SinkSetup& setup) { return events_->sink(setup.devices.host()); });
+    job.sinks.emplace_back([this](const stream::SinkSetup& setup) {
+      return events_->sink(setup.record.things(), setup.devices.host());
+    });
   }
   return job;
 }

@@ -10,7 +10,8 @@
 namespace pulvinar::test {
 namespace {
 
-/// The channels of each plane. Lower case is at half the size.
+/// The channels of each plane. Lower case is at half the size. C is U and V in turn, and a point is
+/// a low byte.
 const std::map<PixelFormat, std::vector<std::string_view>> kPlanes{
     {PixelFormat::i420, {"Y", "u", "v"}},
     {PixelFormat::nv12, {"Y", "uv"}},
@@ -22,9 +23,13 @@ const std::map<PixelFormat, std::vector<std::string_view>> kPlanes{
     {PixelFormat::bgra, {"BGRA"}},
     {PixelFormat::argb, {"ARGB"}},
     {PixelFormat::abgr, {"ABGR"}},
-    {PixelFormat::planar_rgb, {"R", "G", "B"}}};
+    {PixelFormat::planar_rgb, {"R", "G", "B"}},
+    {PixelFormat::yuy2, {"YC"}},
+    {PixelFormat::p010, {".Y", ".u.v"}}};
 
 int sample_of(char channel, int x, int y, int index) {
+  if (channel == 'C') return sample_of(x % 2 == 0 ? 'U' : 'V', x - x % 2, y, index);
+  if (channel == '.') return (x + y) / 2 % 2 * 64;
   const bool square = x >= 12 + 2 * index && x < 22 + 2 * index && y >= 18 && y < 28;
   const int grain = (x * 7 + y * 13 + channel) % 5;
   if (channel == 'A') return (x + y) % 256;
@@ -37,16 +42,17 @@ int sample_of(char channel, int x, int y, int index) {
 
 SceneFrame::SceneFrame(int index, PixelFormat format, Size size, int gap) : layout_{format, size} {
   for (int plane = 0; const std::string_view channels : kPlanes.at(format)) {
-    const int step = channels[0] >= 'a' ? 2 : 1;
+    const int step = channels.back() >= 'a' ? 2 : 1;
+    const int width = format == PixelFormat::yuy2 ? size.width + size.width % 2 : size.width;
     for (int y = 0; y < size.height; y += step) {
-      for (int x = 0; x < size.width; x += step) {
+      for (int x = 0; x < width; x += step) {
         for (const char channel : channels)
           bytes_ += static_cast<char>(sample_of(channel, x, y, index));
       }
       bytes_.append(gap, '#');
     }
     layout_.strides[plane++] =
-        gap == 0 ? 0 : size.decimated(step).width * std::ssize(channels) + gap;
+        gap == 0 ? 0 : (width + step - 1) / step * std::ssize(channels) + gap;
   }
 }
 

@@ -22,7 +22,8 @@ TEST(Library, ExportsItsApiAndNothingElse) {
   const auto is_public = testing::MatchesRegex(
       "PULVINAR_0|(typeinfo|typeinfo name|vtable) for pulvinar::(Usage|Device)?Error@.*|"
       "pulvinar::(version|usable_devices|set_log_level|set_log_handler)[[(].*|"
-      "pulvinar::(Engine|Stream|Options|OptionInfo|Pipeline|Processor|Recogniser|Region|Report|"
+      "pulvinar::(Engine|Stream|Options|OptionInfo|Object|Pipeline|Processor|Recogniser|Region|"
+      "Report|"
       "Result|Vision)::"
       "[^:]*[[(].*");
   std::istringstream lines(symbols.out);

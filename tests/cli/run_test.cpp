@@ -117,6 +117,7 @@ TEST_F(RunCommand, QuietSaysNothingAndJsonSumsUp) {
   auto inputs =
       nlohmann::json::parse(read_file(source_path("tests/fixtures/summary_v1.json")))["inputs"];
   for (const char* added : {"events", "output_error"}) inputs[0][added] = nullptr;
+  inputs[0]["detector_inputs"] = 0;
   EXPECT_EQ(json_at(outcome.out, "/inputs"), inputs.dump());
 }
 

@@ -49,12 +49,34 @@ TEST_F(FormatsTest, EveryFormatAndStrideGivesTheLibrarysResult) {
   ASSERT_GE(gst_value_list_get_size(formats), 18);
   for (unsigned index = 0; index < gst_value_list_get_size(formats); ++index) {
     const std::string name = g_value_get_string(gst_value_list_get_value(formats, index));
+    if (name == "YUY2" || name == "P010_10LE") continue;
     const PixelFormat plain = name == "GRAY8"                       ? PixelFormat::gray8
                               : name == "Y444"                      ? PixelFormat::i444
                               : name.find('R') != std::string::npos ? PixelFormat::planar_rgb
                                                                     : PixelFormat::i420;
     for (const int padding : {0, 7})
       expect_as_library({name, {67, 45}, padding}, {.format = plain});
+  }
+}
+
+TEST_F(FormatsTest, TakesPackedAndDeepFrames) {
+  const auto through = [](const std::string& format, const std::string& element) {
+    Launch pipeline(
+        "videotestsrc pattern=ball num-buffers=2 ! video/x-raw,width=98,height=64,format=" +
+        format + " ! " + element + " ! appsink name=sink sync=false");
+    return std::move(pipeline.play().at(1));
+  };
+  const auto peak_of = [](const Owned<GstBuffer>& buffer) {
+    double x = 0;
+    gst_structure_get_double(record_of(buffer), "peak-x", &x);
+    return x;
+  };
+  for (const std::string format : {"YUY2", "P010_10LE"}) {
+    const std::string plain = bytes_of(through(format, "identity").get());
+    const Owned<GstBuffer> drawn = through(format, kElement);
+    EXPECT_NEAR(peak_of(drawn), peak_of(through("I420", kElement)), 0.5);
+    EXPECT_FALSE(bytes_of(drawn.get()) == plain);
+    EXPECT_TRUE(bytes_of(through(format, kElement + "opacity=0").get()) == plain);
   }
 }
 
@@ -136,7 +158,7 @@ TEST_F(FormatsTest, ABufferThatLacksItsFrameIsAnErrorOnTheBus) {
 }
 
 TEST_F(FormatsTest, RefusesOtherCaps) {
-  for (const Footage& footage : {Footage{.format = "YUY2"}, Footage{.size = {16386, 2}}}) {
+  for (const Footage& footage : {Footage{.format = "v210"}, Footage{.size = {16386, 2}}}) {
     ElementHarness element;
     EXPECT_FALSE(gst_pad_peer_query_accept_caps(element.harness()->srcpad, footage.caps().get()));
   }

@@ -55,6 +55,19 @@ TEST_F(PropertiesTest, EveryOptionOfAProcessorIsAProperty) {
   }
 }
 
+TEST_F(PropertiesTest, WarnsOfAPropertyThatCannotChangeWhilePlaying) {
+  ElementHarness element;
+  g_object_set(element.get(), "opacity", 0.5, "post-messages", TRUE, nullptr);
+  EXPECT_FALSE(element.message(GST_MESSAGE_WARNING));
+  g_object_set(element.get(), "model", "classic", nullptr);
+  const Owned<GstMessage> warning = element.message(GST_MESSAGE_WARNING);
+  ASSERT_TRUE(warning);
+  GError* error = nullptr;
+  gst_message_parse_warning(warning.get(), &error, nullptr);
+  EXPECT_THAT(error->message, HasSubstr("model cannot change while playing"));
+  g_error_free(error);
+}
+
 TEST_F(PropertiesTest, PropertiesWinOverTheConfigFile) {
   test::write_file(folder / "a.toml",
                    "inputs = ['x.mp4']\nmeta = '-'\nview = 'map'\nopacity = 0.25\nsize = 128\n");

@@ -10,6 +10,7 @@
 
 #include "core/error.h"
 #include "devices/cuda/card.h"
+#include "devices/cuda/graph.h"
 #include "devices/cuda/status.h"
 
 namespace pulvinar::devices::cuda {
@@ -172,6 +173,10 @@ class CudaQueue final : public Queue {
   void finish() override {
     if (!is_pending(cudaStreamQuery(activate(*this)))) return;
     card_.call([stream = stream_] { check(cudaStreamSynchronize(stream), "finish its work"); });
+  }
+
+  std::function<void()> capture(const std::function<void()>& work) override {
+    return capture_graph(*this, work);
   }
 
   [[nodiscard]] void* native_handle() const override { return stream_; }

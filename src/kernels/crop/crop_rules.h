@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "core/picture.h"
@@ -72,15 +73,15 @@ constexpr std::uint8_t to_level(float value) {
   return static_cast<std::uint8_t>(std::clamp((halves + 1) / 2, 0, 255));
 }
 
-/// Stores one pixel of a crop of one plane or three. A grey one ignores `cb` and `cr`.
-constexpr void store_pixel(const PictureFormat& format, float luma, float cb, float cr,
-                           Planes<std::uint8_t> crop, int x, int y) {
+using Levels = std::array<std::uint8_t, 3>;
+
+constexpr float to_grey(const PictureFormat& format, float luma) {
   const LumaRange range = luma_range(format);
-  const float grey = (luma - range.black) * range.gain;
-  if (crop.count == 1) {
-    crop[0](x, y) = to_level(grey);
-    return;
-  }
+  return (luma - range.black) * range.gain;
+}
+
+constexpr Levels to_rgb(const PictureFormat& format, float luma, float cb, float cr) {
+  const float grey = to_grey(format, luma);
   const bool bt601 = format.matrix == ColorMatrix::bt601;
   const bool bt709 = format.matrix == ColorMatrix::bt709;
   const float red_share = bt601 ? 0.299F : (bt709 ? 0.2126F : 0.2627F);
@@ -89,9 +90,18 @@ constexpr void store_pixel(const PictureFormat& format, float luma, float cb, fl
   const float red = (cr - 128) * chroma_gain * (1 - red_share);
   const float blue = (cb - 128) * chroma_gain * (1 - blue_share);
   const float green = -(red_share * red + blue_share * blue) / (1 - red_share - blue_share);
-  crop[0](x, y) = to_level(grey + red);
-  crop[1](x, y) = to_level(grey + green);
-  crop[2](x, y) = to_level(grey + blue);
+  return {to_level(grey + red), to_level(grey + green), to_level(grey + blue)};
+}
+
+/// Stores one pixel of a crop of one plane or three. A grey one ignores `cb` and `cr`.
+constexpr void store_pixel(const PictureFormat& format, float luma, float cb, float cr,
+                           Planes<std::uint8_t> crop, int x, int y) {
+  if (crop.count == 1) {
+    crop[0](x, y) = to_level(to_grey(format, luma));
+    return;
+  }
+  const Levels rgb = to_rgb(format, luma, cb, cr);
+  for (int plane = 0; plane < 3; ++plane) crop[plane](x, y) = rgb[plane];
 }
 
 }  // namespace pulvinar::kernels::crop

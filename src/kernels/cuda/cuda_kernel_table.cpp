@@ -1,5 +1,6 @@
 #include "kernels/avc/cortex_kernels.h"
 #include "kernels/crop/cropper.h"
+#include "kernels/crop/input_writer.h"
 #include "kernels/draw/painter.h"
 #include "kernels/expression/expression_evaluator.h"
 #include "kernels/flow/flow_estimator.h"
@@ -50,6 +51,7 @@ extern "C" [[gnu::visibility("default")]] const KernelTable pulvinar_cuda_kernel
     .make_expression_evaluator = make_expression_evaluator,
     .make_cortex_kernels = make_cortex_kernels,
     .make_cropper = make_cropper,
+    .make_input_writer = make_input_writer,
     .make_painter = make_painter,
     .make_full_transforms = make_full_transforms,
     .make_rgb_converter = make_rgb_converter,

@@ -9,6 +9,7 @@
 #include "kernels/pixels/color_rules.h"
 #include "kernels/pixels/mosaic_rules.h"
 #include "kernels/pixels/plane_rules.h"
+#include "kernels/pixels/sample_rules.h"
 #include "kernels/projective/consensus_rules.h"
 #include "kernels/projective/descent_rules.h"
 #include "kernels/stereo/stereo_rules.h"
@@ -21,17 +22,16 @@ namespace pulvinar::kernels {
 ///
 /// A rule that does little per place instead has `along(y, layer)`, which finds its rows once and
 /// returns a function of x. The compiler vectorises that more reliably.
-using Rule =
-    std::variant<ToRgb<1, 1>, ToRgb<2, 1>, ToRgb<2, 2>, ToRgb<2, kAnyStep>, FromRgb<1, 1>,
-                 FromRgb<2, 1>, FromRgb<2, 2>, FromRgb<2, kAnyStep>, PackRgb, Stencil, Ramp,
-                 StretchRows, StretchColumns, Transpose, AddToMosaic, FinishMosaic,
-                 lines::FindDirections, lines::StartLines, lines::SumAlongLines, lines::FitLines,
-                 features::Describe, features::ChooseMatches, features::DropRivals,
-                 projective::GatherPairs, projective::TryQuads, projective::ChooseGuess,
-                 projective::SumPairs, projective::SumPixels, projective::AddParts,
-                 projective::Descend, stereo::Pad, stereo::Census, stereo::Claim, stereo::Confirm,
-                 stereo::Fill, stereo::Median, chirplet::MakeAnalytic, chirplet::Dechirp,
-                 chirplet::Correlate, chirplet::TakePower, chirplet::TakeRealPart>;
+using Rule = std::variant<
+    ToRgb<1, 1>, ToRgb<2, 1>, ToRgb<2, 2>, ToRgb<2, kAnyStep>, FromRgb<1, 1>, FromRgb<2, 1>,
+    FromRgb<2, 2>, FromRgb<2, kAnyStep>, PackRgb, Stencil, Ramp, StretchRows, StretchColumns,
+    Transpose, AddToMosaic, FinishMosaic, UnpackSamples, PackSamples, AverageCells, AverageBands,
+    SpreadCells, lines::FindDirections, lines::StartLines, lines::SumAlongLines, lines::FitLines,
+    features::Describe, features::ChooseMatches, features::DropRivals, projective::GatherPairs,
+    projective::TryQuads, projective::ChooseGuess, projective::SumPairs, projective::SumPixels,
+    projective::AddParts, projective::Descend, stereo::Pad, stereo::Census, stereo::Claim,
+    stereo::Confirm, stereo::Fill, stereo::Median, chirplet::MakeAnalytic, chirplet::Dechirp,
+    chirplet::Correlate, chirplet::TakePower, chirplet::TakeRealPart>;
 
 template <class Each>
 concept BindsRows = requires(const Each& rule) {

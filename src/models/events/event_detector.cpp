@@ -15,6 +15,11 @@ Point foot_of(const Region& region, Size picture) {
           static_cast<float>((box.y + box.height - 0.5) / picture.height)};
 }
 
+void add_labels(std::set<std::string>& labels, const Region& region) {
+  labels.insert({region.detected_as, region.label});
+  labels.erase("");
+}
+
 }  // namespace
 
 bool stands_in(const Region& region, const Shape& zone, Size picture) {
@@ -53,7 +58,7 @@ void EventDetector::update_area(Area& area, const Moment& now, Size picture,
   for (const Region& region : regions) {
     if (!stands_in(region, area.zone, picture)) continue;
     occupied = true;
-    if (!region.label.empty()) area.labels.insert(region.label);
+    add_labels(area.labels, region);
   }
   if (!occupied) {
     if (area.event == 0 || observed_ - area.latest_observed > gap_ - kTimeRounding) close(area);
@@ -102,7 +107,7 @@ void EventDetector::update_line(Line& line, const Moment& now, const Region& reg
                                            .to_right = to_right,
                                            .right_count = line.right_count,
                                            .left_count = line.left_count});
-  if (!region.label.empty()) event.labels.insert(region.label);
+  add_labels(event.labels, region);
 }
 
 }  // namespace pulvinar::models

@@ -8,4 +8,7 @@ namespace pulvinar::models {
 /// stretched, and all crops can be scaled to one size and batched.
 Rect window_around(const Region& region, Size picture, Ratio pixel_aspect);
 
+/// The same for a detector's box, which holds all of its thing.
+Rect window_around(Rect box, Size picture, Ratio pixel_aspect);
+
 }  // namespace pulvinar::models

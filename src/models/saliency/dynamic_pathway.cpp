@@ -69,10 +69,11 @@ DynamicPathway::~DynamicPathway() = default;
 
 DynamicMaps DynamicPathway::run(Planes<const float> luma, std::span<const MotionStep> steps) {
   Impl& impl = *impl_;
-  DynamicMaps result{{impl.device.memory(), luma.size, luma.count},
-                     {impl.device.memory(), {1, 1}, luma.count}};
-  const devices::PlaneBatch<float> flow(impl.pool, luma.size.decimated(kernels::kFlowGridStep),
-                                        2 * luma.count);
+  devices::BufferPool& memory = impl.device.memory();
+  DynamicMaps result{{memory, luma.size, luma.count},
+                     {memory, {1, 1}, luma.count},
+                     {memory, luma.size.decimated(kernels::kFlowGridStep), 2 * luma.count}};
+  const devices::PlaneBatch<float>& flow = result.flow;
   impl.clear();
   for (const MotionStep& step : steps) impl.add(step);
 

@@ -30,6 +30,7 @@ struct DynamicMaps {
   devices::PlaneBatch<float> maps;  ///< Pixels a frame, against the background.
   /// One value a frame: 1 on the first frame after a shot cut, else 0, as on a stream's first.
   devices::PlaneBatch<std::uint8_t> cuts;
+  devices::PlaneBatch<float> flow;  ///< To the frame before, as FlowEstimator writes it.
 };
 
 /// Motion saliency: speed relative to the background, after compensating for camera motion.

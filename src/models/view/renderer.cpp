@@ -83,24 +83,31 @@ void Renderer::paint_layers(const Picture& source, const Layers& layers, const P
   }
 }
 
-void Renderer::add_overlay(const Drawing& drawing, std::vector<kernels::Mark>& marks) {
-  for (const Region& region : drawing.regions) {
-    add_outline(marks, region.box, format_, settings_.opacity);
+void Renderer::add_regions(const Drawing& drawing, std::vector<kernels::Mark>& marks) {
+  if (settings_.view == View::overlay && !drawing.has_objects) {
+    for (const Region& region : drawing.regions) {
+      add_outline(marks, region.box, format_, settings_.opacity);
+    }
+    return labels_.add(marks, drawing.regions);
   }
-  labels_.add(marks, drawing.regions);
+  std::vector<Region> tagged;
+  for (const Region& region : drawing.regions) {
+    add_box(marks, region.box, format_, settings_.opacity);
+    const std::string label = region.name().empty() ? "" : " " + region.name();
+    tagged.push_back(
+        {.id = region.id, .box = region.box, .label = std::to_string(region.id) + label});
+  }
+  labels_.add(marks, tagged);
+}
+
+void Renderer::add_overlay(const Drawing& drawing, std::vector<kernels::Mark>& marks) {
+  add_regions(drawing, marks);
   paintings_.push_back(
       {drawing.target, Backdrop::copy, drawing.source, drawing.heat[0].view(), palette_, marks});
 }
 
 void Renderer::add_boxes(const Drawing& drawing, std::vector<kernels::Mark>& marks) {
-  std::vector<Region> tagged;
-  for (const Region& region : drawing.regions) {
-    add_box(marks, region.box, format_, settings_.opacity);
-    const std::string label = region.label.empty() ? "" : " " + region.label;
-    tagged.push_back(
-        {.id = region.id, .box = region.box, .label = std::to_string(region.id) + label});
-  }
-  labels_.add(marks, tagged);
+  add_regions(drawing, marks);
   paintings_.push_back({drawing.target, Backdrop::copy, drawing.source, {}, {}, marks});
 }
 

@@ -23,6 +23,7 @@ struct Drawing {
   std::span<const Region> regions;
   Picture target;  ///< In the output format, and not the source.
   const Layers* layers = nullptr;
+  bool has_objects = false;  ///< The regions are a detector's, so their ids are always shown.
 };
 
 /// Draws one view of pictures of one format. It keeps nothing from frame to frame, so frames may
@@ -45,6 +46,7 @@ class Renderer {
   };
 
   void paint_layers(const Picture& source, const Layers& layers, const Picture& target);
+  void add_regions(const Drawing& drawing, std::vector<kernels::Mark>& marks);
   void add_overlay(const Drawing& drawing, std::vector<kernels::Mark>& marks);
   void add_boxes(const Drawing& drawing, std::vector<kernels::Mark>& marks);
   void add_panel(const Drawing& drawing, std::vector<kernels::Mark>& marks);

@@ -23,7 +23,7 @@ from pulvinar._pipeline import Analysis, analyse, crops, encode, reframe, run
 from pulvinar._processor import Processor, usable_devices
 from pulvinar._recogniser import Recogniser
 from pulvinar._report import Report
-from pulvinar._result import Crop, Point, Region, Result
+from pulvinar._result import Crop, Object, Point, Region, Result
 from pulvinar._steps import Batch, Step
 from pulvinar._vision import Vision
 
@@ -43,6 +43,7 @@ __all__ = [
     "Frame",
     "GpuPixels",
     "Line",
+    "Object",
     "Options",
     "Point",
     "Processor",

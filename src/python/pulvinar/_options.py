@@ -31,6 +31,13 @@ class _AnalysisOptions(TypedDict, total=False):
     min_area: float | None
     masks: Shapes | None
     recognize: Path | None
+    recognize_on: Literal["regions", "objects"] | None
+    detect: Path | None
+    detect_on: Literal["attention", "frame"] | None
+    detect_budget: float | None
+    detect_classes: str | Sequence[str] | None
+    detect_confidence: float | None
+    detect_size: int | str | tuple[int, int] | None
     stages: str | Sequence[str] | None
     devices: str | Sequence[str] | None
     placement: Literal["auto", "pathways", "streams", "segments"] | None

@@ -55,6 +55,36 @@ class Region(_Sourced):
     """In the label, from 0 to 1."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Object:
+    """A thing that the network of the option `detect` has found, in pixels of the frame."""
+
+    id: int
+    """Follows it through a shot. It counts from 1, apart from the ids of regions."""
+    label: str
+    confidence: float
+    """The detector's latest, from 0 to 1."""
+    x: int
+    y: int
+    width: int
+    height: int
+    region: Region
+    """The same box, with what `recognize` takes it for if `recognize_on` is "objects"."""
+
+
+def _object_of(label: str, region: Region) -> Object:
+    return Object(
+        id=region.id,
+        label=label,
+        confidence=region.score,
+        x=region.x,
+        y=region.y,
+        width=region.width,
+        height=region.height,
+        region=region,
+    )
+
+
 def _region_of(fields: tuple[int, int, int, int, int, float, _native.Region]) -> Region:
     number, x, y, width, height, score, native = fields
     label = native.label() or None
@@ -119,6 +149,11 @@ class Result:
         self.stream, self.frame, self.time, self.width, self.height, self.cut = fields[:6]
         self.peak = Point(*fields[6])
         self.regions = tuple(map(_region_of, fields[7]))
+
+    @cached_property
+    def objects(self) -> tuple[Object, ...]:
+        """Empty without the option `detect`."""
+        return tuple(_object_of(label, _region_of(each)) for label, each in self._native.objects())
 
     @cached_property
     def map(self) -> NDArray[np.float32]:

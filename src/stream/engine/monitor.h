@@ -33,6 +33,7 @@ struct StreamStatus {
   std::int64_t frames_out = 0;
   std::int64_t dropped = 0;
   std::int64_t reconnects = 0;
+  std::int64_t detector_inputs = 0;
   std::optional<std::int64_t> frames_expected;
   LatencyHistogram latency;  ///< From packet to record, if it is live.
 };

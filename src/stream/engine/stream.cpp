@@ -247,6 +247,7 @@ StreamResult run_stream(Engine& engine, const StreamSpec& spec, std::stop_source
   const StreamStatus status = monitor.status(spec.number);
   result.dropped = status.dropped;
   result.reconnects = status.reconnects;
+  result.detector_inputs = status.detector_inputs;
   result.live = status.live;
   result.output_error = status.output_error;
   if (!result.output_error.empty() && result.error.empty()) {

@@ -29,6 +29,7 @@ struct StreamResult {
   std::int64_t dropped = 0;    ///< Frames of a live input, left out to hold latency.
   std::int64_t damaged = 0;    ///< Parts of the input that could not be decoded.
   std::int64_t reconnects = 0;
+  std::int64_t detector_inputs = 0;
   bool incomplete = false;  ///< The input is truncated, or a part of it was left out.
   bool live = false;        ///< Or paced.
   std::shared_ptr<const LatencyHistogram> latency{};  ///< If it is live.

@@ -60,7 +60,8 @@ options::Placement choose_placement(std::span<const Job> jobs, const options::Se
   if (devices.front()->is_gpu() && settings.decoder != media::DecoderChoice::software)
     return segments;
   const bool needs_pictures = job.recogniser || !settings.recognize.empty() || job.pixels ||
-                              !settings.stages.empty() || !job.operators.empty();
+                              !settings.detect.empty() || !settings.stages.empty() ||
+                              !job.operators.empty();
   return devices.size() > 1 && !needs_pictures ? segments : automatic;
 }
 

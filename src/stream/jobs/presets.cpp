@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "core/error.h"
+#include "models/detection/object_finder.h"
 #include "stream/stages/classifier_batcher.h"
+#include "stream/stages/detector_queue.h"
 
 namespace pulvinar::stream {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 using options::Product;
 using options::Settings;
 
-/// An operator's command runs the model only for the sake of a filter.
+/// An operator's command runs the model only for the sake of a filter or a detector.
 bool needs_saliency(const Settings& settings) {
   const auto reads_heat = [](const options::StageSpec& spec) {
     const OperatorSetup setup;
@@ -24,7 +26,8 @@ bool needs_saliency(const Settings& settings) {
       return std::ranges::count(stage.reads, static_cast<const SlotId&>(setup.heat)) > 0;
     });
   };
-  return settings.product != Product::staged || std::ranges::any_of(settings.stages, reads_heat);
+  return settings.product != Product::staged || !settings.detect.empty() ||
+         std::ranges::any_of(settings.stages, reads_heat);
 }
 
 StageDescriptor pinned(StageDescriptor stage, std::optional<devices::DeviceId> pin) {
@@ -46,7 +49,9 @@ std::vector<StageDescriptor> model_stages(const Settings& settings, const GazeMo
 std::vector<StageDescriptor> novelty_stages(const Settings& settings, const PresetInputs& inputs,
                                             RegionSlot regions) {
   const models::NoveltySettings novelty{settings.hold, settings.sensitivity};
+  constexpr PlaneSlot<std::uint8_t> kUnusedCuts{"cuts of the flow"};
   return {scale_stage(true),
+          pinned(dynamic_stage(kUnusedCuts), settings.dynamic_device),  // For a detector's tracks.
           cells_stage(),
           pinned(novelty_stage(novelty, inputs.in_segments), settings.novelty_device),
           blobs_stage(settings.masks),
@@ -56,7 +61,9 @@ std::vector<StageDescriptor> novelty_stages(const Settings& settings, const Pres
 
 void add_operators(Preset& preset, const Settings& settings,
                    std::span<const CustomOperator> custom) {
-  OperatorSetup setup{.heat = heat_slot(settings.pathway), .has_cuts = !preset.shown.empty()};
+  OperatorSetup setup{.heat = heat_slot(settings.pathway),
+                      .has_cuts = !preset.shown.empty(),
+                      .has_objects = !settings.detect.empty()};
   std::vector<Operator> operators;
   std::set<std::string> keys;
   std::vector<StageDescriptor> reports;
@@ -90,11 +97,12 @@ void add_operators(Preset& preset, const Settings& settings,
 void add_outputs(Preset& preset, const Settings& settings, bool with_map) {
   const models::ViewSettings view{settings.view, static_cast<float>(settings.opacity)};
   const bool shows_heat = view.view != models::View::picture;
-  preset.stages.insert(preset.stages.end(),
-                       {overlay_stage(view, shows_heat ? preset.shown : std::vector<Pathway>{},
-                                      preset.has_layers && view.view != models::View::map),
-                        download_stage(kDrawing, kHostDrawing), rgb_stage(kPicture, kRgb),
-                        download_stage(kRgb, kHostRgb)});
+  preset.stages.insert(
+      preset.stages.end(),
+      {overlay_stage(view, shows_heat ? preset.shown : std::vector<Pathway>{},
+                     preset.has_layers && view.view != models::View::map, !settings.detect.empty()),
+       download_stage(kDrawing, kHostDrawing), rgb_stage(kPicture, kRgb),
+       download_stage(kRgb, kHostRgb)});
   if (settings.product != Product::reframed) return;
   preset.stages.insert(preset.stages.end(), {hold_stage(),
                                              crop_path_stage(settings.pathway, settings.aspect,
@@ -105,13 +113,32 @@ void add_outputs(Preset& preset, const Settings& settings, bool with_map) {
 
 }  // namespace
 
+Presets::Presets(Engine& engine)
+    : engine_(engine), detector_queues_(std::make_shared<DetectorQueues>(engine.observers())) {}
+
+void Presets::add_detection(Preset& preset, const Settings& settings, const PresetInputs& inputs,
+                            RegionSlot objects) const {
+  const models::DetectionSettings detection{
+      settings.detect_on, settings.detect_budget,
+      static_cast<float>(
+          settings.detect_confidence.value_or(inputs.detector->layout.usual_confidence)),
+      models::choose_classes(*inputs.detector, settings.detect_classes), settings.masks};
+  preset.stages.push_back(motion_stage());
+  preset.stages.push_back(early_look_stage(inputs.detector, detection, detector_queues_));
+  preset.stages.push_back(objects_stage(inputs.detector, detection, heat_slot(settings.pathway),
+                                        objects, inputs.earlier_ids, detector_queues_));
+  preset.record.add_objects();
+}
+
 Preset Presets::build(const Settings& settings, const PresetInputs& inputs) {
   const bool saliency = needs_saliency(settings);
   Preset preset{{}, RecordFormat(saliency ? std::optional(settings.pathway) : std::nullopt)};
+  const bool names_objects =
+      inputs.recogniser && settings.recognize_on == options::RecognizeOn::objects;
   if (saliency) {
     preset.shown = {Pathway::static_only, Pathway::dynamic_only, Pathway::fused};
     if (!inputs.all_pathways) preset.shown = {settings.pathway};
-    const RegionSlot regions = inputs.recogniser ? kUnlabelledRegions : kRegions;
+    const RegionSlot regions = inputs.recogniser && !names_objects ? kUnlabelledRegions : kRegions;
     if (settings.model == options::kNoveltyModel) {
       preset.stages = novelty_stages(settings, inputs, regions);
     } else {
@@ -121,9 +148,13 @@ Preset Presets::build(const Settings& settings, const PresetInputs& inputs) {
     }
     preset.stages.push_back(quantiser_stage(settings.pathway, settings.strength));
   }
+  if (inputs.detector) {
+    add_detection(preset, settings, inputs, names_objects ? kUnlabelledObjects : kObjects);
+  }
   if (inputs.recogniser) {
-    preset.stages.push_back(
-        label_stage(inputs.recogniser, classifier(settings.recognition_device)));
+    preset.stages.push_back(label_stage(inputs.recogniser, classifier(settings.recognition_device),
+                                        names_objects ? kUnlabelledObjects : kUnlabelledRegions,
+                                        names_objects ? kObjects : kRegions));
   }
   add_operators(preset, settings, inputs.operators);
   add_outputs(preset, settings, inputs.with_map);

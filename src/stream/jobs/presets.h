@@ -19,6 +19,7 @@ namespace pulvinar::stream {
 struct PresetInputs {
   GazeModelPtr gaze;
   std::shared_ptr<const models::UpdatableRecogniser> recogniser{};
+  std::shared_ptr<const models::Detector> detector{};
   std::span<const CustomOperator> operators{};
   bool all_pathways = false;                          ///< The panel is drawn.
   bool with_map = false;                              ///< A sink reads kMap.
@@ -37,15 +38,20 @@ struct Preset {
 /// Turns options into stages, for one engine. Thread safe.
 class Presets {
  public:
-  explicit Presets(Engine& engine) : engine_(engine) {}
+  explicit Presets(Engine& engine);
 
   /// Throws UsageError if two operators have one key.
   Preset build(const options::Settings& settings, const PresetInputs& inputs);
 
- private:
+  /// The one that all streams with this pin share.
   std::shared_ptr<ClassifierBatcher> classifier(const std::optional<devices::DeviceId>& pin);
 
+ private:
+  void add_detection(Preset& preset, const options::Settings& settings, const PresetInputs& inputs,
+                     RegionSlot objects) const;
+
   Engine& engine_;
+  std::shared_ptr<DetectorQueues> detector_queues_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<ClassifierBatcher>> classifiers_;  ///< By their pins.
 };

@@ -25,6 +25,7 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
   Preset preset =
       presets_.build(settings, {.gaze = setup.models.gaze,
                                 .recogniser = recogniser,
+                                .detector = setup.models.detector,
                                 .operators = job.operators,
                                 .all_pathways = draws && settings.view == models::View::panel,
                                 .with_map = !job.maps_output.empty() || job.on_map || job.on_record,
@@ -50,7 +51,9 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
                   .schedule = schedule,
                   .live = media::locate_input(job.input).live};
   const DeviceList working = engine_.devices().working();
-  if (recogniser && schedule->keeps(kRegions, Phase::ordered) && !working.empty()) {
+  if (recogniser &&
+      (schedule->keeps(kRegions, Phase::ordered) || schedule->keeps(kObjects, Phase::ordered)) &&
+      !working.empty()) {
     input.recognition = fmt::format("{} on {}", recogniser->current()->family(),
                                     recognition_device(working, settings.recognition_device).label);
     spec.spared = spare_for_recognition(working, settings, setup.placement);

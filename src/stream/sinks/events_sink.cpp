@@ -65,10 +65,11 @@ class EventTopic final : public EventOutput {
 
 class EventsSink final : public Sink {
  public:
-  EventsSink(const Job& job, models::EventSettings settings, bool live,
+  EventsSink(const Job& job, RegionSlot things, models::EventSettings settings, bool live,
              std::unique_ptr<EventOutput> output)
       : stream_(job.stream),
         name_(job.name),
+        things_(things),
         live_(live),
         detector_(std::move(settings)),
         output_(std::move(output)) {}
@@ -76,7 +77,7 @@ class EventsSink final : public Sink {
   void write(const FrameContext& frame) override {
     const models::Moment now{frame.time(),
                              live_ ? std::optional(wall_clock_time(frame)) : std::nullopt};
-    send(detector_.update(now, frame.size, frame.get(kRegions)));
+    send(detector_.update(now, frame.size, frame.get(things_)));
   }
 
   void finish(const media::PassthroughPackets& /*trailing*/) override {
@@ -93,6 +94,7 @@ class EventsSink final : public Sink {
 
   int stream_;
   std::string name_;
+  RegionSlot things_;
   bool live_;
   models::EventDetector detector_;
   std::unique_ptr<EventOutput> output_;
@@ -108,7 +110,8 @@ std::optional<SinkDescriptor> events_sink(const SinkSetup& setup) {
       is_mqtt_address(target)
           ? setup.publishers.get(target, settings.connection().tls, settings.open_timeout)
           : nullptr;
-  const auto open = [publisher, job = setup.job, rules = settings.event_settings(),
+  const RegionSlot things = setup.record.things();
+  const auto open = [publisher, things, job = setup.job, rules = settings.event_settings(),
                      shared = setup.shared.events,
                      options = setup.file_options()](const SourceInfo& source) {
     const bool live = source.format.live;
@@ -118,9 +121,9 @@ std::optional<SinkDescriptor> events_sink(const SinkSetup& setup) {
     } else {
       output = std::make_unique<EventFile>(job.events_output, options(source), shared);
     }
-    return std::make_unique<EventsSink>(job, rules, live, std::move(output));
+    return std::make_unique<EventsSink>(job, things, rules, live, std::move(output));
   };
-  return SinkDescriptor{.name = "events", .reads = {kRegions}, .open = open};
+  return SinkDescriptor{.name = "events", .reads = {things}, .open = open};
 }
 
 }  // namespace pulvinar::stream

@@ -20,6 +20,16 @@ void write_region(JsonWriter& json, const models::Region& region) {
   json.member("confidence", Trimmed{region.confidence, kScoreDecimals});
 }
 
+void write_object(JsonWriter& json, const models::Region& object) {
+  json.member("id", object.id).member("label", object.detected_as);
+  json.member("confidence", Trimmed{object.score, kScoreDecimals});
+  json.member("x", object.box.x).member("y", object.box.y);
+  json.member("width", object.box.width).member("height", object.box.height);
+  if (object.label.empty()) return;
+  json.key("recognized").begin_object().member("label", printable(object.label));
+  json.member("confidence", Trimmed{object.confidence, kScoreDecimals}).end_object();
+}
+
 void write_crop(JsonWriter& json, const models::Crop& crop) {
   json.key("crop").begin_object();
   json.member("x", Trimmed{crop.corner.x, kCropDecimals});
@@ -42,6 +52,10 @@ void append_json_line(std::string& text, const Record& record) {
   json.member("frame", record.frame).member("time", Trimmed{record.time, kTimeDecimals});
   json.member("width", record.size.width).member("height", record.size.height);
   if (record.saliency) write_saliency(json, record);
+  if (record.objects) {
+    json.key("objects").objects(*record.objects,
+                                [&](const auto& each) { write_object(json, each); });
+  }
   if (record.crop) write_crop(json, *record.crop);
   if (!record.stages.empty()) json.member("stages", RawJson{record.stages});
   if (record.live) json.member("name", record.live->name).member("utc", utc_text(record.live->utc));

@@ -32,7 +32,8 @@ struct Record {
     std::string name;
     std::chrono::system_clock::time_point utc;
   };
-  std::optional<Live> live{};  ///< Of a live or paced input.
+  std::optional<std::vector<models::Region>> objects{};  ///< With a detector.
+  std::optional<Live> live{};                            ///< Of a live or paced input.
 };
 
 /// Appends `record` as one line of JSON, with its line feed. JSON has no NaN and no infinity, so a

@@ -11,6 +11,11 @@ void RecordFormat::add_crop() {
   reads_.push_back(kCrop);
 }
 
+void RecordFormat::add_objects() {
+  has_objects_ = true;
+  reads_.push_back(kObjects);
+}
+
 void RecordFormat::add(const std::string& key, std::optional<JsonSlot> findings) {
   operators_.emplace_back(key, findings);
   if (findings) reads_.push_back(*findings);
@@ -38,6 +43,7 @@ Record RecordFormat::record_of(const FrameContext& frame) const {
     record.peak = frame.get(summary_slot(*pathway_)).peak;
     record.regions = frame.get(kRegions);
   }
+  if (has_objects_) record.objects = frame.get(kObjects);
   if (live_name_) record.live = {*live_name_, wall_clock_time(frame)};
   if (has_crop_) record.crop = frame.get(kCrop);
   if (operators_.empty()) return record;

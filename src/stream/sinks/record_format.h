@@ -17,6 +17,10 @@ class RecordFormat {
   explicit RecordFormat(std::optional<Pathway> pathway);
 
   void add_crop();
+  void add_objects();
+
+  /// What events are made of: the objects if there is a detector, and otherwise the regions.
+  [[nodiscard]] RegionSlot things() const { return has_objects_ ? kObjects : kRegions; }
 
   /// An operator, and its findings if it has any.
   void add(const std::string& key, std::optional<JsonSlot> findings);
@@ -33,6 +37,7 @@ class RecordFormat {
   std::optional<Pathway> pathway_;
   std::optional<std::string> live_name_;
   bool has_crop_ = false;
+  bool has_objects_ = false;
   std::vector<std::pair<std::string, std::optional<JsonSlot>>> operators_;
   Slots reads_;
 };

@@ -46,8 +46,12 @@ struct PendingCrop {
 
 class LabelStage final : public Stage {
  public:
-  LabelStage(const StageSetup& setup, std::shared_ptr<ClassifierBatcher> classifier)
-      : observers_(setup.observers), classifier_(std::move(classifier)) {}
+  LabelStage(const StageSetup& setup, std::shared_ptr<ClassifierBatcher> classifier,
+             RegionSlot unlabelled, RegionSlot labelled)
+      : observers_(setup.observers),
+        classifier_(std::move(classifier)),
+        unlabelled_(unlabelled),
+        labelled_(labelled) {}
 
   void enqueue(Batch& batch) override {
     regions_.assign(batch.size(), {});
@@ -79,7 +83,7 @@ class LabelStage final : public Stage {
     }
     for (const int index : stream.frames) {
       const bool at_once = std::exchange(is_new_model, false) || batch[index].get(kCut);
-      regions_[index] = batch[index].get(kUnlabelledRegions);
+      regions_[index] = batch[index].get(unlabelled_);
       for (models::Region& region : regions_[index]) {
         stream.state.tracks.try_emplace(region.id, !at_once);
         stream.unlabelled[region.id].push_back({index, &region, at_once});
@@ -166,12 +170,14 @@ class LabelStage final : public Stage {
       std::erase_if(stream.state.tracks,
                     [&](const auto& entry) { return entry.second.is_lost(now); });
       batch.state<LabelState>(stream.frames.front()) = std::move(stream.state);
-      for (const int index : stream.frames) batch[index].set(kRegions, std::move(regions_[index]));
+      for (const int index : stream.frames) batch[index].set(labelled_, std::move(regions_[index]));
     }
   }
 
   Observers observers_;
   std::shared_ptr<ClassifierBatcher> classifier_;
+  RegionSlot unlabelled_;
+  RegionSlot labelled_;
   std::map<const LogicalDevice*, DeviceCrops> crops_by_device_;
 
   // Of the batch at hand.
@@ -183,18 +189,19 @@ class LabelStage final : public Stage {
 }  // namespace
 
 StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> recogniser,
-                            const std::shared_ptr<ClassifierBatcher>& classifier) {
+                            const std::shared_ptr<ClassifierBatcher>& classifier,
+                            RegionSlot unlabelled, RegionSlot labelled) {
   const auto start = [own = std::move(recogniser)](const StreamFormat& format) {
     return std::make_shared<LabelState>(LabelState{own, !format.live || format.still});
   };
   return {.name = "label",
           .variant = fmt::to_string(fmt::ptr(classifier)),
-          .reads = {kUnlabelledRegions, kCut},
+          .reads = {unlabelled, kCut},
           .reads_in_place = {kPicture},
-          .writes = {kRegions},
+          .writes = {labelled},
           .ordered = true,
           .make_state = start,
-          .make = stage_factory<LabelStage>(classifier)};
+          .make = stage_factory<LabelStage>(classifier, unlabelled, labelled)};
 }
 
 }  // namespace pulvinar::stream

@@ -11,17 +11,19 @@ constexpr double kSecondsBetweenSettledRequests = 0.499;
 constexpr double kSecondsToKeepLostTrack = 2;  // By then its id cannot come back.
 constexpr std::size_t kViewsKept = 6;
 
-/// A crop may well show none of the classes, so one must be likelier than all the others together.
-constexpr float kLeastConfidence = 0.5F;
-
 }  // namespace
+
+// A crop may well show none of the classes, so one must be likelier than all the others together.
+bool is_sure(const models::Classification& result) {
+  return result.known && result.confidence >= 0.5F;
+}
 
 ClassifierRequest* LabelTrack::count_due(double time) {
   if (!pending_ || time < due_) return nullptr;
   const std::optional<models::Classification> result = pending_->result();
   if (!result) return pending_.get();
-  const bool known = result->known && result->confidence >= kLeastConfidence;
-  vote_.add(known ? pending_->model()->classes().at(result->label) : "", result->confidence);
+  vote_.add(is_sure(*result) ? pending_->model()->classes().at(result->label) : "",
+            result->confidence);
   pending_.reset();
   return nullptr;
 }

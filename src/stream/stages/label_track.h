@@ -10,6 +10,9 @@
 
 namespace pulvinar::stream {
 
+/// Whether its class may be given as a label.
+bool is_sure(const models::Classification& result);
+
 /// One region's label. The region is classified now and then, and each result is counted a few
 /// frames later, so that the stream goes on meanwhile. Both depend on the frames' times alone.
 class LabelTrack {

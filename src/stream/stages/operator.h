@@ -44,7 +44,8 @@ struct OperatorSetup {
   int position = 0;  ///< The `instance` of its slots.
   PictureSlot picture = kPicture;
   Slot<models::Grid> heat = heat_slot(Pathway::fused);
-  bool has_cuts = true;  ///< Whether kCut can be read without running the saliency model for it.
+  bool has_cuts = true;     ///< Whether kCut can be read without running the saliency model for it.
+  bool has_objects = true;  ///< Whether there is a detector.
 };
 
 struct OperatorKind {

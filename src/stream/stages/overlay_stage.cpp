@@ -9,11 +9,12 @@ namespace {
 class OverlayStage final : public Stage {
  public:
   OverlayStage(const StageSetup& setup, const models::ViewSettings& view,
-               std::vector<Pathway> shown, bool with_layers)
+               std::vector<Pathway> shown, bool with_layers, bool with_objects)
       : memory_(setup.device.device->memory()),
         renderer_(setup.queue, setup.format.picture, view),
         shown_(std::move(shown)),
-        with_layers_(with_layers) {}
+        with_layers_(with_layers),
+        with_objects_(with_objects) {}
 
   void enqueue(Batch& batch) override {
     std::vector<std::vector<models::Grid>> heat(batch.size());
@@ -25,7 +26,8 @@ class OverlayStage final : public Stage {
       batch.set_pixels(index, kDrawing, target);
       models::Drawing& drawing = drawings.emplace_back(
           models::Drawing{batch.pixels(index, kPicture).picture, heat[index], {}, target.picture});
-      if (!shown_.empty()) drawing.regions = frame.get(kRegions);
+      if (!shown_.empty()) drawing.regions = frame.get(with_objects_ ? kObjects : kRegions);
+      drawing.has_objects = with_objects_;
       if (with_layers_) drawing.layers = &frame.get(kLayers);
     }
     renderer_.draw(drawings);
@@ -36,6 +38,7 @@ class OverlayStage final : public Stage {
   models::Renderer renderer_;
   std::vector<Pathway> shown_;
   bool with_layers_;
+  bool with_objects_;
 };
 
 }  // namespace
@@ -69,17 +72,18 @@ StageDescriptor layers_stage(std::span<const Operator> operators, PictureSlot pi
 }
 
 StageDescriptor overlay_stage(const models::ViewSettings& view, const std::vector<Pathway>& shown,
-                              bool with_layers) {
-  StageDescriptor stage{.name = "draw",
-                        .variant = fmt::format("{} {}", static_cast<int>(view.view), view.opacity),
-                        .reads = {kPicture},
-                        .writes = {kDrawing},
-                        .deferred = true,
-                        .extent = StageDescriptor::Extent::picture,
-                        .affinity = StageDescriptor::Affinity::picture,
-                        .make = stage_factory<OverlayStage>(view, shown, with_layers)};
+                              bool with_layers, bool with_objects) {
+  StageDescriptor stage{
+      .name = "draw",
+      .variant = fmt::format("{} {}", static_cast<int>(view.view), view.opacity),
+      .reads = {kPicture},
+      .writes = {kDrawing},
+      .deferred = true,
+      .extent = StageDescriptor::Extent::picture,
+      .affinity = StageDescriptor::Affinity::picture,
+      .make = stage_factory<OverlayStage>(view, shown, with_layers, with_objects)};
   for (const Pathway pathway : shown) stage.reads.push_back(heat_slot(pathway));
-  if (!shown.empty()) stage.reads.push_back(kRegions);
+  if (!shown.empty()) stage.reads.push_back(with_objects ? kObjects : kRegions);
   if (with_layers) stage.reads.push_back(kLayers);
   return stage;
 }

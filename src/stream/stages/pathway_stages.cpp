@@ -9,8 +9,8 @@ namespace pulvinar::stream {
 
 // The costlier a pathway is, the higher its priority for a device of its own.
 
-StageDescriptor dynamic_stage() {
-  const auto run = [](models::DynamicPathway& pathway, Batch& batch) {
+StageDescriptor dynamic_stage(PlaneSlot<std::uint8_t> cuts) {
+  const auto run = [cuts](models::DynamicPathway& pathway, Batch& batch) {
     std::vector<models::MotionStep> steps(batch.size());
     for (int i = 0; i < batch.size(); ++i) {
       steps[i] = {&batch.state<models::MotionHistory>(i),
@@ -18,11 +18,12 @@ StageDescriptor dynamic_stage() {
     }
     const models::DynamicMaps result = pathway.run(batch.planes(kLuma), steps);
     batch.set_planes(device_map_slot(Pathway::dynamic_only), result.maps);
-    batch.set_planes(kCutFlags, result.cuts);
+    batch.set_planes(cuts, result.cuts);
+    batch.set_planes(kFlow, result.flow);
   };
   return {.name = "dynamic",
           .reads = {kLuma},
-          .writes = {device_map_slot(Pathway::dynamic_only), kCutFlags},
+          .writes = {device_map_slot(Pathway::dynamic_only), cuts, kFlow},
           .past = models::kFramesOfMemory,
           .extent = StageDescriptor::Extent::analysis,
           .affinity = StageDescriptor::Affinity::spread,

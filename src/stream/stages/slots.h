@@ -23,6 +23,7 @@ inline constexpr PlaneSlot<float> kColor{"color"};
 
 inline constexpr PlaneSlot<float> kAppearance{"appearance"};
 inline constexpr PlaneSlot<std::uint8_t> kCutFlags{"cut flags"};
+inline constexpr PlaneSlot<float> kFlow{"flow"};
 
 constexpr PlaneSlot<float> device_map_slot(Pathway pathway) {
   return PlaneSlot<float>{"device map", static_cast<int>(pathway)};
@@ -42,6 +43,9 @@ inline constexpr Slot<bool> kCut{"cut"};  ///< A new shot starts here.
 using RegionSlot = Slot<std::vector<models::Region>>;
 inline constexpr RegionSlot kUnlabelledRegions{"unlabelled regions"};
 inline constexpr RegionSlot kRegions{"regions"};
+inline constexpr RegionSlot kUnlabelledObjects{"unlabelled objects"};
+inline constexpr RegionSlot kObjects{"objects"};
+inline constexpr Slot<std::vector<Rect>> kSuspectedObjects{"suspected objects"};
 
 /// An operator's findings, as one JSON value.
 using JsonSlot = Slot<std::string>;

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "models/detection/detection_settings.h"
+#include "models/detection/detector.h"
 #include "models/events/shapes.h"
 #include "models/gaze/gaze_model.h"
 #include "models/labels/updatable_recogniser.h"
@@ -16,6 +18,7 @@
 namespace pulvinar::stream {
 
 class ClassifierBatcher;
+class DetectorQueues;
 
 /// Null for the classic model.
 using GazeModelPtr = std::shared_ptr<const models::GazeModel>;
@@ -36,8 +39,8 @@ StageDescriptor scale_stage(bool with_color);
 /// kLuma -> the static map.
 StageDescriptor static_stage();
 
-/// kLuma -> the dynamic map, kCutFlags.
-StageDescriptor dynamic_stage();
+/// kLuma -> the dynamic map, `cuts`, kFlow.
+StageDescriptor dynamic_stage(PlaneSlot<std::uint8_t> cuts = kCutFlags);
 
 /// kLuma, kColor -> kAppearance.
 StageDescriptor appearance_stage(const GazeModelPtr& model);
@@ -72,9 +75,26 @@ StageDescriptor blobs_stage(const std::vector<models::Shape>& masks);
 StageDescriptor blob_tracking_stage(double min_area, RegionSlot regions,
                                     std::shared_ptr<const std::int64_t> earlier_ids);
 
-/// kUnlabelledRegions, kCut, kPicture -> kRegions.
+/// kFlow -> the camera's motion, and all other motion against it.
+StageDescriptor motion_stage();
+
+/// kPicture -> a look at all of it, which is under way. Where a file's every frame is seen, the
+/// detector then need not wait for the tracker.
+StageDescriptor early_look_stage(const std::shared_ptr<const models::Detector>& detector,
+                                 const models::DetectionSettings& settings,
+                                 const std::shared_ptr<DetectorQueues>& queues);
+
+/// That motion and that look, `heat`, kCut, kPicture -> kSuspectedObjects, and `objects`, whose ids
+/// are as from `regions_stage`.
+StageDescriptor objects_stage(const std::shared_ptr<const models::Detector>& detector,
+                              const models::DetectionSettings& settings, Slot<models::Grid> heat,
+                              RegionSlot objects, std::shared_ptr<const std::int64_t> earlier_ids,
+                              const std::shared_ptr<DetectorQueues>& queues);
+
+/// `unlabelled`, kCut, kPicture -> `labelled`.
 StageDescriptor label_stage(std::shared_ptr<const models::UpdatableRecogniser> recogniser,
-                            const std::shared_ptr<ClassifierBatcher>& classifier);
+                            const std::shared_ptr<ClassifierBatcher>& classifier,
+                            RegionSlot unlabelled, RegionSlot labelled);
 
 /// What `source` reports -> `json`.
 StageDescriptor report_stage(const Operator& source, JsonSlot json);
@@ -82,9 +102,9 @@ StageDescriptor report_stage(const Operator& source, JsonSlot json);
 /// What `operators` draw, and `picture` if that is not kPicture -> kLayers.
 StageDescriptor layers_stage(std::span<const Operator> operators, PictureSlot picture);
 
-/// kPicture, the heat of `shown`, kRegions, and kLayers if asked -> kDrawing.
+/// kPicture, the heat of `shown`, kRegions or else kObjects, and kLayers if asked -> kDrawing.
 StageDescriptor overlay_stage(const models::ViewSettings& view, const std::vector<Pathway>& shown,
-                              bool with_layers);
+                              bool with_layers, bool with_objects);
 
 /// kPicture -> kHeldPicture, in ordinary host memory, where no GPU's failure can lose it.
 StageDescriptor hold_stage();

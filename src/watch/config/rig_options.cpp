@@ -155,6 +155,7 @@ OptionList api_options() {
       true,
       "model no-centre-prior size fps hold sensitivity min-area masks zones lines event-delay "
       "event-gap view opacity video-track decoder open-timeout read-timeout rtsp-transport "
+      "detect-on detect-budget detect-classes detect-confidence "
       "tls-verify record-length clip-before clip-after clip-length");
   return list;
 }

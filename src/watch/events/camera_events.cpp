@@ -45,8 +45,10 @@ CameraEvents::CameraEvents(const std::string& camera, int stream, const options:
       detector_(rules_for(camera, settings, outputs.store, last_id)),
       writer_(camera, stream, outputs) {}
 
-stream::SinkDescriptor CameraEvents::sink(const stream::LogicalDevice& host) {
-  stream::Slots reads{stream::kRegions};
+stream::SinkDescriptor CameraEvents::sink(stream::RegionSlot things,
+                                          const stream::LogicalDevice& host) {
+  things_ = things;
+  stream::Slots reads{things};
   if (store_ != nullptr) reads.push_back(stream::kPicture);
   const auto open = [this, &host](const stream::SourceInfo& /*source*/) {
     return stream::function_sink(
@@ -59,8 +61,7 @@ stream::SinkDescriptor CameraEvents::sink(const stream::LogicalDevice& host) {
 void CameraEvents::update(const stream::FrameContext& frame, const stream::LogicalDevice& host) {
   const models::Moment now{frame.time(), stream::wall_clock_time(frame)};
   std::vector<EventReport> reports;
-  for (const models::Event& event :
-       detector_.update(now, frame.size, frame.get(stream::kRegions))) {
+  for (const models::Event& event : detector_.update(now, frame.size, frame.get(things_))) {
     reports.push_back(report_of(event));
   }
 
@@ -107,7 +108,7 @@ EventReport CameraEvents::report_of(const models::Event& event) {
 std::vector<models::Region> CameraEvents::regions_of(const models::Event& event,
                                                      const stream::FrameContext& frame) const {
   const auto zone = std::ranges::find(zones_, event.place, &models::Shape::name);
-  std::vector<models::Region> regions = frame.get(stream::kRegions);
+  std::vector<models::Region> regions = frame.get(things_);
   std::erase_if(regions, [&](const models::Region& region) {
     if (event.kind == EventKind::cross) return region.id != event.region;
     return zone != zones_.end() && !models::stands_in(region, *zone, frame.size);

@@ -6,6 +6,7 @@
 
 #include "options/settings.h"
 #include "stream/engine/sink.h"
+#include "stream/stages/slots.h"
 #include "watch/events/event_writer.h"
 #include "watch/footage/recorder.h"
 
@@ -21,7 +22,7 @@ class CameraEvents {
                const EventOutputs& outputs, Recorder& recorder, std::int64_t last_id);
 
   /// `host` holds the snapshots of frames that are on a GPU.
-  stream::SinkDescriptor sink(const stream::LogicalDevice& host);
+  stream::SinkDescriptor sink(stream::RegionSlot things, const stream::LogicalDevice& host);
 
   /// Ends the events that are going on, as their stream has.
   void finish();
@@ -44,6 +45,7 @@ class CameraEvents {
 
   std::string camera_;
   std::vector<models::Shape> zones_;
+  stream::RegionSlot things_ = stream::kRegions;
   Store* store_;
   Recorder& recorder_;
   models::EventDetector detector_;

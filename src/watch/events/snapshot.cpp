@@ -67,7 +67,7 @@ Sighting Snapshot::sighting(std::span<const models::Region> regions) const {
     const auto [x, y, width, height] = region.box;
     found.regions.push_back({.id = region.id,
                              .box = {scaled(x), y, std::max(scaled(width), 1), height},
-                             .label = region.label});
+                             .label = region.name()});
   }
   return found;
 }

@@ -52,6 +52,7 @@ class Summary:
                 "damaged": report.damaged,
                 "incomplete": report.incomplete,
                 "reconnects": 0,
+                "detector_inputs": 0,
             }
             for task, report in zip(self._tasks, self._all(), strict=True)
         ]

@@ -1,0 +1,53 @@
+#include "models/detection/class_lists.h"
+
+#include "core/parse.h"
+#include "core/text.h"
+
+namespace pulvinar::models {
+
+std::vector<std::string> numbered_classes(int count) {
+  std::vector<std::string> names(count);
+  for (int label = 0; label < count; ++label) names[label] = std::to_string(label);
+  return names;
+}
+
+std::vector<std::string> usual_class_names(int count) {
+  // By COCO's ids, some of which are not in use.
+  constexpr std::string_view kCoco =
+      ",person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,,"
+      "stop sign,parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,,"
+      "backpack,umbrella,,,handbag,tie,suitcase,frisbee,skis,snowboard,sports ball,kite,"
+      "baseball bat,baseball glove,skateboard,surfboard,tennis racket,bottle,,wine glass,cup,fork,"
+      "knife,spoon,bowl,banana,apple,sandwich,orange,broccoli,carrot,hot "
+      "dog,pizza,donut,cake,chair,"
+      "couch,potted plant,bed,,dining table,,,toilet,,tv,laptop,mouse,remote,keyboard,cell phone,"
+      "microwave,oven,toaster,sink,refrigerator,,book,clock,vase,scissors,teddy bear,hair drier,"
+      "toothbrush";
+  std::vector<std::string> names;
+  for (const std::string_view name : split(kCoco, ',')) names.emplace_back(name);
+  if (count != std::ssize(names)) std::erase(names, "");
+  return count == std::ssize(names) ? names : numbered_classes(count);
+}
+
+std::vector<std::string> parse_class_names(std::string_view text) {
+  constexpr NumberRange kLabels{0, 100'000};
+  std::vector<std::string> names;
+  while (text.starts_with('{') || text.starts_with(',')) {
+    const std::size_t colon = text.find(':');
+    const auto label = number_within<int>(text.substr(1, colon - 1), kLabels);
+    const std::size_t quote = text.find_first_of("'\"", colon);
+    if (!label || quote == text.npos) return {};
+    std::string name;
+    std::size_t at = quote + 1;
+    for (; at < text.size() && text[at] != text[quote]; ++at) {
+      if (text[at] == '\\' && at + 1 < text.size()) ++at;
+      name += text[at];
+    }
+    names.resize(std::max<std::size_t>(names.size(), *label + 1));
+    names[*label] = printable(name);
+    text = trimmed(text.substr(std::min(at + 1, text.size())));
+  }
+  return text == "}" ? names : std::vector<std::string>();
+}
+
+}  // namespace pulvinar::models
