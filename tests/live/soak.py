@@ -17,6 +17,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -41,6 +42,16 @@ def find_signals(video: bytes) -> tuple[list[float], list[float]]:
     # A silence also ends with the input, so only a tone that silence follows counts.
     tones = re.findall(rb"silence_end: ([\d.]+)(?=.*silence_start)", seen, re.DOTALL)
     return list(map(float, re.findall(rb"black_start:([\d.]+)", seen))), list(map(float, tones))
+
+
+class SoakRun(Run):
+    """The status page needs a descriptor too, so requests wait while the process has none."""
+
+    has_files = threading.Lock()
+
+    def get(self, route: str) -> tuple[int, str]:
+        with self.has_files:
+            return super().get(route)
 
 
 @dataclass
@@ -172,11 +183,11 @@ def use_up_files(stream: Stream, _: random.Random) -> None:
     hard = resource.prlimit(process, resource.RLIMIT_NOFILE)[1]
 
     def is_named() -> bool:
-        resource.prlimit(process, resource.RLIMIT_NOFILE, (3, hard))
-        stream.camera.behaviour.down = True
-        time.sleep(1)
-        # The status page needs a descriptor too.
-        resource.prlimit(process, resource.RLIMIT_NOFILE, (hard, hard))
+        with SoakRun.has_files:
+            resource.prlimit(process, resource.RLIMIT_NOFILE, (3, hard))
+            stream.camera.behaviour.down = True
+            time.sleep(1)
+            resource.prlimit(process, resource.RLIMIT_NOFILE, (hard, hard))
         return "open files" in (stream.run.stream(stream.number)["error"] or "")
 
     stream.run.expect(is_named, f"stream {stream.number} names the limit on open files")
@@ -314,7 +325,7 @@ def main() -> None:
     has_udp = enter_own_network()
     with tempfile.TemporaryDirectory() as scratch:
         cameras, recipient = make_cameras(Path(scratch), has_udp), Recipient()
-        run = Run(
+        run = SoakRun(
             Path(scratch),
             *(url for _, url in cameras),
             *("--meta", "{stream}.jsonl", "-o", f"http://{recipient.address}/{{stream}}"),
