@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "cli/console.h"
 #include "core/atomic_file.h"
@@ -41,6 +42,9 @@ std::string checked_output(const Arguments& arguments, std::vector<std::string_v
   if (media::locate_output(output).kind == media::LocatorKind::file) {
     const AtomicFile trial(output, arguments.settings.overwrite);  // To fail before the work.
   }
+  const auto numbered = media::SequenceFinder().files(output);
+  if (!numbered.empty() && !arguments.settings.overwrite)
+    throw_write_error(numbered[0].string(), EEXIST);
   return output;
 }
 

@@ -140,15 +140,25 @@ bool is_media_file(const fs::path& path) {
          (is_image_name(path) || is_among(extension_of(path), kVideoExtensions));
 }
 
-std::vector<fs::path> sequence_files(std::string_view text) {
+const std::set<std::string>& SequenceFinder::names_in(const fs::path& folder) {
+  const auto [listed, is_new] = folders_.try_emplace(folder);
+  if (!is_new) return listed->second;
+  std::error_code unreadable;
+  for (const fs::path& file : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
+    listed->second.insert(file.filename());
+  }
+  return listed->second;
+}
+
+std::vector<fs::path> SequenceFinder::files(std::string_view text) {
   const std::optional<Pattern> pattern = parse_pattern(text);
   if (!pattern) return {};
   std::map<long, fs::path> by_number;
-  std::error_code unreadable;
-  const fs::path folder = pattern->folder.empty() ? "." : pattern->folder;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(pattern->prefix) || !name.ends_with(pattern->suffix)) continue;
+  const std::set<std::string>& names = names_in(pattern->folder);
+  const auto end = names.upper_bound(pattern->prefix + static_cast<char>('9' + 1));
+  for (auto next = names.lower_bound(pattern->prefix + '0'); next != end; ++next) {
+    const std::string& name = *next;
+    if (!name.ends_with(pattern->suffix)) continue;
     const std::size_t first = pattern->prefix.size();
     const std::size_t last = std::max(first, name.size() - pattern->suffix.size());
     long number = -1;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,8 +45,17 @@ bool is_media_file(const std::filesystem::path& path);
 /// Whether the extension is that of a still image. GIF counts as video.
 bool is_image_name(const std::filesystem::path& path);
 
-/// The files that the pattern `text` matches, by number, from any start and with any gaps.
-std::vector<std::filesystem::path> sequence_files(std::string_view text);
+/// Finds the files of any number of sequences. It lists each folder once, and misses later changes.
+class SequenceFinder {
+ public:
+  /// Those that the pattern `text` matches, by number, from any start and with any gaps.
+  std::vector<std::filesystem::path> files(std::string_view text);
+
+ private:
+  const std::set<std::string>& names_in(const std::filesystem::path& folder);
+
+  std::map<std::filesystem::path, std::set<std::string>> folders_;
+};
 
 /// The name that a sequence's pattern gives to `number`. Written sequences count from 1.
 std::filesystem::path sequence_file(std::string_view text, long number);

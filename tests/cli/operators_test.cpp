@@ -80,6 +80,7 @@ TEST_F(OperatorCommands, TwoViewsAreMatchedRegisteredAndStitched) {
   expect_error("pulvinar stitch a.pgm other.y4m --count 200 -o none.png", 1,
                "frame 1 shares too few corners");
   expect_error("pulvinar stitch a.pgm -o wide.png", 1, "exists");
+  expect_error("touch w7.png; pulvinar stitch a.pgm -o w%d.png", 1, "w7.png already exists");
   expect_error("pulvinar register a.pgm b.pgm -yo b.pgm", 2, "input");
 }
 

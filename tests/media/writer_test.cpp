@@ -47,10 +47,22 @@ TEST_F(WriterTest, TheDefaultPlaysInABrowser) {
   EXPECT_LT(file.find("moov"), file.find("mdat"));
 }
 
+TEST_F(WriterTest, OneListingServesEverySequenceOfAFolder) {
+  for (const char* name :
+       {"a10.png", "a9.png", "a.png", "a1x.png", "a9.jpg", "ab1.png", "b1.png"}) {
+    test::write_file(at(name), "");
+  }
+  SequenceFinder finder;
+  EXPECT_THAT(finder.files(at("a%d.png")), testing::ElementsAre(at("a9.png"), at("a10.png")));
+  test::write_file(at("b2.png"), "");
+  EXPECT_THAT(finder.files(at("b%d.png")), testing::ElementsAre(at("b1.png")));
+  EXPECT_THAT(finder.files(at("a1%d.png")), testing::ElementsAre(at("a10.png")));
+}
+
 TEST_F(WriterTest, WritesNumberedImages) {
   const std::string clip = make_clip(at("a.mp4"), {.frames = 3});
   transcode(clip, at("f%03d.png"));
-  EXPECT_THAT(sequence_files(at("f%03d.png")),
+  EXPECT_THAT(SequenceFinder().files(at("f%03d.png")),
               testing::ElementsAre(at("f001.png"), at("f002.png"), at("f003.png")));
   EXPECT_THAT([&] { transcode(clip, at("f%03d.png")); }, fails_with("already exists"));
   EXPECT_EQ(file_count(), 4);

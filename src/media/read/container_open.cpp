@@ -161,7 +161,7 @@ void Container::open() {
     known_format = camera_demuxer();
     set_camera_options(settings, locator_.text, connection_.camera);
   } else if (kind() == LocatorKind::sequence) {
-    images_ = sequence_files(locator_.text);
+    images_ = SequenceFinder().files(locator_.text);
     if (images_.empty()) throw Error(fmt::format("no image matches {}; check the pattern", name()));
     url = "file:" + images_.front().string();
   } else if (kind() == LocatorKind::pipe || fs::is_other(locator_.text, missing)) {

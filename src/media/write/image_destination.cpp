@@ -38,9 +38,6 @@ class NumberedImages final : public Destination {
  public:
   NumberedImages(std::string pattern, bool overwrite)
       : pattern_(std::move(pattern)), overwrite_(overwrite) {
-    if (const auto existing = sequence_files(pattern_); !overwrite && !existing.empty()) {
-      throw_write_error(existing.front().string(), EEXIST);
-    }
     open_next();
   }
 

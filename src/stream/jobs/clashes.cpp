@@ -16,12 +16,13 @@ namespace {
 class ClashChecker {
  public:
   void read(const media::Locator& input) {
-    for (const std::string& key : identities(input, STDIN_FILENO)) readers_[key] = input.display();
+    for (const std::string& key : disk_.identities(input, STDIN_FILENO))
+      readers_[key] = input.display();
   }
 
   /// `files` is null for an output of the whole run.
   void write(const Output& output, const JobFiles* files) {
-    for (const std::string& key : identities(output.locator, STDOUT_FILENO)) {
+    for (const std::string& key : disk_.identities(output.locator, STDOUT_FILENO)) {
       if (const auto reader = readers_.find(key); reader != readers_.end()) {
         throw UsageError(fmt::format("{} {} is the input {}; choose another name for the output",
                                      output.flag, output.locator.display(), reader->second));
@@ -50,6 +51,7 @@ class ClashChecker {
         first.files->job.name, second.files->job.name, target, first.output->flag));
   }
 
+  FileSurvey disk_;
   std::map<std::string, std::string> readers_;
   std::map<std::string, Writer> writers_;
 };
@@ -66,10 +68,11 @@ void check_clashes(const RunFiles& run) {
 }
 
 std::vector<Input> without_earlier_results(const RunFiles& run) {
+  FileSurvey disk;
   std::map<std::string, const JobFiles*> writers;
   for (const JobFiles& files : run.each) {
     for (const Output& output : files.outputs) {
-      for (const std::string& key : identities(output.locator, STDOUT_FILENO))
+      for (const std::string& key : disk.identities(output.locator, STDOUT_FILENO))
         writers[key] = &files;
     }
   }
@@ -80,7 +83,7 @@ std::vector<Input> without_earlier_results(const RunFiles& run) {
       return writer != writers.end() && writer->second != &files;
     };
     if (!files.input.found ||
-        std::ranges::none_of(identities(files.input.locator, STDIN_FILENO), is_result)) {
+        std::ranges::none_of(disk.identities(files.input.locator, STDIN_FILENO), is_result)) {
       inputs.push_back(files.input);
     }
   }
@@ -88,16 +91,17 @@ std::vector<Input> without_earlier_results(const RunFiles& run) {
 }
 
 void check_apart(const Job& job, const Job& running) {
-  const auto files_of = [](const Job& of, bool with_input) {
+  FileSurvey disk;
+  const auto files_of = [&disk](const Job& of, bool with_input) {
     std::map<std::string, std::string> names;
     for (const std::string& output : of.own_outputs()) {
       if (output.empty()) continue;
       const media::Locator locator = media::locate_output(output);
-      for (const std::string& key : identities(locator, STDOUT_FILENO))
+      for (const std::string& key : disk.identities(locator, STDOUT_FILENO))
         names[key] = locator.display();
     }
     if (!with_input) return names;
-    for (const std::string& key : identities(media::locate_input(of.input), STDIN_FILENO))
+    for (const std::string& key : disk.identities(media::locate_input(of.input), STDIN_FILENO))
       names[key] = of.name;
     return names;
   };

@@ -36,18 +36,18 @@ void add_file(const fs::path& path, std::vector<std::string>& keys) {
 
 }  // namespace
 
-std::vector<std::string> existing_files(const media::Locator& locator) {
+std::vector<std::string> FileSurvey::existing_files(const media::Locator& locator) {
   std::vector<std::string> files;
   std::error_code ignored;
   if (locator.kind == LocatorKind::sequence) {
-    for (const fs::path& file : media::sequence_files(locator.text)) files.push_back(file);
+    for (const fs::path& file : sequences_.files(locator.text)) files.push_back(file);
   } else if (locator.kind == LocatorKind::file && fs::is_regular_file(locator.text, ignored)) {
     files.push_back(locator.text);
   }
   return files;
 }
 
-std::vector<std::string> identities(const media::Locator& locator, int descriptor) {
+std::vector<std::string> FileSurvey::identities(const media::Locator& locator, int descriptor) {
   std::vector<std::string> keys;
   if (locator.kind == LocatorKind::url) return {"url " + locator.text};
   if (locator.kind == LocatorKind::pipe) {

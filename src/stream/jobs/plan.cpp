@@ -32,16 +32,17 @@ RunFiles find_files(const options::Settings& settings) {
   return assign_outputs(inputs, settings);
 }
 
-bool is_done(const JobFiles& files) {
-  return !files.outputs.empty() && std::ranges::all_of(files.outputs, [](const Output& output) {
-    const std::vector<std::string> paths = existing_files(output.locator);
+bool is_done(FileSurvey& disk, const JobFiles& files) {
+  return !files.outputs.empty() && std::ranges::all_of(files.outputs, [&](const Output& output) {
+    const std::vector<std::string> paths = disk.existing_files(output.locator);
     return !paths.empty() && std::ranges::none_of(paths, is_unfinished);
   });
 }
 
 /// Returns whether a file will be replaced. Throws if one may not be.
-bool check_existing(const Output& output, const options::Settings& settings, bool resumable) {
-  const std::vector<std::string> files = existing_files(output.locator);
+bool check_existing(FileSurvey& disk, const Output& output, const options::Settings& settings,
+                    bool resumable) {
+  const std::vector<std::string> files = disk.existing_files(output.locator);
   for (const std::string& file : files) {
     if (settings.overwrite || (settings.skip_existing && is_unfinished(file))) continue;
     if (!resumable) throw_write_error(file, EEXIST);
@@ -73,7 +74,7 @@ void prepare_folder(const Output& output) {
 /// Writing it again would lose the records of the inputs that are skipped.
 void check_shared_metadata(const std::vector<Output>& shared) {
   for (const Output& output : shared) {
-    if (output.flag == "--trace" || existing_files(output.locator).empty()) continue;
+    if (output.flag == "--trace" || FileSurvey().existing_files(output.locator).empty()) continue;
     throw UsageError(
         fmt::format("--skip-existing cannot add to {}, which all inputs share; name a new file, or "
                     "put {{name}} in {}",
@@ -98,21 +99,22 @@ Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
   check_encoder(run, settings);
   if (settings.skip_existing) check_shared_metadata(run.shared);
 
+  FileSurvey disk;
   Plan plan{{}, {}, settings.overwrite};
   std::vector<const Output*> wanted;
   for (const Output& output : run.shared) {
-    plan.overwrite |= check_existing(output, settings, false);
+    plan.overwrite |= check_existing(disk, output, settings, false);
     wanted.push_back(&output);
   }
   for (const JobFiles& files : run.each) {
-    if (settings.skip_existing && is_done(files)) {
+    if (settings.skip_existing && is_done(disk, files)) {
       plan.skipped.push_back(files.job);
       continue;
     }
     plan.jobs.push_back(files.job);
     for (const Output& output : files.outputs) {
       plan.overwrite |=
-          check_existing(output, settings, settings.skip_existing || run.each.size() > 1);
+          check_existing(disk, output, settings, settings.skip_existing || run.each.size() > 1);
       wanted.push_back(&output);
     }
   }
@@ -137,9 +139,10 @@ Plan plan_one(const options::Settings& settings, int stream) {
 Plan survey(const options::Settings& settings) {
   const RunFiles run = find_files(settings);
   check_clashes(run);
+  FileSurvey disk;
   Plan plan;
   for (const JobFiles& files : run.each)
-    (is_done(files) ? plan.skipped : plan.jobs).push_back(files.job);
+    (is_done(disk, files) ? plan.skipped : plan.jobs).push_back(files.job);
   return plan;
 }
 

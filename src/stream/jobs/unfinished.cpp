@@ -15,7 +15,7 @@ constexpr const char* kAttribute = "user.pulvinar.unfinished";
 bool mark_unfinished(const Job& job) {
   bool marked = true;
   for (const std::string& output : job.own_outputs()) {
-    for (const std::string& file : existing_files(media::locate_output(output))) {
+    for (const std::string& file : FileSurvey().existing_files(media::locate_output(output))) {
       marked &= setxattr(file.c_str(), kAttribute, "1", 1, 0) == 0;
     }
   }
