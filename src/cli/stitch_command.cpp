@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/operator_files.h"
+#include "cli/progress_bar.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -14,11 +15,21 @@ operators::Stitcher::Panorama stitch_inputs(OperatorFiles& files, const options:
                                             const operators::RegistrationSettings& registration) {
   operators::Stitcher stitcher(registration);
   const auto add = [&](auto& context, auto pictures) { stitcher.add(context, pictures[0]); };
+  stream::Monitor progress;
+  progress.expect_jobs(settings.inputs.size());
+  const std::jthread watcher = watch_progress(progress);
   for (const std::string& input : settings.inputs) {
-    if (files.open(input).live && !settings.duration) {
+    const media::VideoInfo& video = files.open(input);
+    if (video.live && !settings.duration)
       throw UsageError("a live input has no end; add --duration");
-    }
-    while (files.stream().next(add)) continue;
+    progress.open(0, input);
+    progress.update(0, [&](stream::StreamStatus& status) {
+      status.state = stream::StreamState::running;
+      if (settings.start == 0 && !settings.duration) status.frames_expected = video.frame_count;
+    });
+    while (files.stream().next(add)) progress.update(0, [](auto& status) { ++status.frames_out; });
+    progress.close(0, stream::StreamState::ended);
+    progress.forget(0);
     if (files.stream().close())
       log::warning("{} is damaged; what could be read of it is used", input);
   }

@@ -35,6 +35,42 @@ std::vector<PyramidLevel> pyramid_for(Size picture, const FeatureSettings& setti
   return pyramid;
 }
 
+PlaneBatch<int> match_slots(DeviceContext& context, const FeatureSet& first,
+                            const FeatureSet& second, MatchLimits limits) {
+  const auto [places, pairs] = first.corners.size();
+  const auto likenesses = context.take<float>({second.corners.size().width, places}, pairs);
+  const auto matches = context.take<rules::Match>({places, pairs});
+  const auto partners = context.take<int>({places, pairs});
+  context.kernels().compare_vectors(context.space(), first.descriptors.view(),
+                                    second.descriptors.view(), likenesses.view());
+  context.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(), limits,
+                                     matches[0]},
+                {places, 1}, pairs);
+  context.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
+  return partners;
+}
+
+/// One picture's corners without its empty slots, in the host's memory.
+struct PackedFeatures {
+  PackedFeatures(DeviceContext& context, const FeatureSet& all, int picture) {
+    for (int slot = 0; slot < all.corners.size().width; ++slot) {
+      if (all.corners[0](slot, picture).scale > 0) slots.push_back(slot);
+    }
+    if (slots.empty()) return;
+    const auto count = static_cast<int>(slots.size());
+    set = {context.take<Corner>({count, 1}),
+           context.take<float>({rules::kDescriptorLength, count})};
+    for (int index = 0; index < count; ++index) {
+      set.corners[0](index, 0) = all.corners[0](slots[index], picture);
+      std::copy_n(all.descriptors[picture].row(slots[index]), rules::kDescriptorLength,
+                  set.descriptors[0].row(index));
+    }
+  }
+
+  std::vector<int> slots;
+  FeatureSet set;
+};
+
 }  // namespace
 
 FeatureSettings::FeatureSettings(const ParameterValues& values)
@@ -74,16 +110,21 @@ FeatureSet find_features(DeviceContext& context, Pictures pictures,
 
 PlaneBatch<int> match_features(DeviceContext& context, const FeatureSet& first,
                                const FeatureSet& second, MatchLimits limits) {
-  const auto [places, pairs] = first.corners.size();
-  const auto likenesses = context.take<float>({second.corners.size().width, places}, pairs);
-  const auto matches = context.take<rules::Match>({places, pairs});
-  const auto partners = context.take<int>({places, pairs});
-  context.kernels().compare_vectors(context.space(), first.descriptors.view(),
-                                    second.descriptors.view(), likenesses.view());
-  context.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(), limits,
-                                     matches[0]},
-                {places, 1}, pairs);
-  context.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
+  // To learn which slots are empty, the host would have to wait for a GPU.
+  if (!context.queue().device().shares_host_memory())
+    return match_slots(context, first, second, limits);
+  const auto partners = context.take<int>(first.corners.size());
+  std::fill_n(partners.data(), partners.size().area(), rules::kNoMatch);
+  for (int pair = 0; pair < partners.size().height; ++pair) {
+    const PackedFeatures from(context, first, pair);
+    const PackedFeatures to(context, second, pair);
+    if (from.slots.empty() || to.slots.empty()) continue;
+    const PlaneBatch<int> packed = match_slots(context, from.set, to.set, limits);
+    for (int index = 0; const int slot : from.slots) {
+      const int partner = packed[0](index++, 0);
+      if (partner != rules::kNoMatch) partners[0](slot, pair) = to.slots[partner];
+    }
+  }
   return partners;
 }
 
