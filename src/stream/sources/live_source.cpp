@@ -1,5 +1,7 @@
 #include "stream/sources/live_source.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -203,6 +205,7 @@ bool LiveSource::reconnect(std::exception_ptr failure) {
     }
 
     backoff_.renew_attempts();
+    malloc_trim(0);  // The new threads use other arenas, so what the old ones freed would stay.
     log::info("{}: connected again", attempt_.name);
     input_.services.log.note_decoder(attempt_.name, decoder_->video());
     attempt_.engine.observers().monitor.update(attempt_.stream, [](StreamStatus& status) {
