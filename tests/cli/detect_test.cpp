@@ -152,6 +152,12 @@ TEST_F(DetectCommand, RefusesMistakesBeforeItWritesAnything) {
   const std::string run = "pulvinar run in.y4m --meta m.jsonl ";
   expect_error(run + "--detect colors.onnx --detect-classes green", 2, "choose among red, blue");
   expect_error(run + "--detect colors.onnx --detect-budget 0", 2, "--detect-budget");
+  OnnxGraph halving;
+  const std::string images = halving.input("images", {1, 3, -1, -1});
+  halving.output("out", halving.node("SpaceToDepth", {images}, {{"blocksize", 32}}),
+                 {1, -1, -1, -1});
+  expect_error(run + "--detect-size 1280x720 --detect " + halving.write("h.onnx"), 2,
+               "such as 1280x736");
   expect_error(run + "--recognize-on objects", 2, "add --detect");
   expect_error(run + "--detect in.y4m", 1, "no ONNX file");
   expect_error("PULVINAR_ONNXRUNTIME=./none.so " + run + "--detect colors.onnx", 1,

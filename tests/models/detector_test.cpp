@@ -140,6 +140,25 @@ TEST_P(DetectorTest, ReadsDetrAndItsSuccessors) {
             "RT-DETR: dog 0.50 96,24 to 160,40;");
 }
 
+TEST_P(DetectorTest, TellsLayoutsOfOneShapeApartByTheirValues) {
+  FixedOutput decoded{"output", {1, kCells, 6}, {{1, 20}, {2, 8}, {3, 8}, {4, 1}, {5, 0.5F}}};
+  for (int row = 0; row < kCells; ++row) decoded.values[6 * row] = 16;
+  EXPECT_EQ(found_by({fixed_network({decoded})}), "YOLOX: 0 0.50 48,64 to 80,96;");
+  EXPECT_EQ(
+      found_by({fixed_network(
+          {{"output0", {1, 300, 6}, {{0, 0.5F}, {1, 0.5F}, {2, 0.5F}, {3, 0.5F}, {5, 0.75F}}}})}),
+      "RT-DETR: 1 0.75 64,32 to 192,96;");
+  EXPECT_EQ(found_by({fixed_network(
+                {{"output0",
+                  {1, 300, 38},
+                  {{0, 8}, {1, 24}, {2, 16}, {3, 32}, {4, 0.5F}, {5, 85}, {6, 0.9F}}}})}),
+            "YOLO, end to end: 85 0.50 32,32 to 64,64;");
+  EXPECT_EQ(found_by({fixed_network({{"labels", {1}, {{0, 1}}},
+                                     {"scores", {1}, {{0, 0.5F}}},
+                                     {"boxes", {1, 4}, {{2, 8}, {3, 8}}}})}),
+            "torchvision: person 0.50 0,0 to 32,32;");
+}
+
 TEST_P(DetectorTest, ReadsYunet) {
   std::vector<FixedOutput> outputs;
   for (const int stride : {8, 16, 32}) {
@@ -256,9 +275,13 @@ TEST_P(DetectorTest, AClassifierTakesAnyNumberOfCrops) {
 }
 
 TEST(ClassLists, ReadsOnlyWholeLists) {
+  for (const char* text : {R"({"1": "\u00e9", "0": "a"})", "['a', 'é']", " [\n\"a\",\n\"é\"]\n"}) {
+    EXPECT_THAT(parse_class_names(text), testing::ElementsAre("a", "é")) << text;
+  }
   EXPECT_THAT(parse_class_names(R"({0: 'a, b', 2: 'c\'d'})"),
               testing::ElementsAre("a, b", "", "c'd"));
-  for (const char* text : {"", "{", "{0: 'a'", "{0: a}", "{x: 'a'}", "{999999999: 'a'}", "['a']"}) {
+  for (const char* text :
+       {"", "{", "{0: 'a'", "{0: a}", "{x: 'a'}", "{999999999: 'a'}", "['a'", "[1]"}) {
     EXPECT_THAT(parse_class_names(text), testing::IsEmpty()) << text;
   }
 }

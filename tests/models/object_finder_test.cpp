@@ -195,6 +195,24 @@ TEST(ObjectFinder, AnIdleCameraCostsLittleButStillFindsWhatNeverMoves) {
   EXPECT_LT(run.looks, 75);
 }
 
+TEST(ObjectFinder, HeatThatNeverChangesStopsDrawingLooks) {
+  FinderRun run({DetectOn::attention, 25});
+  const Detection too_small = person_at(500, 0.9F, 4);
+  for (int frame = 0; frame < 250; ++frame) run.step({too_small});
+  run.looks = 0;
+  for (int frame = 0; frame < 750; ++frame) run.step({too_small});
+  EXPECT_LT(run.looks, 40);
+}
+
+TEST(ObjectFinder, ASlowDetectorGetsFewWindowsAtOnce) {
+  FinderRun run({DetectOn::attention, 100});
+  for (int frame = 0; frame < 310; ++frame) {
+    if (frame == 100) run.looks = 0;
+    run.step({person_at(100 + frame, 0.9F, 30), person_at(1100 - frame, 0.9F, 30)}, true, 20);
+  }
+  EXPECT_LE(run.looks, 12);
+}
+
 TEST(ObjectFinder, ABusyCameraBorrowsOnlyWhatOthersLeave) {
   const auto looks_of_busy = [](int idle_cameras) {
     SpareLooks spare;

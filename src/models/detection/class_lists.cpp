@@ -1,5 +1,8 @@
 #include "models/detection/class_lists.h"
 
+#include <nlohmann/json.hpp>
+
+#include "core/log.h"
 #include "core/parse.h"
 #include "core/text.h"
 
@@ -31,10 +34,16 @@ std::vector<std::string> usual_class_names(int count) {
 
 std::vector<std::string> parse_class_names(std::string_view text) {
   constexpr NumberRange kLabels{0, 100'000};
+  const auto json = nlohmann::json::parse(text, nullptr, false);
+  const std::string unescaped = json.is_structured() ? json.dump() : std::string(trimmed(text));
+  text = unescaped;
+  const bool is_list = text.starts_with('[');
   std::vector<std::string> names;
-  while (text.starts_with('{') || text.starts_with(',')) {
-    const std::size_t colon = text.find(':');
-    const auto label = number_within<int>(text.substr(1, colon - 1), kLabels);
+  for (char opening = is_list ? '[' : '{'; text.starts_with(opening); opening = ',') {
+    const std::size_t colon = is_list ? 0 : text.find(':');
+    std::string key(is_list ? "" : text.substr(1, colon - 1));
+    std::erase_if(key, [](char each) { return each == '"' || each == '\''; });
+    const auto label = is_list ? static_cast<int>(names.size()) : number_within<int>(key, kLabels);
     const std::size_t quote = text.find_first_of("'\"", colon);
     if (!label || quote == text.npos) return {};
     std::string name;
@@ -47,7 +56,16 @@ std::vector<std::string> parse_class_names(std::string_view text) {
     names[*label] = printable(name);
     text = trimmed(text.substr(std::min(at + 1, text.size())));
   }
-  return text == "}" ? names : std::vector<std::string>();
+  return text == (is_list ? "]" : "}") ? names : std::vector<std::string>();
+}
+
+std::vector<std::string> stated_class_names(const onnx::Session& session) {
+  const std::string text = session.metadata("names");
+  std::vector<std::string> names = parse_class_names(text);
+  if (names.empty() && !text.empty()) {
+    log::warning("a network's class names cannot be read; list them in a TOML file");
+  }
+  return names;
 }
 
 }  // namespace pulvinar::models

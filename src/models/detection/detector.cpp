@@ -47,9 +47,15 @@ DetectorLayout find_layout(const NetworkDescription& given, const DetectorOutput
 std::vector<std::string> find_classes(const DetectorLayout& layout, const onnx::Session& session,
                                       int scores) {
   constexpr int kCocoClasses = 80;
-  if (!layout.classes.empty()) return layout.classes;
-  std::vector<std::string> names = parse_class_names(session.metadata("names"));
-  return names.empty() ? usual_class_names(scores > 0 ? scores : kCocoClasses) : names;
+  constexpr std::size_t kMostLabels = 2000;
+  std::vector<std::string> names = stated_class_names(session);
+  if (!names.empty()) return names;
+  names = layout.classes.empty() ? usual_class_names(scores > 0 ? scores : kCocoClasses)
+                                 : layout.classes;
+  // A column of labels does not say how many there are.
+  while (layout.heads[0].labels && names.size() < kMostLabels)
+    names.push_back(std::to_string(names.size()));
+  return names;
 }
 
 Detector try_detector(const NetworkDescription& given, onnx::Session& session) {
@@ -120,6 +126,16 @@ Detector load_detector(const NetworkDescription& description) {
     log::debug("{}: {}, {}x{}, {} classes", description.file.string(), layout.name,
                layout.input.size.width, layout.input.size.height, layout.classes.size());
     return detector;
+  } catch (const onnx::RunError& error) {
+    constexpr int kUsualStride = 32;
+    const auto [width, height] = description.size.value_or(Size{});
+    const bool is_odd = width % kUsualStride != 0 || height % kUsualStride != 0;
+    if (!is_odd) throw;
+    log::debug("{}", error.what());
+    throw UsageError(
+        fmt::format("{} cannot take {}x{}; most networks need multiples of {}, such as {}x{}",
+                    description.file.string(), width, height, kUsualStride,
+                    round_up(width, kUsualStride), round_up(height, kUsualStride)));
   } catch (const Error& error) {
     throw Error(fmt::format("cannot detect with {}: {}", description.file.string(), error.what()));
   }

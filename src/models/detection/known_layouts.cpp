@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "core/parse.h"
+#include "models/detection/class_lists.h"
 #include "models/onnx/image_input.h"
 
 namespace pulvinar::models {
 namespace {
 
+constexpr int kCocoIds = 91;
 constexpr std::array kYoloStrides{8, 16, 32};
 
 DetectorLayout rgb_in_shares(std::string name, InputFit fit, DetectorHead head) {
@@ -41,7 +43,7 @@ DetectorLayout detr_layout(const onnx::Shape& logits) {
                      .scores = {"logits"},
                      .activation = is_original ? DetectorHead::Activation::softmax
                                                : DetectorHead::Activation::sigmoid});
-  if (!is_original && logits[2] != 91) return layout;
+  if (!is_original && logits[2] != kCocoIds) return layout;
   layout.name = "DETR";
   if (is_original) layout.usual_confidence = 0.9F;
   layout.input.mean = kImageNetMean;
@@ -49,11 +51,24 @@ DetectorLayout detr_layout(const onnx::Shape& logits) {
   return layout;
 }
 
-std::optional<DetectorLayout> layout_of_one(const std::string& name, const onnx::Shape& shape,
+/// The share of an output's rows in which the value at `column` passes the test.
+template <class Test>
+double share_of_rows(const onnx::Output& output, int column, const Test& test) {
+  const std::int64_t rows = std::ssize(output.values) / output.shape.back();
+  std::int64_t count = 0;
+  for (std::int64_t row = 0; row < rows; ++row)
+    count += test(output.values[row * output.shape.back() + column]);
+  return rows > 0 ? static_cast<double>(count) / rows : 0;
+}
+
+// Where two layouts have one shape, their values for a blank image tell them apart.
+std::optional<DetectorLayout> layout_of_one(const std::string& name, const onnx::Output& output,
                                             Size size) {
   using enum DetectorHead::BoxFormat;
   constexpr int kQueries = 300;
+  const onnx::Shape& shape = output.shape;
   if (shape.size() != 3) return std::nullopt;
+  const auto is_in_pixels = [](float value) { return value > 3; };
   std::int64_t cells = 0;
   for (const int stride : kYoloStrides) cells += size.decimated(stride).area();
   const auto [rows, columns] = std::pair(shape[1], shape[2]);
@@ -63,22 +78,25 @@ std::optional<DetectorLayout> layout_of_one(const std::string& name, const onnx:
                          {.boxes = at(0), .scores = at(4), .transposed = true});
   }
   if (rows == cells && columns > 5) {
-    const DetectorHead head{.boxes = at(0),
-                            .format = grid,
-                            .strides = {kYoloStrides.begin(), kYoloStrides.end()},
-                            .scores = at(5),
-                            .objectness = at(4)};
+    DetectorHead head{.boxes = at(0), .scores = at(5), .objectness = at(4)};
+    if (share_of_rows(output, 0, is_in_pixels) < 0.5) {
+      head.format = grid;
+      head.strides = {kYoloStrides.begin(), kYoloStrides.end()};
+    }
     return DetectorLayout{"YOLOX", {.size = {}, .is_bgr = true}, InputFit::corner, {head}};
   }
   if (rows == 3 * cells && columns > 5) {
     return rgb_in_shares("YOLOv5", InputFit::centre,
                          {.boxes = at(0), .scores = at(5), .objectness = at(4)});
   }
-  if (columns == 6) {
+  if (columns < 5) return std::nullopt;
+  const auto is_fraction = [](float value) { return value > 0 && value < 1; };
+  const bool may_have_labels = columns >= 6 && share_of_rows(output, 5, is_fraction) == 0;
+  if (may_have_labels && (columns == 6 || share_of_rows(output, 2, is_in_pixels) > 0)) {
     return rgb_in_shares("YOLO, end to end", InputFit::centre,
                          {.boxes = at(0), .format = xyxy, .scores = at(4), .labels = at(5)});
   }
-  if (rows != kQueries || columns <= 4) return std::nullopt;
+  if (rows != kQueries) return std::nullopt;
   return rgb_in_shares("RT-DETR", InputFit::stretch,
                        {.boxes = at(0), .in_shares = true, .scores = at(4)});
 }
@@ -113,16 +131,19 @@ std::optional<DetectorLayout> recognise_layout(const DetectorOutputs& outputs, S
     return detr_layout(all.at("logits").shape);
   }
   if (has("labels") && has("boxes") && has("scores")) {
-    return rgb_in_shares("RT-DETR", InputFit::stretch,
-                         {.boxes = {"boxes"},
-                          .format = DetectorHead::BoxFormat::xyxy,
-                          .scores = {"scores"},
-                          .labels = OutputField{"labels"}});
+    const DetectorHead head{.boxes = {"boxes"},
+                            .format = DetectorHead::BoxFormat::xyxy,
+                            .scores = {"scores"},
+                            .labels = OutputField{"labels"}};
+    if (all.at("boxes").shape.size() == 3) return rgb_in_shares("RT-DETR", InputFit::stretch, head);
+    DetectorLayout layout = rgb_in_shares("torchvision", InputFit::corner, head);
+    layout.classes = usual_class_names(kCocoIds);
+    return layout;
   }
   // A segmenter has a second output, for its masks.
   if (all.size() != 1 && !has("output0")) return std::nullopt;
   const auto& [name, output] = has("output0") ? *all.find("output0") : *all.begin();
-  return layout_of_one(name, output.shape, size);
+  return layout_of_one(name, output, size);
 }
 
 }  // namespace pulvinar::models

@@ -32,13 +32,12 @@ void ObjectFinder::advance(const TrackerStep& step, const Grid& heat) {
 }
 
 std::vector<Rect> ObjectFinder::plan(double time, SpareLooks* spare) {
-  constexpr std::size_t kMostInFrame = 64;
   const Rect whole{0, 0, picture_.width, picture_.height};
   if (!budget_) return {whole};
   budget_->earn(time, spare);
   std::vector<TrackDoubt> doubts = tracker_.doubts();
   std::vector<Rect> windows;
-  while (windows.size() < (planner_ ? kMostInFrame : 1) && budget_->can_spend(spare)) {
+  while (windows.size() < (planner_ ? most_at_once_ : 1) && budget_->can_spend(spare)) {
     const std::optional<Rect> window = planner_ ? planner_->next_window(doubts) : whole;
     if (!window || std::ranges::count(windows, *window) > 0) break;
     windows.push_back(*window);
@@ -65,6 +64,12 @@ void ObjectFinder::take_looks(std::vector<Look> looks) {
     std::erase_if(look.detections, [&](const Detection& each) { return !is_wanted(each); });
   }
   Rewind rewind = *std::exchange(rewind_, std::nullopt);
+  // A frame's looks come back together, so many of them would all be late.
+  constexpr double kLateSeconds = 0.3;
+  const bool is_late =
+      !rewind.steps.empty() && rewind.steps.back().time - rewind.steps.front().time > kLateSeconds;
+  most_at_once_ = is_late ? std::max<std::size_t>(looks.size() / 2, 1)
+                          : std::min(most_at_once_ + 1, kMostAtOnce);
   tracker_ = std::move(rewind.tracker);
   tracker_.correct(looks);
   for (const TrackerStep& step : rewind.steps) tracker_.predict(step);

@@ -42,6 +42,8 @@ class ObjectFinder {
   [[nodiscard]] std::vector<Rect> suspected_boxes() const;
 
  private:
+  static constexpr std::size_t kMostAtOnce = 64;
+
   /// What it takes to apply late looks as if they had come at once.
   struct Rewind {
     ObjectTracker tracker;
@@ -57,6 +59,7 @@ class ObjectFinder {
   std::optional<WindowPlanner> planner_;
   std::optional<LookBudget> budget_;
   std::optional<Rewind> rewind_;
+  std::size_t most_at_once_ = kMostAtOnce;
 };
 
 /// For DetectionSettings::classes; all of them for no `names`. Throws UsageError for a name that

@@ -61,6 +61,7 @@ WindowPlanner::WindowPlanner(Size picture, Ratio pixel_aspect, Size input) : pic
 
 /// The whole picture comes first. The finer levels follow, if the budget has room for them.
 void WindowPlanner::start_shot() {
+  usual_heat_ = Grid(grid_);
   for (Level& level : levels_) {
     const float windows = static_cast<float>(picture_.area()) / level.window.area();
     const float worth = &level == &levels_.front() ? 100 : 1.5F * kLeastWorth * windows;
@@ -69,25 +70,31 @@ void WindowPlanner::start_shot() {
   }
 }
 
-/// Heat or motion, which counts for little on a known object. Its sum is at most 1.
+/// Motion, or heat that is new, which counts for little on a known object. Its sum is at most 1.
 Grid WindowPlanner::unexplained_heat(const FrameMotion& motion, const Grid& heat,
-                                     std::span<const TrackDoubt> tracks) const {
+                                     std::span<const TrackDoubt> tracks, float seconds) {
+  constexpr float kHabituationSeconds = 2;
   constexpr float kOnTrack = 0.2F;
   constexpr float kFullCells = 3;
+  const float habituation = 1 - std::exp(-seconds / kHabituationSeconds);
   Grid found(grid_);
   for (int y = 0; y < grid_.height; ++y) {
     for (int x = 0; x < grid_.width; ++x) {
       const Point middle{(x + 0.5F) * picture_.width / grid_.width,
                          (y + 0.5F) * picture_.height / grid_.height};
-      float& cell = found.view()(x, y) = motion.activity(middle);
+      float hottest = 0;
       const auto span_of = [](int index, int from, int to) {
         return std::pair(index * to / from, ceil_div((index + 1) * to, from));
       };
       const auto [left, right] = span_of(x, grid_.width, heat.size.width);
       const auto [top, bottom] = span_of(y, grid_.height, heat.size.height);
       for (int row = top; row < bottom; ++row) {
-        cell = std::max(cell, *std::max_element(&heat.view()(left, row), &heat.view()(right, row)));
+        hottest =
+            std::max(hottest, *std::max_element(&heat.view()(left, row), &heat.view()(right, row)));
       }
+      float& usual = usual_heat_.view()(x, y);
+      float& cell = found.view()(x, y) = std::max(motion.activity(middle), hottest - usual);
+      usual += habituation * (hottest - usual);
       const auto covers = [&](const TrackDoubt& track) {
         const Box& box = track.box;
         return middle.x > box.left && middle.x < box.right && middle.y > box.top &&
@@ -109,7 +116,7 @@ void WindowPlanner::observe(const TrackerStep& step, const Grid& heat,
   if (step.cut) start_shot();
   const auto seconds = static_cast<float>(time_ ? std::max(step.time - *time_, 0.0) : 0.1);
   time_ = step.time;
-  const Grid drawn = unexplained_heat(*step.motion, heat, tracks);
+  const Grid drawn = unexplained_heat(*step.motion, heat, tracks, seconds);
   const float kept = std::exp(-seconds / kFadingSeconds);
   for (Level& level : levels_) {
     const bool is_whole = &level == &levels_.front();

@@ -39,8 +39,8 @@ class WindowPlanner {
   };
 
   void start_shot();
-  [[nodiscard]] Grid unexplained_heat(const FrameMotion& motion, const Grid& heat,
-                                      std::span<const TrackDoubt> tracks) const;
+  Grid unexplained_heat(const FrameMotion& motion, const Grid& heat,
+                        std::span<const TrackDoubt> tracks, float seconds);
   [[nodiscard]] Rect cells_in(Rect window) const;
   [[nodiscard]] float settled_share(const Box& box, Rect window, float scale) const;
   [[nodiscard]] Choice best_of(std::size_t level, const Grid& sums,
@@ -49,6 +49,7 @@ class WindowPlanner {
   Size picture_;
   Size grid_;
   std::vector<Level> levels_;
+  Grid usual_heat_;  ///< Something is always the most salient, even in an empty room.
   std::optional<double> time_;
 };
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "core/log.h"
+#include "core/text.h"
 #include "devices/module_path.h"
 
 namespace pulvinar::models::onnx {
@@ -29,10 +30,10 @@ const OrtApi* load_api() {
   void* library = dlopen(library_path().c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? dlsym(library, "OrtGetApiBase") : nullptr;
   if (entry == nullptr) {
-    throw Error(
-        fmt::format("ONNX Runtime does not load ({}); run scripts/fetch-onnxruntime, install "
-                    "libonnxruntime-dev, or name its library in PULVINAR_ONNXRUNTIME",
-                    dlerror()));  // NOLINT(concurrency-mt-unsafe): it is, in glibc.
+    throw Error(fmt::format(
+        "ONNX Runtime does not load ({}); name libonnxruntime.so in PULVINAR_ONNXRUNTIME, install "
+        "libonnxruntime-dev, or in a checkout run scripts/fetch-onnxruntime",
+        dlerror()));  // NOLINT(concurrency-mt-unsafe): it is, in glibc.
   }
   const OrtApiBase* base = reinterpret_cast<const OrtApiBase* (*)()>(entry)();
   if (const OrtApi* found = base->GetApi(kOldestVersion)) return found;
@@ -70,7 +71,8 @@ void preload_cuda_libraries() {
 void check(OrtStatus* status) {
   if (status == nullptr) return;
   const Handle<OrtStatus> owned(status, api().ReleaseStatus);
-  throw RuntimeError(api().GetErrorCode(status), api().GetErrorMessage(status));
+  throw RuntimeError(api().GetErrorCode(status),
+                     std::string(trimmed(api().GetErrorMessage(status))));
 }
 
 }  // namespace pulvinar::models::onnx

@@ -163,7 +163,7 @@ class RuntimeSession final : public Session {
     return results;
   } catch (const RuntimeError& error) {
     queue_.finish();  // Throws if the cause is the GPU.
-    throw Error(fmt::format("{} has failed: {}", name_, error.what()));
+    throw RunError(fmt::format("{} has failed: {}", name_, error.what()));
   }
 
   void capture(std::span<const Input> inputs, std::span<const std::string> outputs) override {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/error.h"
 #include "devices/device.h"
 
 /// Runs users' networks through ONNX Runtime, which is loaded at the first use.
@@ -35,6 +36,12 @@ struct Output {
   std::shared_ptr<const void> owner;
 };
 
+/// A network has failed on its inputs.
+class RunError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// One network, ready on one device. One thread at a time may use it.
 class Session {
  public:
@@ -46,8 +53,8 @@ class Session {
   /// Empty if the file has no such entry.
   [[nodiscard]] virtual std::string metadata(const char* key) const = 0;
 
-  /// Waits for the outputs of these names. Throws DeviceError if the GPU has failed, and Error if
-  /// the network has.
+  /// Waits for the outputs of these names. Throws DeviceError if the GPU has failed, and RunError
+  /// if the network has.
   virtual std::vector<Output> run(std::span<const Input> inputs,
                                   std::span<const std::string> outputs) = 0;
 

@@ -131,12 +131,12 @@ ClassifierNetwork try_classifier(const NetworkDescription& given, onnx::Session&
   const onnx::Input input = onnx::image_input(session, network.input, batch, images.data());
   const onnx::Output scores = session.run({&input, 1}, {&network.output, 1}).front();
   const auto count = static_cast<int>(std::ssize(scores.values) / batch);
-  if (count < 2 || scores.shape.size() < 2 || std::ranges::count(scores.shape, count) == 0) {
+  if (count < 2 || scores.shape.size() < 2 || scores.shape.size() == 3 ||
+      std::ranges::count(scores.shape, count) == 0) {
     throw Error(fmt::format("it is no classifier, as it gives {} and not a score for each class",
                             fmt::join(scores.shape, "x")));
   }
-  network.classes =
-      given.classes.empty() ? parse_class_names(session.metadata("names")) : given.classes;
+  network.classes = given.classes.empty() ? stated_class_names(session) : given.classes;
   if (network.classes.empty()) network.classes = numbered_classes(count);
   if (std::ssize(network.classes) == count) return network;
   throw Error(fmt::format("it has {} classes, and {} are named", count, network.classes.size()));

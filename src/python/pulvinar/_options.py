@@ -115,6 +115,7 @@ class OptionInfo(NamedTuple):
 
 
 TABLE = {row[0].replace("-", "_"): OptionInfo(*row) for row in _native.option_table()}
+_SEPARATORS = {"size": b"x", "detect_size": b"x", "aspect": b":", "stages": b" ! "}
 _KEYWORDS = {*TABLE, *ReframeOptions.__annotations__, *EncodeOptions.__annotations__}
 
 
@@ -140,7 +141,7 @@ def as_text(keyword: str, value: object) -> bytes:
     if isinstance(value, Mapping):
         return encoded("; ".join(_shape_text(*shape) for shape in value.items()))
     if isinstance(value, list | tuple):
-        separator = {"size": b"x", "aspect": b":", "stages": b" ! "}.get(keyword, b",")
+        separator = _SEPARATORS.get(keyword, b",")
         return separator.join(as_text(keyword, item) for item in value)
     return encoded(str(value))
 

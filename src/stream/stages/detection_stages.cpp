@@ -34,7 +34,8 @@ class DetectorClient {
  public:
   DetectorClient(const StageSetup& setup, DetectorPtr detector, std::shared_ptr<DetectorQueues> all)
       : detector_(std::move(detector)), all_(std::move(all)), home_(setup.home) {
-    queue_on(home_).wait_until_ready();  // Opening a session would hold up the GPU's other work.
+    // Opening a session would hold up the GPU's other work.
+    if (DetectorQueue& queue = queue_on(home_); home_.is_gpu()) queue.wait_until_ready();
   }
 
   DetectorQueue& queue_for(const FrameContext& frame) {

@@ -110,7 +110,7 @@ void DetectorQueue::submit(const std::shared_ptr<LookRequest>& request) {
   if (request->input_.may_wait) due += kLongestWait;
   due_ = waiting_.empty() ? due : std::min(due_, due);
   for (std::size_t window = 0; window < request->looks_.size(); ++window) {
-    waiting_.emplace_back(request, window);
+    waiting_.emplace(turn_ + 1 + window, WaitingWindow{request, window});
   }
   added_.notify_all();
 }
@@ -127,8 +127,9 @@ std::vector<DetectorQueue::Item> DetectorQueue::next_batch(const std::stop_token
     };
     added_.wait_until(lock, stop, std::chrono::steady_clock::time_point(due_), is_due);
     if (!is_due()) continue;
-    for (; !waiting_.empty() && std::ssize(batch) < plan_.batch; waiting_.pop_front()) {
-      const auto& [request, window] = waiting_.front();
+    for (; !waiting_.empty() && std::ssize(batch) < plan_.batch; waiting_.erase(waiting_.begin())) {
+      turn_ = waiting_.begin()->first;
+      const auto& [request, window] = waiting_.begin()->second;
       if (auto wanted = request.lock()) batch.push_back({std::move(wanted), window});
     }
   }

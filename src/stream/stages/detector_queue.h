@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <functional>
 #include <latch>
@@ -54,8 +53,8 @@ class LookRequest {
   std::function<void()> callback_;
 };
 
-/// Runs one detector on one device, for any number of streams, in the order in which they ask.
-/// Each of its sessions has a thread. Thread safe.
+/// Runs one detector on one device, for any number of streams. Their requests take turns, a window
+/// at a time. Each of its sessions has a thread. Thread safe.
 class DetectorQueue {
  public:
   /// It does not wait for its sessions.
@@ -84,6 +83,11 @@ class DetectorQueue {
     std::size_t window;
   };
 
+  struct WaitingWindow {
+    std::weak_ptr<LookRequest> request;
+    std::size_t window;
+  };
+
   class Worker;
 
   [[nodiscard]] Plan plan() const;
@@ -99,7 +103,8 @@ class DetectorQueue {
 
   std::mutex mutex_;
   std::condition_variable_any added_;
-  std::deque<std::pair<std::weak_ptr<LookRequest>, std::size_t>> waiting_;
+  std::multimap<std::size_t, WaitingWindow> waiting_;  ///< By their turns.
+  std::size_t turn_ = 0;
   std::chrono::steady_clock::time_point due_;  ///< When what is waiting must start.
   std::vector<std::jthread> threads_;
 };

@@ -44,6 +44,14 @@ std::string shapes_member_text(const Json& shapes) {
   return text;
 }
 
+std::string option_text(const Json& value, Parameter::Kind kind) {
+  if (kind == Parameter::Kind::shapes && value.is_object()) return shapes_member_text(value);
+  if (kind != Parameter::Kind::list || !value.is_array()) return member_text(value);
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(member_text(item));
+  return joined(items, ",");
+}
+
 /// tls:// is left out since its query can name files, and spaces since RTMP takes options after
 /// one.
 std::string network_address(const std::string& input) {
@@ -72,8 +80,7 @@ void apply_member(const std::string& key, const Json& value, CameraSection& came
   const options::Option& option = **found;
   std::erase_if(camera.values, [&](const auto& each) { return each.option == &option; });
   if (value.is_null()) return;
-  const bool has_shapes = option.kind == Parameter::Kind::shapes && value.is_object();
-  const std::string text = has_shapes ? shapes_member_text(value) : member_text(value);
+  const std::string text = option_text(value, option.kind);
   if (key == "model" && text != options::kNoveltyModel && text != options::kGazeModel &&
       text != options::kClassicModel) {
     throw UsageError("the API takes only novelty, gaze or classic");
