@@ -116,7 +116,8 @@ class Events(WatchTest):
         self.assertEqual({event["name"] for event in run.records("events.jsonl")}, {"thin"})
         times = [record["time"] for record in run.records() if record["name"] == "thin"]
         self.assertLessEqual(set(times), {step / 5 for step in range(15)})
-        self.assertEqual(frame_hashes(*run.files("thin/*")), frame_hashes(self.folder / "in.mp4"))
+        (recording,) = run.files("thin/*")
+        self.assertEqual(frame_hashes(recording), frame_hashes(self.folder / "in.mp4"))
 
     def test_a_store_of_version_1_goes_on_and_gives_crops(self) -> None:
         (self.folder / "store").mkdir()

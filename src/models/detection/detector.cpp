@@ -95,7 +95,7 @@ Rect target_of(const DetectorWindow& each, Size input, InputFit fit) {
   const double width = each.window.width * each.pixel_aspect.value();
   const double scale = std::min(input.width / width, 1.0 * input.height / each.window.height);
   const auto side = [&](double length) {
-    return std::max(static_cast<int>(length * scale + 0.5), 1);
+    return std::max(static_cast<int>(std::lround(length * scale)), 1);
   };
   const Size size{side(width), side(each.window.height)};
   if (fit == InputFit::corner) return {0, 0, size.width, size.height};

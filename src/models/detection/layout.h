@@ -14,6 +14,7 @@ enum class InputFit { corner, centre, stretch };
 
 /// Values of an output, which has a row for each candidate.
 struct OutputField {
+  // NOLINTNEXTLINE(google-explicit-constructor): a name alone stands for its first column.
   OutputField(std::string name = {}, int first_column = 0)
       : output(std::move(name)), column(first_column) {}
 

@@ -163,7 +163,7 @@ void ObjectTracker::note_miss(Track& track, std::span<const Look> looks) const {
            (is_sharpest || legibility(box, look.scale) > 0.8F);
   };
   if (track.missed || std::ranges::none_of(looks, shows_it)) return;
-  track.missed = *time_;
+  track.missed = time_;
   track.is_hidden = overlap_with_others(track) > 0.3F;
 }
 
