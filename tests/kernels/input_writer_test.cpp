@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/half.h"
 #include "kernels/kernel_table.h"
 #include "reference/crop.h"
 #include "support/backend_test.h"
@@ -52,8 +53,7 @@ TEST_P(InputWriterTest, MatchesItsTwinInEveryFormat) {
   using Element = InputFormat::Element;
   expect_twin<float>(
       {.size = kInput, .is_bgr = true, .mean = {1, 20, 99}, .deviation = {58, 2, 1}});
-  expect_twin<_Float16>(
-      {.size = kInput, .element = Element::float16, .deviation = {255, 255, 255}});
+  expect_twin<Half>({.size = kInput, .element = Element::float16, .deviation = {255, 255, 255}});
   expect_twin<std::uint8_t>(
       {.size = kInput, .element = Element::uint8, .channels_last = true, .padding = 7});
 }

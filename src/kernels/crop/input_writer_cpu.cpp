@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "core/half.h"
 #include "kernels/crop/cropper.h"
 #include "kernels/crop/input_rules.h"
 
@@ -34,7 +35,7 @@ class CpuInputWriter final : public InputWriter {
                     std::byte* image) {
     using enum InputFormat::Element;
     if (format.element == float32) write(rgb, target, format, reinterpret_cast<float*>(image));
-    if (format.element == float16) write(rgb, target, format, reinterpret_cast<_Float16*>(image));
+    if (format.element == float16) write(rgb, target, format, reinterpret_cast<Half*>(image));
     if (format.element == uint8) write(rgb, target, format, reinterpret_cast<std::uint8_t*>(image));
   }
 

@@ -12,6 +12,7 @@
 #include <numeric>
 #include <shared_mutex>
 
+#include "core/half.h"
 #include "core/log.h"
 #include "models/onnx/runtime.h"
 
@@ -249,7 +250,7 @@ class RuntimeSession final : public Session {
     if (on_gpu_) owner = download(data, count * kElementBytes.at(static_cast<int>(element)));
     switch (element) {
       case Element::float16:
-        return converted<_Float16>(shape, owner.get(), count);
+        return converted<Half>(shape, owner.get(), count);
       case Element::uint8:
         return converted<std::uint8_t>(shape, owner.get(), count);
       case Element::int32:
