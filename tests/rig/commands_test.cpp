@@ -1,6 +1,7 @@
 // Kernels compute nothing here, so these check where the work goes, and not what it finds.
 
 #include "rig/rig_test.h"
+#include "support/color_networks.h"
 
 namespace pulvinar::test {
 namespace {
@@ -29,6 +30,16 @@ TEST_F(RigCommand, EveryProductOfAVideo) {
     expect_output(command, "out.mp4");
     EXPECT_EQ(probe_frame_times("out.mp4").size(), 10) << command;
   }
+}
+
+TEST_F(RigCommand, ADetectorStaysWithEachCardsPictures) {
+  SKIP_WITHOUT_ONNXRUNTIME();
+  make_h264("in.mp4", 10);
+  const std::string detect = " in.mp4 --detect " + write_color_detector("colors.onnx");
+  for (const char* placement : {"pathways", "segments --detect-on frame", "streams --realtime"}) {
+    expect_output(fmt::format("run {} --placement {}", detect, placement), "out.mp4");
+  }
+  expect_output("filter --chain blur-objects" + detect, "out.mp4");
 }
 
 TEST_F(RigCommand, OperatorsOfPicturesAndSignals) {
