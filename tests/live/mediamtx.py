@@ -66,7 +66,8 @@ def plays(path: str) -> bool:
     command = (
         f"ffmpeg -nostdin -rtsp_transport tcp -timeout 5000000 -i rtsp://127.0.0.1:8554/{path}"
     )
-    tracks = "-map 0:v -map 0:a -t 1 -abort_on empty_output_stream -xerror -f null -"
+    # A player joins between key frames, so it must stay for longer than they are apart.
+    tracks = "-map 0:v -map 0:a -t 3 -abort_on empty_output_stream -xerror -f null -"
     played = subprocess.run(f"{command} {tracks}".split(), check=False, capture_output=True)
     return played.returncode == 0
 
