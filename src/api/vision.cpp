@@ -9,6 +9,7 @@
 #include "devices/discovery.h"
 #include "operators/chirps.h"
 #include "operators/filter.h"
+#include "operators/filter_text.h"
 #include "operators/lines.h"
 #include "operators/stereo.h"
 #include "operators/stitcher.h"
@@ -83,6 +84,9 @@ Vision::~Vision() {
 
 void Vision::filter(const Frame& frame, const Canvas& canvas, std::string_view chain,
                     const Result* saliency) {
+  if (operators::blurs_objects(chain)) {
+    throw UsageError("blur-objects needs a detector; use it in the option 'stages', with 'detect'");
+  }
   const operators::FilterChain filters(chain);
   const models::Grid* heat = nullptr;
   if (saliency != nullptr && api::Access::state_of(*saliency).heat) {

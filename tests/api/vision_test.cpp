@@ -46,6 +46,7 @@ TEST(Vision, RefusesBadCallsAndGoesOn) {
   Vision vision(on_cpu());
   SceneFrame scene(0);
   EXPECT_THROW(vision.filter(scene.frame(), scene.canvas(), "dim"), UsageError);
+  EXPECT_THROW(vision.filter(scene.frame(), scene.canvas(), "blur | blur-objects"), UsageError);
   EXPECT_THROW(vision.edges(scene.frame(), {{"count", "1"}}), UsageError);
   EXPECT_THROW(vision.lines(Frame{}), UsageError);
   EXPECT_THROW(vision.stitch({}), UsageError);
