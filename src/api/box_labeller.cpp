@@ -17,6 +17,7 @@ BoxLabeller::BoxLabeller(std::shared_ptr<devices::Device> device, const Surface:
 std::vector<Label> BoxLabeller::label(const std::shared_ptr<const models::Recogniser>& model,
                                       const Surface& surface, Ratio pixel_aspect,
                                       std::span<const Rect> boxes) {
+  if (boxes.empty()) return {};
   const Size size = kind_.format.size;
   const models::InputShape shape = model->input();
   const Picture picture = importer_.picture_of(surface);

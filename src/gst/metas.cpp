@@ -17,42 +17,38 @@ Owned<GstBuffer> wrap_map(const Map& map) {
       [](void* kept) { delete static_cast<Map*>(kept); }));
 }
 
-GstStructure* describe_region(const Region& region) {
+GstStructure* describe_box(const char* name, const Region& region) {
   const Rect box = region.box();
   // clang-format off
-  GstStructure* fields = gst_structure_new("pulvinar-region",
+  return gst_structure_new(name,
       "id", G_TYPE_INT64, gint64{region.id()},
       "x", G_TYPE_INT, box.x,
       "y", G_TYPE_INT, box.y,
       "width", G_TYPE_INT, box.width,
-      "height", G_TYPE_INT, box.height,
-      "score", G_TYPE_DOUBLE, double{region.score()}, nullptr);
-  if (const std::string label = region.label(); !label.empty()) {
-    gst_structure_set(fields,
-        "label", G_TYPE_STRING, label.c_str(),
-        "confidence", G_TYPE_DOUBLE, double{region.confidence()}, nullptr);
-  }
+      "height", G_TYPE_INT, box.height, nullptr);
   // clang-format on
+}
+
+void set_label(GstStructure* fields, const Label& label, const char* name_key = "label",
+               const char* confidence_key = "confidence") {
+  gst_structure_set(fields, name_key, G_TYPE_STRING, label.name.c_str(), confidence_key,
+                    G_TYPE_DOUBLE, double{label.confidence}, nullptr);
+}
+
+GstStructure* describe_region(const Region& region) {
+  GstStructure* fields = describe_box("pulvinar-region", region);
+  gst_structure_set(fields, "score", G_TYPE_DOUBLE, double{region.score()}, nullptr);
+  if (!region.label().empty()) set_label(fields, {region.label(), region.confidence()});
   return fields;
 }
 
 GstStructure* describe_object(const Object& object) {
-  const Rect box = object.box();
-  // clang-format off
-  GstStructure* fields = gst_structure_new("pulvinar-object",
-      "id", G_TYPE_INT64, gint64{object.id()},
-      "x", G_TYPE_INT, box.x,
-      "y", G_TYPE_INT, box.y,
-      "width", G_TYPE_INT, box.width,
-      "height", G_TYPE_INT, box.height,
-      "label", G_TYPE_STRING, object.label().c_str(),
-      "confidence", G_TYPE_DOUBLE, double{object.confidence()}, nullptr);
-  if (const std::string name = object.region().label(); !name.empty()) {
-    gst_structure_set(fields,
-        "recognized", G_TYPE_STRING, name.c_str(),
-        "recognized-confidence", G_TYPE_DOUBLE, double{object.region().confidence()}, nullptr);
+  const Region region = object.region();
+  GstStructure* fields = describe_box("pulvinar-object", region);
+  set_label(fields, {object.label(), object.confidence()});
+  if (!region.label().empty()) {
+    set_label(fields, {region.label(), region.confidence()}, "recognized", "recognized-confidence");
   }
-  // clang-format on
   return fields;
 }
 
@@ -154,9 +150,9 @@ std::vector<UpstreamRegion> upstream_region_metas(GstBuffer* buffer) {
              reinterpret_cast<GstVideoRegionOfInterestMeta*>(gst_buffer_iterate_meta_filtered(
                  buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
     const auto attach = [meta](const Label& label) {
-      gst_video_region_of_interest_meta_add_param(
-          meta, gst_structure_new("pulvinar-label", "label", G_TYPE_STRING, label.name.c_str(),
-                                  "confidence", G_TYPE_DOUBLE, double{label.confidence}, nullptr));
+      GstStructure* fields = gst_structure_new_empty("pulvinar-label");
+      set_label(fields, label);
+      gst_video_region_of_interest_meta_add_param(meta, fields);
     };
     regions.push_back({{static_cast<int>(meta->x), static_cast<int>(meta->y),
                         static_cast<int>(meta->w), static_cast<int>(meta->h)},

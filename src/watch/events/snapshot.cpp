@@ -14,9 +14,9 @@ namespace {
 
 /// A lock that some number of threads may hold. GCC 12's std::counting_semaphore can lose a
 /// wake-up.
-class Turns {
+class Semaphore {
  public:
-  explicit Turns(unsigned count) : free_(count) {}
+  explicit Semaphore(unsigned count) : free_(count) {}
 
   void lock() {
     std::unique_lock lock(mutex_);
@@ -48,8 +48,8 @@ Snapshot::Snapshot(const stream::FrameContext& frame, const stream::LogicalDevic
 }
 
 std::string Snapshot::jpeg() const {
-  static Turns turns(std::max(std::thread::hardware_concurrency() / 4, 1U));
-  const std::scoped_lock turn(turns);
+  static Semaphore encoders(std::max(std::thread::hardware_concurrency() / 4, 1U));
+  const std::scoped_lock lock(encoders);
   devices::PictureBuffer pixels = pixels_;
   if (holder_->is_gpu()) {
     pixels = devices::allocate_picture(host_->device->memory(), pixels_.picture.format);

@@ -4,15 +4,11 @@
 #include <utility>
 
 #include "core/error.h"
+#include "stream/engine/stage_clock.h"
 
 namespace pulvinar::watch {
-namespace {
 
-UtcClock::duration utc_span(double seconds) {
-  return std::chrono::duration_cast<UtcClock::duration>(std::chrono::duration<double>(seconds));
-}
-
-}  // namespace
+using stream::to_duration;
 
 ClipCutter::ClipCutter(ClipSetup setup)
     : setup_(std::move(setup)), outage_(setup_.camera + ": saving clips") {}
@@ -49,7 +45,7 @@ void ClipCutter::remember(const media::CodedPacket& packet) {
   groups_.back().push_back(packet);
   bytes_ += packet.bytes;
 
-  const auto needed_from = now_ - utc_span(setup_.before + setup_.delay + kLatencySeconds);
+  const auto needed_from = now_ - to_duration(setup_.before + setup_.delay + kLatencySeconds);
   while (bytes_ > kMostBytes || (groups_.size() > 1 && groups_[1][0].utc <= needed_from)) {
     for (const media::CodedPacket& old : groups_.front()) bytes_ -= old.bytes;
     groups_.pop_front();
@@ -60,9 +56,9 @@ void ClipCutter::open(const std::filesystem::path& path, UtcClock::time_point ti
   // The second covers the time that an event takes to get here.
   Clip& clip = clips_.emplace_back(Clip{.path = path,
                                         .earliest_end = now_ + kSharedFor + std::chrono::seconds(1),
-                                        .latest_end = time + utc_span(setup_.length)});
+                                        .latest_end = time + to_duration(setup_.length)});
   auto group = groups_.begin();
-  while (groups_.end() - group > 1 && group[1][0].utc <= time - utc_span(setup_.before)) ++group;
+  while (groups_.end() - group > 1 && group[1][0].utc <= time - to_duration(setup_.before)) ++group;
   for (; group != groups_.end(); ++group) {
     for (const media::CodedPacket& packet : *group) append(clip, packet);
   }
@@ -78,7 +74,7 @@ void ClipCutter::release(const std::filesystem::path& path) {
   const auto clip = std::ranges::find(clips_, path, &Clip::path);
   if (clip == clips_.end()) return;
   --clip->holds;
-  clip->earliest_end = std::max(clip->earliest_end, now_ + utc_span(setup_.after));
+  clip->earliest_end = std::max(clip->earliest_end, now_ + to_duration(setup_.after));
 }
 
 void ClipCutter::append(Clip& clip, const media::CodedPacket& packet) try {
