@@ -59,16 +59,21 @@ KernelLayout read_kernel_layout(const void* fat_binary, const std::string& mangl
   const auto section_at = [&](int index) {
     return read_at<Elf64_Shdr>(cubin + file.e_shoff + index * sizeof(Elf64_Shdr));
   };
+  bool has_reserve = false;
   const char* names = cubin + section_at(file.e_shstrndx).sh_offset;
   for (int index = 0; index < file.e_shnum; ++index) {
     const Elf64_Shdr section = section_at(index);
     const char* name = names + section.sh_name;
     if (name == ".nv.shared." + mangled_name) layout.static_shared_bytes = section.sh_size;
+    if (std::string_view(name).starts_with(".nv.shared.reserved")) has_reserve = true;
     if (name == ".text." + mangled_name) layout.registers = section.sh_info >> 24U;
     if (name == ".nv.info." + mangled_name) {
       read_attributes({cubin + section.sh_offset, section.sh_size}, layout);
     }
   }
+  // From compute 9.0 on, the section includes the kilobyte that CUDA reserves for each block.
+  if (has_reserve)
+    layout.static_shared_bytes -= std::min<std::size_t>(layout.static_shared_bytes, 1024);
   return layout;
 }
 
