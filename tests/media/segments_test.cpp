@@ -54,6 +54,7 @@ class EachSource : public MediaTest, public testing::WithParamInterface<Source> 
                           const ReaderOptions& options) {
     EncoderOptions writing;
     writing.overwrite = true;
+    writing.codec = "mpeg4";  // On a busy machine, x264's bytes can differ from run to run.
     PassthroughReader passthrough(clip_, options);
     Writer writer(at("joined.mp4"), passthrough.tracks(*reader.tracks()), reader.info().format,
                   writing);
