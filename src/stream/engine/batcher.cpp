@@ -1,5 +1,7 @@
 #include "stream/engine/batcher.h"
 
+#include <tbb/info.h>
+
 #include <algorithm>
 #include <functional>
 #include <iterator>
@@ -33,11 +35,12 @@ std::size_t least_gpu_memory(std::span<const LogicalDevice* const> devices) {
   return own.empty() ? 0 : memory(std::ranges::min(own, {}, memory));
 }
 
-// A GPU needs many frames to be busy. A CPU is fastest while a batch fits in its cache.
+// A GPU needs many frames to be busy. A CPU is fastest with a small frame for each core.
 int batch_capacity(const StageDescriptor& stage, const StreamFormat& format,
                    std::size_t gpu_memory) {
   constexpr int kMostFrames = 64;
   constexpr int kMostFramesOnCpu = 4;
+  constexpr int kMostGroupsOnCpu = 8;
   constexpr std::size_t kPixelsOnCpu = 250'000;
   constexpr std::size_t kAnalysedPixels = 4'000'000;
   constexpr std::size_t kPicturePixels = 8'500'000;  // Four of 1080p.
@@ -47,8 +50,11 @@ int batch_capacity(const StageDescriptor& stage, const StreamFormat& format,
   if (stage.extent == Extent::findings) return kMostFrames;
   const bool analysed = stage.extent == Extent::analysis;
   const std::size_t each = (analysed ? format.analysis : format.picture.size).area();
-  if (gpu_memory == 0)
-    return static_cast<int>(std::clamp<std::size_t>(kPixelsOnCpu / each, 1, kMostFramesOnCpu));
+  if (gpu_memory == 0) {
+    const std::size_t frames = std::clamp<std::size_t>(kPixelsOnCpu / each, 1, kMostFramesOnCpu);
+    const int cores = each <= kPixelsOnCpu ? tbb::info::default_concurrency() : 1;
+    return static_cast<int>(frames) * std::clamp(cores / kMostFramesOnCpu, 1, kMostGroupsOnCpu);
+  }
   const std::size_t all =
       std::min(analysed ? kAnalysedPixels : kPicturePixels, gpu_memory / kMemoryPerPixel);
   return static_cast<int>(std::clamp<std::size_t>(all / each, 1, kMostFrames));

@@ -41,10 +41,23 @@ bool is_shared(std::span<const StageDescriptor> stages,
           std::ranges::any_of(devices, &LogicalDevice::is_gpu));
 }
 
+/// Each task wakes all the workers of its arena, and they spin for a while before they sleep again.
+/// So sections that leave the host little to do get only a few.
+int workers_for_gpus(const DeviceList& devices) {
+  constexpr int kWorkersPerGpu = 4;
+  return kWorkersPerGpu * static_cast<int>(std::ranges::count_if(devices, &LogicalDevice::is_gpu));
+}
+
+bool is_light_on_host(std::span<const StageDescriptor> stages,
+                      std::span<const LogicalDevice* const> devices, const LogicalDevice& home) {
+  return home.is_gpu() && stages.front().extent != StageDescriptor::Extent::picture &&
+         std::ranges::all_of(devices, [](auto* each) { return each->is_gpu() || each->is_host; });
+}
+
 }  // namespace
 
 Engine::Engine(std::span<const std::shared_ptr<devices::Device>> devices, Observers observers)
-    : observers_(observers), devices_(devices) {
+    : observers_(observers), devices_(devices), gpu_workers_(workers_for_gpus(devices_.all())) {
   for (const LogicalDevice* device : devices_.all()) timing_[device];
 }
 
@@ -62,7 +75,8 @@ std::shared_ptr<Batcher> Engine::batcher(std::span<const StageDescriptor> stages
                                          std::span<const LogicalDevice* const> devices,
                                          const LogicalDevice& home, const StreamFormat& format) {
   const auto make = [&] {
-    return std::make_shared<Batcher>(stages, devices, home, format, workers_, observers_);
+    Workers& workers = is_light_on_host(stages, devices, home) ? gpu_workers_ : workers_;
+    return std::make_shared<Batcher>(stages, devices, home, format, workers, observers_);
   };
   if (!is_shared(stages, devices)) return make();
   std::string key = sharing_key(stages, devices, home, format);

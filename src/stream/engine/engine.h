@@ -79,6 +79,7 @@ class Engine {
   Observers observers_;
   Workers workers_;
   DevicePool devices_;
+  Workers gpu_workers_;
   Balancer balancer_{devices_.all()};
   MemoryBudget memory_budget_{devices_, [this] { reclaim_memory(); }};
   std::map<const LogicalDevice*, std::mutex> timing_;

@@ -4,6 +4,7 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -12,18 +13,22 @@
 namespace pulvinar::stream {
 
 struct Workers::Arena {
-  int cores = tbb::info::default_concurrency();
+  explicit Arena(int threads) : arena(threads + 1, /*reserved_for_masters=*/1) {}
+
   tbb::global_control limit{tbb::global_control::max_allowed_parallelism,
-                            static_cast<std::size_t>(cores) + 1};
-  tbb::task_arena arena{cores + 1, /*reserved_for_masters=*/1};
+                            static_cast<std::size_t>(tbb::info::default_concurrency()) + 1};
+  tbb::task_arena arena;
 };
 
-Workers::Workers() {
+Workers::Workers(int most) {
   static std::mutex mutex;
-  static auto* const in_use = new std::weak_ptr<Arena>;  // Outlives a caller's static objects.
+  // It outlives a caller's static objects.
+  static auto* const in_use = new std::map<int, std::weak_ptr<Arena>>;
+  const int cores = tbb::info::default_concurrency();
+  const int threads = most > 0 && 2 * most <= cores ? most : cores;
   const std::scoped_lock lock(mutex);
-  arena_ = in_use->lock();
-  if (!arena_) *in_use = arena_ = std::make_shared<Arena>();
+  arena_ = (*in_use)[threads].lock();
+  if (!arena_) (*in_use)[threads] = arena_ = std::make_shared<Arena>(threads);
 }
 
 Workers::~Workers() = default;

@@ -10,11 +10,12 @@
 namespace pulvinar::stream {
 
 /// The TBB threads: one for each core, even where there is only one. TBB would leave one core to
-/// the thread that waits for a graph, but the threads that feed ours never do. All the Workers of a
-/// process are the same threads, since among more arenas than cores TBB starves some.
+/// the thread that waits for a graph, but the threads that feed ours never do. All the Workers of
+/// one size in a process share an arena, since among more arenas than cores TBB starves some.
 class Workers {
  public:
-  Workers();
+  /// With `most`, only so many of them, if that is at most half.
+  explicit Workers(int most = 0);
   ~Workers();
 
   /// Waits for `work`. Its parallel loops, and a graph that it constructs, run on these threads.
