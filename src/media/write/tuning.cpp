@@ -95,8 +95,9 @@ void check_tuning(const AVCodec& encoder, const EncoderOptions& options) {
 void tune(AVCodecContext& context, const EncoderOptions& options, Dictionary& settings) {
   constexpr double kLiveKeyFrameSeconds = 2;  // How long a viewer who joins may have to wait.
   constexpr int kUsualKeyFrameInterval = 250;
-  context.thread_count =
-      options.threads > 0 ? options.threads : codec_threads({context.width, context.height});
+  context.thread_count = options.threads > 0
+                             ? options.threads
+                             : codec_threads({context.width, context.height}, options.live ? 1 : 2);
   if (options.live) {
     context.thread_type = FF_THREAD_SLICE;
     context.gop_size =
