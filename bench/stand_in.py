@@ -17,6 +17,7 @@ def on_stand_in(description: Figures, folder: Path) -> list[str]:
     libraries = filter(None, [str(LIBRARIES), os.environ.get("LD_LIBRARY_PATH")])
     return [
         "env",
+        "PULVINAR_GPU_START=0",
         f"PULVINAR_RIG={path}",
         f"PULVINAR_CUDA_MODULE={LIBRARIES / 'libpulvinar_cuda.so'}",
         f"LD_LIBRARY_PATH={':'.join(libraries)}",

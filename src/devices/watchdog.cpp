@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <condition_variable>
-#include <cstdlib>
 #include <deque>
 #include <future>
 #include <mutex>
-#include <string_view>
 #include <thread>
 #include <utility>
 
+#include "core/environment.h"
 #include "core/error.h"
 
 namespace pulvinar::devices {
@@ -19,14 +17,7 @@ namespace pulvinar::devices {
 using namespace std::chrono_literals;
 
 std::chrono::duration<double> gpu_timeout() {
-  const char* const variable = std::getenv("PULVINAR_GPU_TIMEOUT");  // NOLINT(concurrency-mt-*)
-  if (variable == nullptr) return 20s;
-  const std::string_view text = variable;
-  double seconds = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), seconds);
-  if (problem == std::errc() && end == text.end() && seconds >= 0) return seconds * 1s;
-  throw UsageError(
-      fmt::format("PULVINAR_GPU_TIMEOUT is '{}'; give it seconds, or 0 for no limit", text));
+  return seconds_from_environment("PULVINAR_GPU_TIMEOUT", "for no limit").value_or(20) * 1s;
 }
 
 /// As many threads as there are calls at once. Nobody joins them, since they may never return.

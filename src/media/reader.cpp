@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/error.h"
+#include "devices/cpu/cpu_device.h"
+#include "media/decoder_cache.h"
 #include "media/read/conformer.h"
 #include "media/read/decoder.h"
 #include "media/read/deinterlacer.h"
@@ -48,12 +50,13 @@ class Reader::Impl {
   [[nodiscard]] const VideoInfo& info() const { return info_; }
   [[nodiscard]] std::shared_ptr<const Tracks> tracks() const { return tracks_; }
 
-  std::optional<Frame> read() {
+  std::optional<Frame> read(bool lends) {
     if (demuxer_.container().stopped()) return std::nullopt;
     if (ready_) return std::exchange(ready_, std::nullopt);
     std::optional<DecodedFrame> decoded = next_wanted();
+    if (!decoded) decoder_.finish();
     if (!decoded || demuxer_.container().stopped()) return std::nullopt;
-    return complete(std::move(*decoded));
+    return complete(std::move(*decoded), lends);
   }
 
   [[nodiscard]] bool duration_passed() const { return past_window_ || demuxer_.gave_up(); }
@@ -139,7 +142,7 @@ class Reader::Impl {
     return limiter_->keeps(frame.time);
   }
 
-  Frame complete(DecodedFrame decoded) {
+  Frame complete(DecodedFrame decoded, bool lends = false) {
     Frame frame = std::move(decoded.frame);
     if (std::exchange(moves_seen_, decoder_.moves()) != decoder_.moves()) {
       conformer_->move_to(decoder_.gpu_queue(), *decoded.pixels);
@@ -148,7 +151,9 @@ class Reader::Impl {
     }
     demuxer_.note_frame(frame);
     if (flatten_alpha_) decoded.pixels = flattened(std::move(decoded.pixels));
-    frame.buffer = conformer_->conform(std::move(decoded.pixels));
+    if (!lends || !conformer_->lend(decoded.pixels, frame)) {
+      frame.buffer = conformer_->conform(std::move(decoded.pixels));
+    }
     frame.device = info_.device;
     frame.passthrough = demuxer_.take_passthrough();
     if (own_begin_) {
@@ -174,8 +179,10 @@ class Reader::Impl {
   void describe(const AVFrame& first, const ReaderOptions& options) {
     const std::string name = demuxer_.container().name();
     check_frame_size({first.width, first.height}, name);
+    const bool shares_memory = options.cache != nullptr && is_still(demuxer_);
     conformer_.emplace(demuxer_.video(), first, is_still(demuxer_), options.format,
-                       decoder_.gpu_queue());
+                       decoder_.gpu_queue(), decoder_.replaces_nvdec(),
+                       shares_memory ? options.cache->host() : devices::make_cpu_device());
     info_ = describe_video(demuxer_, *conformer_, options);
     tracks_ = std::make_shared<Tracks>(describe_tracks(demuxer_, *conformer_, first, options));
     describe_decoder();
@@ -190,8 +197,10 @@ class Reader::Impl {
   }
 
   void describe_decoder() {
-    info_.decoder = fmt::format("{} ({})", avcodec_get_name(demuxer_.video().codecpar->codec_id),
-                                uses_nvdec() ? "NVDEC" : "software");
+    const char* means = uses_nvdec() ? "NVDEC" : "software";
+    if (decoder_.replaces_nvdec()) means = "NVDEC, or software for short files";
+    info_.decoder =
+        fmt::format("{} ({})", avcodec_get_name(demuxer_.video().codecpar->codec_id), means);
     info_.fallback_reason = decoder_.fallback_reason();
   }
 
@@ -238,6 +247,10 @@ class Reader::Impl {
   bool skipped_too_far_ = false;
 };
 
+VideoInfo peek_video(std::string_view input, const ReaderOptions& options) {
+  return expected_video(Demuxer(input, options), options);
+}
+
 Reader::Reader(std::string_view input, const ReaderOptions& options)
     : impl_(std::make_unique<Impl>(input, options, true)) {
   if (!impl_->skipped_too_far()) return;
@@ -258,7 +271,11 @@ std::shared_ptr<const Tracks> Reader::tracks() const {
 }
 
 std::optional<Frame> Reader::read() {
-  return impl_->read();
+  return impl_->read(false);
+}
+
+std::optional<Frame> Reader::borrow() {
+  return impl_->read(true);
 }
 
 bool Reader::duration_passed() const {

@@ -17,6 +17,7 @@
 
 namespace pulvinar::media {
 
+class DecoderCache;
 struct Segment;
 
 enum class DecoderChoice {
@@ -56,6 +57,9 @@ struct ReaderOptions {
 
   /// Overrules `device`. It is told what the container says of the video, before any is decoded.
   std::function<devices::Device*(const VideoInfo& expected)> choose_device;
+
+  /// Shares NVDEC sessions between files. The reader then cannot seek or move.
+  DecoderCache* cache = nullptr;
 
   ConnectionOptions connection;
 
@@ -103,6 +107,9 @@ struct Damage {
   [[nodiscard]] bool any() const { return errors > 0 || truncated || changed_track; }
 };
 
+/// What the container says of a file's video. Throws as a Reader does.
+VideoInfo peek_video(std::string_view input, const ReaderOptions& options);
+
 /// Decodes a video into upright, progressive, 8-bit pictures of one format. One thread at a time
 /// may use it. Its frames may outlive it.
 ///
@@ -122,6 +129,10 @@ class Reader {
   /// The next frame; none at the end, or once stopped. Damage is skipped and counted. Throws Error
   /// on a time-out or a broken connection, and DeviceError if the GPU fails.
   std::optional<Frame> read();
+
+  /// The same, but the pixels may be NVDEC's own, which saves a copy. They must be let go before
+  /// the next call of any function, and are complete once the frame is `ready`.
+  std::optional<Frame> borrow();
 
   /// Whether that is why `read` has ended. A live input need not give a picture for it to pass.
   [[nodiscard]] bool duration_passed() const;

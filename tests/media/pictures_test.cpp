@@ -32,6 +32,22 @@ TEST_F(Pictures, OrdinaryVideoIsUntouched) {
   EXPECT_FALSE(reading.info.still || reading.info.live || reading.damage.any());
 }
 
+TEST_F(Pictures, APhotographsChromaIsThatOfSwscale) {
+  for (const char* layout : {"yuvj420p", "yuvj422p"}) {
+    for (const char* size : {"16x16", "14x12", "202x150", "201x151"}) {
+      const std::string photograph = at(fmt::format("{}-{}.jpg", layout, size));
+      ffmpeg(fmt::format("-f lavfi -i testsrc2 -vf noise=alls=90 -frames:v 1 -s {} -pix_fmt {}",
+                         size, layout),
+             photograph);
+      const std::string expected = photograph + ".yuv";
+      ffmpeg("-i " + photograph + " -sws_flags bicubic+accurate_rnd -pix_fmt yuvj444p", expected);
+      EXPECT_TRUE(bytes_of(read_all(photograph).frames.at(0).buffer.picture) ==
+                  test::read_file(expected))
+          << photograph;
+    }
+  }
+}
+
 struct Kind {
   const char* name;
   const char* file;

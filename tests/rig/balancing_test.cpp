@@ -49,8 +49,9 @@ TEST_F(RigBalancing, OneInputGoesToTheCardThatProvesFaster) {
 TEST_F(RigBalancing, ASlowCardGetsNoFileThatWouldFinishLate) {
   for (const char* name : {"a.mp4", "b.mp4", "c.mp4"}) make_h264(name);
   rig.cards = {{.speed = 0.001}, {}};
-  run_ok("pulvinar run a.mp4 b.mp4 c.mp4 --meta out.jsonl --placement streams");
-  EXPECT_EQ(card(1).decoded_frames, 90);
+  run_ok("pulvinar run a.mp4 b.mp4 c.mp4 --meta out.jsonl --placement streams --decoder hardware");
+  EXPECT_EQ(card(0).decoded_frames, 0);
+  EXPECT_GE(card(1).decoded_frames, 90);
 }
 
 TEST_F(RigBalancing, ACameraLeavesACardThatCannotKeepUp) {

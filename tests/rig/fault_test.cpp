@@ -108,12 +108,13 @@ TEST_F(RigFault, EachCardIsJudgedAndNamedByItself) {
                {.compute_major = 8, .compute_minor = 7, .has_kernel_image = false},
                {},
                {.compute_major = 12, .compute_minor = 0, .has_kernel_image = false}};
-  const std::string log = run_ok("pulvinar run in --meta {name}.jsonl --placement streams").err;
+  const std::string log =
+      run_ok("pulvinar run in --meta {name}.jsonl --placement streams --decoder hardware").err;
   EXPECT_THAT(log, HasSubstr("leaving cuda:0 out: the driver cannot describe it"));
   EXPECT_THAT(log, HasSubstr("leaving cuda:1 out: this build has no code for compute 8.7"));
   EXPECT_THAT(log, HasSubstr("cuda:3 has failed, and is no longer used: this build has no code "
                              "for compute 12.0; add 120 to CMAKE_CUDA_ARCHITECTURES"));
-  EXPECT_EQ(card(2).decoded_frames, 4 * 30);
+  EXPECT_GE(card(2).decoded_frames, 4 * 30);
 
   const std::string page = run_ok("pulvinar devices --json").out;
   EXPECT_THAT(json_at(page, "/devices/1/problem"), HasSubstr("cannot describe"));

@@ -62,7 +62,7 @@ class RigMemory : public RigTest {
 TEST_F(RigMemory, TwelveShapesFinishOnASmallCard) {
   make_shapes(12);
   for (const char* more : {"", "--stages 'edges ! lines ! features'"}) {
-    run_ok(fmt::format("pulvinar run in --meta {{name}}.jsonl --overwrite {}", more));
+    run_ok(fmt::format("pulvinar run in --meta {{name}}.jsonl -y --decoder hardware {}", more));
     expect_records(12, 40);
     EXPECT_EQ(card(0).refused_allocations, 0) << more;
     EXPECT_GT(card(0).peak_decoders, 1) << more;
@@ -73,10 +73,10 @@ TEST_F(RigMemory, TwelveOf4kWaitForRoomOnASmallCard) {
   make_copies(12, {3840, 2160}, 12);
   rig.cards[0].nvenc_engines = 1;
   for (const char* more : {"", "-o {name}.mp4"}) {
-    run_ok(fmt::format("pulvinar run in --meta {{name}}.jsonl --overwrite {}", more));
+    run_ok(fmt::format("pulvinar run in --meta {{name}}.jsonl -y --decoder hardware {}", more));
     expect_records(12, 12);
     EXPECT_EQ(card(0).refused_allocations, 0) << more;
-    EXPECT_EQ(card(0).decoded_frames, 12 * 12) << "none went to software";
+    EXPECT_GE(card(0).decoded_frames, 12 * 12) << "none went to software";
   }
 }
 

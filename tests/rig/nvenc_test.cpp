@@ -74,7 +74,7 @@ TEST_F(RigNvenc, NoPictureGoesThroughTheHost) {
   // Plans and weights are the same with no video.
   run_ok("pulvinar run in.mp4 --size 64 --maps out.npy --devices cuda:1");
   EXPECT_LT(uploaded, card(1).bytes_from_host + kPictureBytes * 2);
-  EXPECT_LT(waits, card(1).stream_waits + 20);
+  EXPECT_LT(waits, card(1).stream_waits + 40 + 20) << "one more a frame, to keep its picture";
 }
 
 TEST_F(RigNvenc, TakesPicturesFromTheHostInEitherLayout) {

@@ -61,7 +61,7 @@ TEST_P(RigPlacement, Streams) {
     std::filesystem::copy("in.mp4", fmt::format("in/{}.mp4", file));
   }
   rig.costs.nvdec_per_pixel = 5e-7;  // So that no file ends before the others start.
-  run_ok("pulvinar run in --placement streams --size 64 --meta '{name}.jsonl'");
+  run_ok("pulvinar run in --placement streams --decoder hardware --size 64 --meta '{name}.jsonl'");
   for (int file = 0; file < 16; ++file) expect_every_frame(fmt::format("{}.jsonl", file), 30);
   EXPECT_GE(cards_with(&rig::CardCounters::decoded_frames), std::min(count, 2));
   EXPECT_GE(total(&rig::CardCounters::decoded_frames), 16 * 30);

@@ -32,7 +32,7 @@ std::unique_ptr<Process> RigTest::start(const std::string& command) {
   // A program that waits for a hung card must not outlive a test that is killed.
   return std::make_unique<Process>(std::vector<std::string>{
       "setpriv", "--pdeathsig", "KILL", "env", "PULVINAR_RIG=" + files_ / "rig",
-      std::string("BUILD=") + PULVINAR_BUILD_DIR, "bash", "-c",
+      "PULVINAR_GPU_START=0", std::string("BUILD=") + PULVINAR_BUILD_DIR, "bash", "-c",
       R"(export PATH=$BUILD/bin:$PATH PULVINAR_CUDA_MODULE=$BUILD/rig/libpulvinar_cuda.so
          export LD_LIBRARY_PATH=$BUILD/rig${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
          exec )" +

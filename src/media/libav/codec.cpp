@@ -31,4 +31,11 @@ Codec::Result Codec::call(std::function<int(AVCodecContext*)> work) const {
   return *result;
 }
 
+void Codec::flush() const {
+  call([](AVCodecContext* own) {
+    avcodec_flush_buffers(own);
+    return 0;
+  });
+}
+
 }  // namespace pulvinar::media

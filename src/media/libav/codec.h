@@ -32,6 +32,9 @@ class Codec {
   /// if the GPU hangs.
   Result call(std::function<int(AVCodecContext*)> work) const;
 
+  /// Makes a decoder drop the frames that it holds, and end draining.
+  void flush() const;
+
  private:
   devices::Device* gpu_;
   std::shared_ptr<void> callback_state_;

@@ -9,7 +9,7 @@ extern "C" {
 #include <cstring>
 #include <utility>
 
-#include "devices/cpu/cpu_device.h"
+#include "kernels/scale/chroma_upsampler.h"
 #include "media/libav/compat.h"
 
 namespace pulvinar::media {
@@ -40,6 +40,25 @@ void paint_black(const Picture& picture) {
   if (picture.format.chroma_step() == 1) fill(picture.cr, 1, kNeutral);
 }
 
+/// Whether they differ from `format` only by having exactly half its chroma, as most JPEGs do.
+bool lacks_only_chroma(const Pixels& pixels, const PictureFormat& format) {
+  PixelType type = pixels.type;
+  const AVPixelFormat stored = std::exchange(type.format, AV_PIX_FMT_YUV444P);
+  const auto suits = [](int side) {
+    return side % 2 == 0 && side >= kernels::cpu::kLeastUpsampledSide;
+  };
+  return (stored == AV_PIX_FMT_YUV420P || stored == AV_PIX_FMT_YUV422P) &&
+         type == type_of(format) && pixels.strides[0] > 0 && suits(type.size.width) &&
+         suits(type.size.height);
+}
+
+PictureBuffer with_luma_of(const Pixels& pixels, std::shared_ptr<void> owner,
+                           PictureBuffer chroma) {
+  chroma.picture.luma = {pixels.planes[0], pixels.type.size, pixels.strides[0]};
+  using Owners = std::pair<std::shared_ptr<void>, std::shared_ptr<void>>;
+  return {chroma.picture, std::make_shared<Owners>(std::move(owner), std::move(chroma.owner))};
+}
+
 }  // namespace
 
 FramePtr to_host(FramePtr frame, devices::Queue* nvdec) {
@@ -53,11 +72,12 @@ FramePtr to_host(FramePtr frame, devices::Queue* nvdec) {
 }
 
 Conformer::Conformer(const AVStream& video, const AVFrame& first, bool still,
-                     const std::optional<PictureFormat>& required, devices::Queue* gpu)
+                     const std::optional<PictureFormat>& required, devices::Queue* gpu,
+                     bool as_nvdec, std::shared_ptr<devices::Device> host)
     : stated_aspect_(video.sample_aspect_ratio),
       orientation_(orientation_of(compat::display_matrix(video))),
       untagged_matrix_(customary_matrix({first.width, first.height})),
-      host_(devices::make_cpu_device()) {
+      host_(std::move(host)) {
   // Inside a video stream, only the first frame may tell how all of them are turned.
   const AVCodecID codec = video.codecpar->codec_id;
   if (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) orientation_ = orientation(first);
@@ -65,9 +85,13 @@ Conformer::Conformer(const AVStream& video, const AVFrame& first, bool still,
   format_ =
       is_hdr(first.color_trc) ? ToneMapper::target_format(type.size) : nearest_format(type, still);
   format_.size = orientation(first).turned(type.size);
+  as_nvdec &= type.format == AV_PIX_FMT_YUV420P && !is_hdr(first.color_trc) &&
+              orientation(first).is_upright();
+  if (as_nvdec) format_.layout = ChromaLayout::interleaved_420;
   format_ = required.value_or(format_);
   pixel_aspect_ = upright_pixel_aspect(first);
   move_to(gpu, first);
+  if (as_nvdec) gpu_ = gpu;
 }
 
 void Conformer::move_to(devices::Queue* gpu, const AVFrame& first) {
@@ -115,6 +139,15 @@ PictureBuffer Conformer::conform(FramePtr frame) {
   return copy_to_gpu(conform_on_host(to_host(std::move(frame), nvdec_)).picture);
 }
 
+bool Conformer::lend(FramePtr& pixels, Frame& frame) {
+  const bool is_there = gpu_ != nullptr && pixels->hw_frames_ctx != nullptr;
+  const std::optional<Picture> picture = is_there ? untouched(*pixels) : std::nullopt;
+  if (!picture) return false;
+  frame.ready = gpu_->record();
+  frame.buffer = {*picture, std::shared_ptr<AVFrame>(std::move(pixels))};
+  return true;
+}
+
 PictureBuffer Conformer::conform_on_host(FramePtr frame) {
   const Orientation turn = orientation(*frame);
   PictureFormat upright = format_;
@@ -148,17 +181,21 @@ PictureBuffer Conformer::convert(const Pixels& pixels, std::shared_ptr<void> own
       neutral_chroma_ = devices::allocate_picture(host_->memory(), format);
       paint_black(neutral_chroma_.picture);
     }
-    Picture picture = neutral_chroma_.picture;
-    picture.luma = {pixels.planes[0], format.size, pixels.strides[0]};
-    using Owners = std::pair<std::shared_ptr<void>, std::shared_ptr<void>>;
-    return {picture, std::make_shared<Owners>(std::move(owner), neutral_chroma_.owner)};
+    return with_luma_of(pixels, std::move(owner), neutral_chroma_);
+  }
+  PictureBuffer result =
+      devices::allocate_picture(gpu_ ? gpu_->device().staging() : host_->memory(), format);
+  if (lacks_only_chroma(pixels, format)) {
+    const Size half{type.size.width / 2, type.size.height >> type.traits().log2_chroma_h};
+    kernels::cpu::upsample_chroma({pixels.planes[1], half, pixels.strides[1]}, result.picture.cb);
+    kernels::cpu::upsample_chroma({pixels.planes[2], half, pixels.strides[2]}, result.picture.cr);
+    return with_luma_of(pixels, std::move(owner), std::move(result));
   }
   Pixels source = pixels;
   if (type.has_palette()) {  // Direct conversion would compress a palette to limited range.
     source = prepare_frame(*first_step_, {type.size, AV_PIX_FMT_RGB24, type.matrix, true});
     first_step_scaler_.convert(pixels, source);
   }
-  PictureBuffer result = devices::allocate_picture(host_->memory(), format);
   scaler_.convert(source, pixels_of(result.picture));
   return result;
 }

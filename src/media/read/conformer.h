@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "devices/picture_buffer.h"
+#include "media/frame.h"
 #include "media/libav/scaler.h"
 #include "media/read/orientation.h"
 #include "media/read/tone_mapper.h"
@@ -14,15 +15,21 @@ namespace pulvinar::media {
 class Conformer {
  public:
   /// The first frame sets the format, unless `required` does. Frames stay on the GPU of `gpu` if
-  /// the first is there and needs no work. `gpu` must outlive the conformer.
+  /// the first is there and needs no work. With `as_nvdec`, software's frames go there as if NVDEC
+  /// had decoded them. `gpu` must outlive the conformer. Other pictures are made in the memory of
+  /// `host`.
   Conformer(const AVStream& video, const AVFrame& first, bool still,
-            const std::optional<PictureFormat>& required, devices::Queue* gpu);
+            const std::optional<PictureFormat>& required, devices::Queue* gpu, bool as_nvdec,
+            std::shared_ptr<devices::Device> host);
 
   [[nodiscard]] const PictureFormat& format() const { return format_; }
   [[nodiscard]] AVRational pixel_aspect() const { return pixel_aspect_; }
   [[nodiscard]] devices::Device* device() const { return gpu_ ? &gpu_->device() : nullptr; }
 
   devices::PictureBuffer conform(FramePtr frame);
+
+  /// Moves `pixels` into `frame`, if they are NVDEC's and need no work.
+  bool lend(FramePtr& pixels, Frame& frame);
 
   /// Decides anew where frames stay, as for a first frame.
   void move_to(devices::Queue* gpu, const AVFrame& first);

@@ -244,6 +244,7 @@ void Container::find_tracks() {
   settings.resize(format_->nb_streams);
   for (AVDictionary*& entry : settings) {
     av_dict_set_int(&entry, "max_pixels", limits::kFramePixels, 0);
+    av_dict_set(&entry, "skip_loop_filter", "all", 0);  // Nobody sees these frames.
   }
   const LoggedErrors errors;
   const int status = avformat_find_stream_info(format_.get(), settings.data());

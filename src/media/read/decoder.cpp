@@ -49,14 +49,18 @@ Decoder::Decoder(Demuxer& demuxer, const ReaderOptions& options)
     : demuxer_(demuxer),
       choice_(options.decoder),
       threads_(options.threads),
-      low_latency_(options.low_latency || demuxer.container().live()) {
-  open_on(options.choose_device ? options.choose_device(expected_video(demuxer, options))
-                                : options.device);
+      low_latency_(options.low_latency || demuxer.container().live()),
+      cache_(options.cache) {
+  const VideoInfo expected = expected_video(demuxer, options);
+  if (expected.frame_count && choice_ == DecoderChoice::automatic && !options.most_rate) {
+    pixels_ = static_cast<double>(*expected.frame_count * expected.format.size.area());
+  }
+  open_on(options.choose_device ? options.choose_device(expected) : options.device);
 }
 
 void Decoder::open_on(devices::Device* device) {
   if (choice_ != DecoderChoice::software) try_hardware(device);
-  if (!codec_) open_software();
+  if (!session_.codec) open_software();
 }
 
 void Decoder::try_hardware(devices::Device* device) {
@@ -66,9 +70,17 @@ void Decoder::try_hardware(devices::Device* device) {
   }
   fallback_reason_ = nvdec_obstacle(demuxer_.video());
   if (!fallback_reason_.empty()) return;
-  queue_ = device->make_queue();
+  if (cache_ != nullptr && !low_latency_ && SessionReuse::suits(demuxer_)) {
+    if (const auto inherited = reuse_.emplace(*cache_, demuxer_, *device, pixels_).inherit()) {
+      session_ = std::move(*inherited);
+      context().pkt_timebase = demuxer_.video().time_base;
+      return;
+    }
+  }
+  session_.queue = device->make_queue();
+  if (replaces_nvdec()) return;
   try {
-    open(*find_nvdec_decoder(demuxer_.video().codecpar->codec_id), queue_.get());
+    open(*find_nvdec_decoder(demuxer_.video().codecpar->codec_id), session_.queue.get());
   } catch (const DeviceError&) {
     throw;
   } catch (const Error& error) {
@@ -89,7 +101,7 @@ void Decoder::open_software() {
 void Decoder::open(const AVCodec& codec, devices::Queue* gpu) {
   const AVStream& video = demuxer_.video();
   auto opened =
-      std::make_unique<Codec>(codec, gpu != nullptr ? &gpu->device() : nullptr, callback_state_);
+      std::make_unique<Codec>(codec, gpu != nullptr ? &gpu->device() : nullptr, session_.state);
   AVCodecContext* const context = &**opened;
   check(avcodec_parameters_to_context(context, video.codecpar), "set up the decoder");
   context->pkt_timebase = video.time_base;
@@ -117,7 +129,7 @@ void Decoder::open(const AVCodec& codec, devices::Queue* gpu) {
     throw Error(fmt::format("cannot decode the {} video of {}: {}; check that it plays", codec.name,
                             demuxer_.container().name(), error));
   }
-  codec_ = std::move(opened);
+  session_.codec = std::move(opened);
 }
 
 /// libav calls this when the stream's parameters change, and again without CUDA if NVDEC fails.
@@ -125,10 +137,10 @@ AVPixelFormat Decoder::choose_format(AVCodecContext* context, const AVPixelForma
   const auto formats = compat::up_to(offered, AV_PIX_FMT_NONE);
   if (without_range(context->sw_pix_fmt) == AV_PIX_FMT_YUV420P &&
       std::ranges::find(formats, AV_PIX_FMT_CUDA) != formats.end()) {
-    static_cast<CallbackState*>(context->opaque)->nvdec_started = true;
+    static_cast<DecoderSession::CallbackState*>(context->opaque)->nvdec_started = true;
     return AV_PIX_FMT_CUDA;
   }
-  static_cast<CallbackState*>(context->opaque)->nvdec_refused = true;
+  static_cast<DecoderSession::CallbackState*>(context->opaque)->nvdec_refused = true;
   const auto software = std::ranges::find_if(formats, [](AVPixelFormat format) {
     return (av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0;
   });
@@ -140,9 +152,22 @@ FramePtr Decoder::next() {
   while (frame && is_stale(*frame)) frame = receive();
   if (!frame) return nullptr;
   has_output_ = true;
+  if (reuse_) reuse_->stamp(*frame);
   demuxer_.note_picture();
-  if (callback_state_->take() || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) ++errors_;
+  if (session_.state->take() || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) ++errors_;
   return frame;
+}
+
+void Decoder::finish() {
+  if (!reuse_ || errors_ > 0 || !first_error_.empty() || demuxer_.container().stopped()) return;
+  if (context().hw_device_ctx == nullptr) return;
+  // Only part of the file was wanted, if it is not drained. The frames in the decoder must go.
+  is_cut_short_ = true;
+  packet_ = nullptr;
+  while (receive()) {
+  }
+  if (errors_ == 0) reuse_->bequeath(session_);
+  reuse_.reset();
 }
 
 FramePtr Decoder::receive() {
@@ -170,7 +195,8 @@ int Decoder::try_receive(FramePtr& frame) {
   if (is_decoded && !draining_) return avcodec_receive_frame(&context(), frame.get());
   const auto lent = std::make_shared<FramePtr>(std::move(frame));
   const int status =
-      codec_->call([lent](AVCodecContext* own) { return avcodec_receive_frame(own, lent->get()); })
+      session_.codec
+          ->call([lent](AVCodecContext* own) { return avcodec_receive_frame(own, lent->get()); })
           .status;
   frame = std::move(*lent);
   return status;
@@ -179,11 +205,12 @@ int Decoder::try_receive(FramePtr& frame) {
 Codec::Result Decoder::send(const AVPacket* packet) {
   const std::shared_ptr<AVPacket> copy =
       PacketPtr(packet != nullptr ? allocated(av_packet_clone(packet)) : nullptr);
-  return codec_->call([copy](AVCodecContext* own) { return avcodec_send_packet(own, copy.get()); });
+  return session_.codec->call(
+      [copy](AVCodecContext* own) { return avcodec_send_packet(own, copy.get()); });
 }
 
 bool Decoder::start_next_part() {
-  if (!demuxer_.open_next_part()) return false;
+  if (is_cut_short_ || !demuxer_.open_next_part()) return false;
   open_software();
   draining_ = has_output_ = expects_frames_ = false;
   first_key_pts_.reset();
@@ -200,32 +227,44 @@ void Decoder::finish_move() {
   open_gops_ = 0;
   first_key_pts_ = packet_->pts;
   expects_frames_ = false;
-  codec_ = nullptr;
-  queue_ = nullptr;
+  session_.codec = nullptr;
+  session_.queue = nullptr;
   fallback_reason_.clear();
-  callback_state_->nvdec_started = draining_ = has_output_ = false;
+  session_.state->nvdec_started = draining_ = has_output_ = false;
   ++moves_;
   open_on(*std::exchange(destination_, std::nullopt));
 }
 
-void Decoder::feed() {
-  if (!packet_ && (packet_ = demuxer_.next_video())) {
-    note_packet(*packet_);
-    if (destination_ && can_move_at(*packet_)) {
-      send(nullptr);  // The packet is kept for the new decoder.
-      draining_ = true;
-      return;
-    }
+/// Returns whether `packet_` is to be sent. If it is null, that drains the decoder.
+bool Decoder::fetch_packet() {
+  if (packet_) return true;
+  packet_ = is_cut_short_ ? nullptr : demuxer_.next_video();
+  if (!packet_) {
+    if (!reuse_ || context().hw_device_ctx == nullptr) return true;
+    packet_ = reuse_->next_filler(context());
+    expects_frames_ &= !packet_;
+    draining_ = !packet_ && reuse_->has_flushed();
+    return !draining_;
   }
+  note_packet(*packet_);
+  if (reuse_ && context().hw_device_ctx != nullptr) reuse_->prepare(*packet_, session_);
+  if (!destination_ || !can_move_at(*packet_)) return true;
+  send(nullptr);  // The packet is kept for the new decoder.
+  draining_ = true;
+  return false;
+}
+
+void Decoder::feed() {
+  if (!fetch_packet()) return;
   std::unique_lock<std::mutex> turn;
-  if (context().hw_device_ctx != nullptr && !callback_state_->nvdec_started) {
-    turn = std::unique_lock(session_start_mutex(queue_->device()));
+  if (context().hw_device_ctx != nullptr && !session_.state->nvdec_started) {
+    turn = std::unique_lock(session_start_mutex(session_.queue->device()));
     if (demuxer_.container().stopped()) packet_ = nullptr;
   }
   const auto [status, error] = send(packet_.get());
   if (status == AVERROR(EAGAIN)) return;
   // Later on, most decoders carry on in software by themselves, and keep the frames that they hold.
-  if (std::exchange(callback_state_->nvdec_refused, false) && (!has_output_ || status < 0)) {
+  if (std::exchange(session_.state->nvdec_refused, false) && (!has_output_ || status < 0)) {
     fallback_reason_ =
         "NVDEC refused the video: " + (error.empty() ? describe(AVERROR(ENOTSUP)) : error);
     open_software();
@@ -258,8 +297,10 @@ void Decoder::note_packet(const AVPacket& packet) {
 }
 
 void Decoder::note_error(const std::string& message) {
-  if (queue_) queue_->finish();  // Throws if it is the GPU that is broken, not the video.
+  if (session_.queue)
+    session_.queue->finish();  // Throws if it is the GPU that is broken, not the video.
   if (expects_frames_) ++errors_;
+  if (reuse_) reuse_->note_error();
   if (first_error_.empty()) first_error_ = message;
 }
 
@@ -268,14 +309,11 @@ void Decoder::restart() {
   if (can_skip_flush()) {
     stale_.merge(undelivered_);
   } else {
-    codec_->call([](AVCodecContext* own) {
-      avcodec_flush_buffers(own);
-      return 0;
-    });
+    session_.codec->flush();
     stale_.clear();
   }
   undelivered_.clear();
-  callback_state_->take();
+  session_.state->take();
   draining_ = has_output_ = expects_frames_ = false;
   first_key_pts_.reset();
   if (packet_) note_packet(*packet_);

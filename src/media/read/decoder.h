@@ -1,15 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <deque>
 #include <memory>
 #include <set>
 #include <string>
 #include <utility>
 
-#include "media/libav/codec.h"
-#include "media/libav/log_bridge.h"
+#include "media/read/decoder_session.h"
 #include "media/read/demuxer.h"
+#include "media/read/session_reuse.h"
 
 namespace pulvinar::media {
 
@@ -25,6 +26,10 @@ class Decoder {
   /// Null at the end. A frame in NVDEC's memory must be dropped before the next call.
   FramePtr next();
 
+  /// Hands the session to the options' cache, if it can serve another file. Nothing but the counts
+  /// of errors may be asked for afterwards.
+  void finish();
+
   /// Resets the decoder, after the demuxer has moved to a key frame.
   void restart();
 
@@ -38,18 +43,15 @@ class Decoder {
   [[nodiscard]] Clock::time_point arrival(const AVFrame& frame) const;
 
   /// The queue in whose order NVDEC's frames are ready; null if NVDEC was never tried.
-  [[nodiscard]] devices::Queue* gpu_queue() const { return queue_.get(); }
+  [[nodiscard]] devices::Queue* gpu_queue() const { return session_.queue.get(); }
+
+  /// Whether it decodes in software what NVDEC could, and the frames are to go to the GPU.
+  [[nodiscard]] bool replaces_nvdec() const { return reuse_ && reuse_->prefers_software(); }
   [[nodiscard]] const std::string& fallback_reason() const { return fallback_reason_; }
   [[nodiscard]] std::int64_t errors() const { return errors_; }
   [[nodiscard]] const std::string& first_error() const { return first_error_; }
 
  private:
-  /// What libav's callbacks reach through the context's `opaque`.
-  struct CallbackState : ConcealmentDetector {
-    bool nvdec_started = false;
-    bool nvdec_refused = false;
-  };
-
   static AVPixelFormat choose_format(AVCodecContext* context, const AVPixelFormat* offered);
 
   void open_on(devices::Device* device);
@@ -63,7 +65,8 @@ class Decoder {
   bool can_move_at(const AVPacket& packet);
   void finish_move();
   void feed();
-  [[nodiscard]] AVCodecContext& context() const { return **codec_; }
+  bool fetch_packet();
+  [[nodiscard]] AVCodecContext& context() const { return **session_.codec; }
   [[nodiscard]] bool can_skip_flush() const;
   bool is_stale(const AVFrame& frame);
   void note_packet(const AVPacket& packet);
@@ -73,9 +76,10 @@ class Decoder {
   DecoderChoice choice_;
   int threads_;
   bool low_latency_;
-  std::unique_ptr<devices::Queue> queue_;
-  std::shared_ptr<CallbackState> callback_state_ = std::make_shared<CallbackState>();
-  std::unique_ptr<Codec> codec_;
+  DecoderCache* cache_;
+  double pixels_ = INFINITY;  ///< In all the frames to be read.
+  DecoderSession session_;
+  std::optional<SessionReuse> reuse_;
   std::string fallback_reason_;
   bool has_output_ = false;
   std::optional<devices::Device*> destination_;
@@ -85,6 +89,7 @@ class Decoder {
 
   PacketPtr packet_;  ///< Read, and not yet accepted.
   bool draining_ = false;
+  bool is_cut_short_ = false;
   std::optional<std::int64_t> first_key_pts_;
   bool expects_frames_ = false;
   std::deque<std::pair<std::int64_t, Clock::time_point>> arrivals_;

@@ -98,6 +98,7 @@ std::shared_ptr<FrameTask> Feed::prepare(media::Frame frame, Ratio pixel_aspect)
   context.pixel_aspect = pixel_aspect;
   context.stated_time = frame.time;
   context.set(kPicture, {std::exchange(frame.buffer, {}), &holder});
+  if (frame.ready) queue().wait_for(*std::exchange(frame.ready, nullptr));
   context.decoded = std::move(frame);
 
   // Timed on the host, since events for each frame would cost a GPU's driver more than the work.

@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "media/locator.h"
+#include "stream/sources/input.h"
 #include "stream/stages/classifier_batcher.h"
 
 namespace pulvinar::stream {
@@ -62,7 +63,9 @@ options::Placement choose_placement(std::span<const Job> jobs, const options::Se
   const bool needs_pictures = job.recogniser || !settings.recognize.empty() || job.pixels ||
                               !settings.detect.empty() || !settings.stages.empty() ||
                               !job.operators.empty();
-  return devices.size() > 1 && !needs_pictures ? segments : automatic;
+  const bool has_decoders = devices.size() > 1 || (!devices.front()->is_gpu() &&
+                                                   decoders_for(*devices.front(), false) > 1);
+  return has_decoders && !needs_pictures ? segments : automatic;
 }
 
 const LogicalDevice* spare_for_recognition(const DeviceList& devices,

@@ -1,5 +1,7 @@
 #include "stream/jobs/run.h"
 
+#include <tbb/info.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -15,10 +17,22 @@
 #include "stream/jobs/device_choice.h"
 #include "stream/jobs/inputs.h"
 #include "stream/jobs/shared_metadata.h"
+#include "stream/jobs/small_run.h"
 #include "stream/jobs/stream_factory.h"
 
 namespace pulvinar::stream {
 namespace {
+
+/// So many pixels are decoded by the cores in the time that the driver takes to start a session.
+double short_file_pixels() {
+  constexpr double kPixelsPerCore = 3e7;
+  return kPixelsPerCore * tbb::info::default_concurrency();
+}
+
+/// An image is decoded by one thread, and more are needed while some wait for their batch.
+std::size_t images_at_once() {
+  return std::size_t{2} * tbb::info::default_concurrency();
+}
 
 /// Starts all the live inputs at once, and the files a few at a time.
 class JobQueue {
@@ -36,6 +50,10 @@ class JobQueue {
       throw UsageError(fmt::format("{} live or paced inputs are too many; run at most {} at once",
                                    live_.size(), limits::kLiveInputs));
     }
+    // The memory of idle decoders could cost a camera its place.
+    if (live_.empty() && files_.size() > 1) {
+      factory.inputs().idle_decoders = std::make_shared<media::DecoderCache>(short_file_pixels());
+    }
     report_.jobs.resize(jobs.size());
     shared_metadata_.emplace(jobs, *setup_.settings, stop_);
   }
@@ -43,9 +61,12 @@ class JobQueue {
   /// Returns when every job has ended, or will not start.
   Report run() {
     for (const std::size_t index : live_) start(index);
-    const std::size_t at_once = files_at_once();
+    const std::size_t videos = videos_at_once();
+    const auto has_room_for = [&](const Job& job) {
+      return open_files_.size() < (media::is_image_name(job.input) ? images_at_once() : videos);
+    };
     while (true) {
-      for (; !files_.empty() && open_files_.size() < at_once && !stop_.stop_requested();
+      for (; !files_.empty() && has_room_for(jobs_[files_.front()]) && !stop_.stop_requested();
            files_.pop_front()) {
         open_files_.insert(files_.front());
         start(files_.front());
@@ -66,7 +87,7 @@ class JobQueue {
     bool ended;
   };
 
-  [[nodiscard]] std::size_t files_at_once() const {
+  [[nodiscard]] std::size_t videos_at_once() const {
     if (files_.empty() || setup_.placement == options::Placement::segments) return 1;
     const bool encoding = !jobs_[files_.front()].video_output.empty();
     std::size_t count = 0;
@@ -136,6 +157,13 @@ class JobQueue {
   std::map<std::size_t, std::unique_ptr<Stream>> streams_;
 };
 
+/// What takes long to close, in the order of opening.
+struct Resources {
+  devices::DeviceSet devices;
+  std::shared_ptr<DeferredDecoderClose> last_decoders;
+  std::shared_ptr<media::DecoderCache> idle_decoders;
+};
+
 void log_costs(const Monitor& monitor, const LatencyHistogram& latency) {
   if (latency.count() > 0) {
     log::debug("latency: {:.1f} ms for half of the frames, {:.1f} for 99%, {:.1f} at most",
@@ -152,7 +180,7 @@ void log_costs(const Monitor& monitor, const LatencyHistogram& latency) {
 
 Report run(std::span<const Job> jobs, const options::Settings& settings, Monitor& monitor,
            std::stop_token stop) {
-  return run(jobs, settings, devices::open_devices(settings.devices), monitor, std::move(stop));
+  return run(jobs, settings, open_devices_for(jobs, settings), monitor, std::move(stop));
 }
 
 Report run(std::span<const Job> jobs, const options::Settings& settings,
@@ -169,8 +197,8 @@ Report run(std::span<const Job> jobs, const options::Settings& settings,
 
   Report report = queue.run();
   report.seconds = seconds_between(begin, Clock::now());
-  report.resources = std::make_shared<std::pair<devices::DeviceSet, std::shared_ptr<void>>>(
-      devices, factory.inputs().last_decoders);
+  report.resources = std::make_shared<Resources>(
+      Resources{devices, factory.inputs().last_decoders, factory.inputs().idle_decoders});
   log_costs(monitor, report.latency);
   factory.save_trace();
   return report;

@@ -119,11 +119,14 @@ void DecodeThread::start(std::function<void()> body) {
 
 std::shared_ptr<FrameTask> DecodeThread::read() {
   const std::deque<double>& finished = attempt_.resume.times;
+  const bool borrows = !attempt_.router.schedule().sections().front().kept.contains(kPicture) &&
+                       !(migration_ && migration_->keeps_frames());
   std::optional<media::Frame> frame;
   do {
     const trace::Range range(clock_->stage());
     const Clock::time_point called = Clock::now();
-    frame = reader_->read();
+    frame.reset();
+    frame = borrows ? reader_->borrow() : reader_->read();
     // Waiting for a camera is no work. The first frame's wait was before this call.
     const Clock::time_point end = Clock::now();
     const Clock::time_point begin = frame ? std::min(called + frame->idle, end) : end;

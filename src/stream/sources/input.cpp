@@ -1,11 +1,11 @@
 #include "stream/sources/input.h"
 
 #include <fmt/core.h>
+#include <tbb/info.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <functional>
-#include <thread>
 #include <utility>
 
 #include "core/log.h"
@@ -97,6 +97,8 @@ std::unique_ptr<DecodeThread> open_decoder(const InputSpec& input, Attempt& atte
   auto decoder = std::make_unique<DecodeThread>(
       input, attempt, std::bind_front(admit_input, std::cref(input), std::ref(attempt)));
   media::ReaderOptions options = reader_options(input, attempt);
+  options.cache = input.services.idle_decoders.get();
+  if (options.cache != nullptr && attempt.memory_factor > 1) options.cache->clear();
   const bool resumed = attempt.earlier && attempt.earlier->video.live;
   if (const ResumePoint& resume = attempt.resume; resumed && !resume.times.empty()) {
     const double next = resume.latest_seen + 1 / attempt.earlier->video.frame_rate.value();
@@ -126,8 +128,7 @@ int decoders_for(const LogicalDevice& device, bool encoding) {
   constexpr int kNvdecSessions = 8;    // The largest cards have seven or eight engines.
   constexpr int kCoresPerDecoder = 4;  // Software decoders and encoders have threads of their own.
   if (device.is_gpu()) return encoding ? 2 : kNvdecSessions;
-  const int cores = static_cast<int>(std::thread::hardware_concurrency());
-  return std::clamp(cores / kCoresPerDecoder, 1, encoding ? 2 : 8);
+  return std::clamp(tbb::info::default_concurrency() / kCoresPerDecoder, 1, encoding ? 2 : 8);
 }
 
 std::unique_ptr<Source> open_input(const InputSpec& input, Attempt& attempt) {

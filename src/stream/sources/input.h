@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "media/decoder_cache.h"
 #include "options/settings.h"
 #include "stream/engine/source.h"
 #include "stream/sources/deferred_decoder_close.h"
@@ -18,6 +19,7 @@ struct InputServices {
   StartupLog log;
   StartBarrier start_barrier{};
   std::shared_ptr<DeferredDecoderClose> last_decoders{};  ///< If null, they close at once.
+  std::shared_ptr<media::DecoderCache> idle_decoders{};   ///< If null, each file starts its own.
 };
 
 /// A file, a pipe, a camera or a URL, and how to read it.

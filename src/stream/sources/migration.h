@@ -39,6 +39,9 @@ class Migration {
   /// Waits for a move that is being prepared. That must end before the router disconnects.
   void halt() { preparing_ = {}; }
 
+  /// Whether `step` may keep the next frame.
+  [[nodiscard]] bool keeps_frames() const { return preparing_.valid() || next_; }
+
  private:
   std::optional<Route> prepare(const DeviceList& devices) const;
   void change_over(Ratio pixel_aspect, const std::stop_token& stop);

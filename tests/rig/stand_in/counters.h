@@ -20,6 +20,7 @@ struct alignas(64) CardCounters {
   std::atomic<long> collectives;
   std::atomic<long> decoded_frames;
   std::atomic<long> encoded_frames;
+  std::atomic<long> started_decoders;
   std::atomic<long> peak_decoders;
   std::atomic<long> peak_encoders;
   std::atomic<long> refused_encoders;

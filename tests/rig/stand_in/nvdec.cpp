@@ -63,6 +63,7 @@ CUresult cuvidCreateDecoder(CUvideodecoder* handle, CUVIDDECODECREATEINFO* info)
       card.release(decoder->memory);
       throw Failure{cudaErrorMemoryAllocation};
     }
+    ++card.counters.started_decoders;
     for (std::size_t index = 0; index < info->ulNumOutputSurfaces; ++index) {
       decoder->unmapped.push_back(reinterpret_cast<CUdeviceptr>(decoder->memory) + index * bytes);
     }
