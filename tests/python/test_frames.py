@@ -130,6 +130,21 @@ def test_details_of_a_frame_reach_the_library(i420, detail):
     assert last_drawing() != last_drawing(**detail)
 
 
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64])
+def test_floats_are_read_as_the_levels_that_they_stand_for(rgb, kind):
+    planes = (rgb[0] / 255).astype(kind).transpose(2, 0, 1)
+    assert_array_equal(map_of(planes), map_of(rgb[0]))
+
+
+def test_each_of_a_batch_of_stills_gets_the_map_that_it_gets_alone(rgb):
+    each = processor()
+    each.process(rgb[0])
+    for stills in (rgb[1:7] / 255, [rgb[1], rgb[2][:40], rgb[3]]):
+        for result, still in zip(each.process_stills(stills), stills, strict=True):
+            assert_array_equal(result.map, map_of(still))
+    assert_array_equal(each.process(rgb[4]).map, map_of(rgb[4]))
+
+
 def zeros(*shape):
     return np.zeros(shape, np.uint8)
 
@@ -137,7 +152,8 @@ def zeros(*shape):
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
-        (np.zeros((8, 8, 3), np.float32), "must be uint8.*float32"),
+        (np.full((8, 8, 3), 200, np.float32), "from 0 to 1, not from 200 to 200"),
+        (np.full((8, 8), np.nan), "from 0 to 1, not from nan"),
         (Tensor(np.zeros((8, 8), np.int8)), "must be uint8"),
         (Tensor(zeros(8, 8), device=(10, 0)), "move them to the host"),
         (zeros(2, 8, 8, 3), "is not one"),

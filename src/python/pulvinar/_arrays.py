@@ -13,6 +13,7 @@ from pulvinar._errors import UsageError
 CPU, CUDA, CUDA_PINNED, CUDA_MANAGED = 1, 2, 3, 13  # DLPack's kinds of device.
 DEFAULT_STREAM = 1  # DLPack's number for CUDA's.
 _MOST_BYTES = 16384 * 8704 * 4
+_OVERSHOOT = 0.25  # Of floats, as bicubic scaling leaves them.
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,23 @@ class View:
 def _not_bytes(array: object) -> UsageError:
     kind = getattr(array, "dtype", "another type")
     return UsageError(f"pixels must be uint8, from 0 to 255, and not {kind}; convert them first")
+
+
+def quantised(array: Any) -> object:
+    """Floats from 0 to 1 become uint8, by their own library and on their own device."""
+    if "float" not in str(getattr(array, "dtype", "")) or 0 in array.shape:
+        return array
+    torch = sys.modules.get("torch")
+    is_torch = torch is not None and isinstance(array, torch.Tensor)
+    floats = array.detach().float() if is_torch else array.astype(np.float32)
+    least, most = float(floats.min()), float(floats.max())
+    if not -_OVERSHOOT <= least <= most <= 1 + _OVERSHOOT:
+        raise UsageError(
+            f"float pixels must be from 0 to 1, not from {least:.4g} to {most:.4g}; "
+            "divide by 255, or undo their normalisation"
+        )
+    levels = (floats.clip(0, 1) * 255).round()
+    return levels.byte() if is_torch else levels.astype(np.uint8)
 
 
 def _export_on_gpu(array: Any, gpu: int) -> object:

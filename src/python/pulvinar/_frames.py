@@ -2,7 +2,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, Protocol
 
 from pulvinar import _native
-from pulvinar._arrays import view_of
+from pulvinar._arrays import quantised, view_of
 from pulvinar._errors import UsageError
 from pulvinar._layout import ScatteredError, layout_of
 
@@ -32,7 +32,7 @@ class Frame:
     """Pixels, with what their array does not say. A bare array stands for `Frame(array)`."""
 
     pixels: Pixels
-    """An array or a DLPack tensor of uint8; for Y'CbCr, also a tuple of planes."""
+    """An array or a DLPack tensor of uint8, or of floats from 0 to 1; for Y'CbCr, also planes."""
     format: Format | None = None
     """Without it gray8, rgb or rgba, by the number of channels."""
     _: KW_ONLY
@@ -56,7 +56,8 @@ class Borrowed:
 
     def __init__(self, given: Frame | Pixels, *, for_writing: bool = False) -> None:
         self.frame = given if isinstance(given, Frame) else Frame(given)
-        self.views = [view_of(array) for array in arrays_of(self.frame.pixels)]
+        arrays = arrays_of(self.frame.pixels)
+        self.views = [view_of(each if for_writing else quantised(each)) for each in arrays]
         if for_writing and not all(view.writable for view in self.views):
             raise UsageError("`out` is read-only; leave it out to get a new array")
         try:

@@ -64,17 +64,17 @@ class Processor:
 
         Leaving it early drops those frames, which acts as `reset`.
         """
-        with self._turn() as native:
-            if native.pending() > 0:
-                raise UsageError("an earlier process_all is under way; finish or close it first")
-        try:
-            yield from self._results_of(frames)
-        finally:
-            self._must_discard = True
-            # Discarding waits for the steps, and the collector may run this inside one.
-            if not self._steps.channels:
-                with self._lock:
-                    self._discard_if_due()
+        return self._process_many(frames, independent=False)
+
+    def process_stills(self, pictures: Iterable[Frame | Pixels]) -> list[Result]:
+        """Analyses pictures that have nothing to do with each other, in batches.
+
+        They may differ in size. An array with one more axis, such as N x 3 x height x width, is N
+        pictures.
+        """
+        results = list(self._process_many(pictures, independent=True))
+        self.reset()
+        return results
 
     @overload
     def draw(self, result: Result, frame: Frame | Pixels, out: None = None) -> Any: ...
@@ -154,12 +154,27 @@ class Processor:
             self._steps.take_cause(0, None)
         self._must_discard = False
 
-    def _results_of(self, frames: Iterable[Frame | Pixels]) -> Iterator[Result]:
+    def _process_many(self, frames: Iterable[Frame | Pixels], independent: bool) -> Iterator[Result]:
+        with self._turn() as native:
+            if native.pending() > 0:
+                raise UsageError("an earlier process_all is under way; finish or close it first")
+        try:
+            yield from self._results_of(frames, independent)
+        finally:
+            self._must_discard = True
+            # Discarding waits for the steps, and the collector may run this inside one.
+            if not self._steps.channels:
+                with self._lock:
+                    self._discard_if_due()
+
+    def _results_of(self, frames: Iterable[Frame | Pixels], independent: bool) -> Iterator[Result]:
         remaining = iter(frames)
         while True:
             try:
                 borrowed = Borrowed(next(remaining))
                 with self._turn() as native:
+                    if independent:
+                        native.reset()
                     native.push(borrowed.native())
                     ahead = native.ideal_pending() - 1
             except StopIteration:
