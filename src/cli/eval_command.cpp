@@ -22,6 +22,10 @@ using eval::Evaluation;
 constexpr int kEvalSchema = 1;
 constexpr int kScoreWidth = 7;
 
+constexpr auto kPredictionsFlag = Parameter::text(
+    "predictions", "FOLDER", "",
+    "Score another model's maps: CLIP.npy, numbered images in CLIP/, or one image for a still");
+
 /// Those that change the maps.
 std::vector<const options::Option*> model_options() {
   const std::string_view group = options::find_option("model")->group;
@@ -45,13 +49,16 @@ std::string score_cells(const eval::Scores& scores) {
   return cells;
 }
 
-std::string score_table(const Evaluation& evaluation, const options::Settings& settings) {
+std::string score_table(const Evaluation& evaluation, std::string_view model_name) {
   const std::string overall =
       evaluation.scored_clips == std::ssize(evaluation.clips)
           ? "Overall"
           : fmt::format("Overall ({} of {})", evaluation.scored_clips, evaluation.clips.size());
+  // A still has too few fixations for its own scores to mean much.
+  const auto listed =
+      std::span(evaluation.clips).first(evaluation.has_stills ? 0 : evaluation.clips.size());
   std::size_t width = overall.size();
-  for (const ClipResult& clip : evaluation.clips) {
+  for (const ClipResult& clip : listed) {
     width = std::max(width, printable(clip.name).size());
   }
   std::string headings;
@@ -61,14 +68,10 @@ std::string score_table(const Evaluation& evaluation, const options::Settings& s
   const auto row = [&](std::string_view label, std::string_view left, std::string_view right) {
     return fmt::format("{:{}} {:{}}  |{}\n", label, width, left, headings.size(), right);
   };
-  const auto value = [&](std::string_view option) {
-    return printable(options::find_option(option)->get(settings));
-  };
 
-  std::string table =
-      row("", fmt::format("  Model: {}, {}", value("model"), value("pathway")), "  Centre blob");
-  table += row("Clip", headings, headings);
-  for (const ClipResult& clip : evaluation.clips) {
+  std::string table = row("", "  " + printable(model_name), "  Centre blob");
+  table += row(listed.empty() ? "" : "Clip", headings, headings);
+  for (const ClipResult& clip : listed) {
     const auto& [model, centre] = clip.scores;
     table += clip.status == ClipStatus::scored
                  ? row(printable(clip.name), score_cells(model), score_cells(centre))
@@ -78,6 +81,12 @@ std::string score_table(const Evaluation& evaluation, const options::Settings& s
   return table + row(overall, score_cells(model), score_cells(centre));
 }
 
+std::string describe_model(const options::Settings& settings, const std::string& predictions) {
+  if (!predictions.empty()) return "Maps: " + predictions;
+  return fmt::format("Model: {}, {}", options::find_option("model")->get(settings),
+                     options::find_option("pathway")->get(settings));
+}
+
 void write_gaze_scores(JsonWriter& json, std::string_view name, const eval::Scores& scores) {
   json.key(name).begin_object();
   for (std::size_t i = 0; i < scores.size(); ++i) json.member(eval::kMetrics[i].key, scores[i]);
@@ -85,7 +94,8 @@ void write_gaze_scores(JsonWriter& json, std::string_view name, const eval::Scor
 }
 
 void write_evaluation(JsonWriter& json, const Evaluation& evaluation,
-                      const options::Settings& settings) {
+                      const options::Settings& settings, const std::string& predictions) {
+  json.member("predictions", null_if_empty(predictions));
   json.key("options").begin_object();
   for (const options::Option* option : model_options())
     json.member(option->name, option->get(settings));
@@ -102,38 +112,45 @@ void write_evaluation(JsonWriter& json, const Evaluation& evaluation,
     json.member_or_null("constant_maps", scored, clip.constant_maps);
     json.member_or_null("fixations", scored, clip.fixations);
     json.member_or_null("fixations_outside", scored, clip.fixations_outside);
+    json.member_or_null("blinks", scored, clip.blinks);
     write_gaze_scores(json, "model", clip.scores.model);
     write_gaze_scores(json, "centre", clip.scores.centre);
   });
 }
 
-Evaluation evaluate_folder(const options::Settings& settings) {
+Evaluation evaluate_folder(const options::Settings& settings, const std::string& predictions) {
   stream::Monitor monitor;
   const std::stop_source stop;
   const Interruption interruption(stop);
   const std::jthread watcher = watch_progress(monitor);
-  return eval::evaluate(settings.inputs[0], settings, monitor, stop.get_token());
+  return eval::evaluate(settings.inputs[0], predictions, settings, monitor, stop.get_token());
 }
 
 ExitStatus run_eval(const Arguments& arguments) {
   const options::Settings& settings = arguments.settings;
   if (settings.inputs.size() != 1) {
-    throw UsageError("eval needs one folder, which holds clips.csv: pulvinar eval FOLDER");
+    throw UsageError("eval needs one folder, which holds a data set: pulvinar eval FOLDER");
   }
-  const Evaluation evaluation = evaluate_folder(settings);
+  const std::string predictions = arguments.flags.text(kPredictionsFlag.name);
+  if (!predictions.empty() && !arguments.options.empty()) {
+    throw UsageError(
+        "--predictions scores maps that are made already; leave out the other options");
+  }
+  const Evaluation evaluation = evaluate_folder(settings, predictions);
   // Never freed: the end of the process releases the GPUs sooner than closing each decoder would.
   [[maybe_unused]] static const auto* const leaked = new auto(evaluation.resources);
   if (arguments.has(kJsonFlag.name)) {
-    print(json_report(kEvalSchema,
-                      [&](JsonWriter& json) { write_evaluation(json, evaluation, settings); }));
+    print(json_report(kEvalSchema, [&](JsonWriter& json) {
+      write_evaluation(json, evaluation, settings, predictions);
+    }));
   } else if (evaluation.scored_clips > 0) {
-    print(score_table(evaluation, settings));
+    print(score_table(evaluation, describe_model(settings, predictions)));
   }
   if (evaluation.scored_clips == std::ssize(evaluation.clips)) return ExitStatus::done;
   const bool stopped =
       std::ranges::count(evaluation.clips, ClipStatus::interrupted, &ClipResult::status) > 0;
   log::info("{}scored {} of {}", stopped ? "interrupted; " : "", evaluation.scored_clips,
-            counted(std::ssize(evaluation.clips), "clip"));
+            counted(std::ssize(evaluation.clips), evaluation.has_stills ? "image" : "clip"));
   return ExitStatus::failed;
 }
 
@@ -142,16 +159,18 @@ ExitStatus run_eval(const Arguments& arguments) {
 Command eval_command() {
   std::vector<const options::Option*> accepted = model_options();
   accepted.push_back(options::find_option("devices"));
-  return {.name = "eval",
-          .summary = "Score a model against recorded gaze, beside a blob at the centre",
-          .operands = "FOLDER",
-          .options = accepted,
-          .flags = {kJsonFlag},
-          .examples = {{"A folder that holds clips.csv, its videos, and fixations/CLIP.csv",
-                        "pulvinar eval study/"},
-                       {"The classic model's motion pathway alone, for a script",
-                        "pulvinar eval study/ --model classic --pathway dynamic --json"}},
-          .run = run_eval};
+  return {
+      .name = "eval",
+      .summary = "Score a model against recorded gaze, beside a blob at the centre",
+      .operands = "FOLDER",
+      .options = accepted,
+      .flags = {kPredictionsFlag, kJsonFlag},
+      .examples = {{"A folder that holds clips.csv, its videos, and fixations/CLIP.csv",
+                    "pulvinar eval study/"},
+                   {"Another model's maps, on DHF1K", "pulvinar eval DHF1K/ --predictions maps/"},
+                   {"The classic model's motion pathway alone, for a script",
+                    "pulvinar eval study/ --model classic --pathway dynamic --json"}},
+      .run = run_eval};
 }
 
 }  // namespace pulvinar::cli

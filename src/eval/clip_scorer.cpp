@@ -14,7 +14,10 @@ namespace pulvinar::eval {
 ClipScorer::ClipScorer(Gaze gaze, Cells all_gaze) : gaze_(std::move(gaze)), all_gaze_(all_gaze) {}
 
 void ClipScorer::add(ImageView<const float> map) {
-  const std::int64_t frame = frames_++;
+  add(frames_++, map);
+}
+
+void ClipScorer::add(std::int64_t frame, ImageView<const float> map) {
   if (frame == 0) shuffled_ = gaze_of_other_clips();
   const std::span<const Fixation> fixations = gaze_.at(frame);
   if (fixations.empty()) return;
@@ -30,6 +33,7 @@ void ClipScorer::add(ImageView<const float> map) {
   centre_.add(score(centre_blob(), fixated, recorded, shuffled_));
   ++scored_frames_;
   if (is_constant(grid)) ++constant_maps_;
+  if (frame / gaze_.step() + 1 == gaze_.samples()) shuffled_ = std::vector<double>();
 }
 
 std::vector<double> ClipScorer::gaze_of_other_clips() const {

@@ -24,6 +24,9 @@ class ClipScorer {
   /// Takes each frame's map, in order. Throws Error if one that is scored is not finite.
   void add(ImageView<const float> map);
 
+  /// The same for one frame. Those that are no samples may be left out.
+  void add(std::int64_t frame, ImageView<const float> map);
+
   [[nodiscard]] const Gaze& gaze() const { return gaze_; }
   [[nodiscard]] int scored_frames() const { return scored_frames_; }
   [[nodiscard]] int constant_maps() const { return constant_maps_; }
@@ -34,7 +37,7 @@ class ClipScorer {
 
   Gaze gaze_;
   Cells all_gaze_;
-  std::vector<double> shuffled_;
+  std::vector<double> shuffled_;  ///< Freed at the end, since a set may have many thousand stills.
   std::int64_t frames_ = 0;
   int scored_frames_ = 0;
   int constant_maps_ = 0;

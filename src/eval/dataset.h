@@ -1,23 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/geometry.h"
 
-/// A folder of clips with recorded gaze: clips.csv, the videos that it lists, and a table
-/// fixations/CLIP.csv for each. Whatever is missing or wrong is an Error that names the file.
+/// Folders of clips or stills with recorded gaze. Whatever is missing or wrong is an Error that
+/// names the file.
 namespace pulvinar::eval {
 
-/// A row of clips.csv: the video as its viewers saw it.
+inline constexpr double kMostPixels = 65535;
+
+/// A video as its viewers saw it. A still is a clip of one frame.
 struct Clip {
   std::string name;
   std::string file;
   Size size;
   double rate = 0;
   int frames = 0;
+  bool is_timed_by_frames = false;  ///< So the video may have any rate.
 };
 
 struct Fixation {
@@ -29,13 +33,40 @@ struct Fixation {
   friend bool operator==(const Fixation&, const Fixation&) = default;
 };
 
+struct Fixations {
+  std::vector<Fixation> all;
+  int blinks = 0;
+
+  /// With a NaN in it, it counts as a blink.
+  void add(const Fixation& fixation);
+};
+
+struct Recording {
+  Clip clip;
+  Fixations fixations;
+};
+
+struct Dataset {
+  /// Its functions fail for this clip alone, and may run beside those of others.
+  struct Entry {
+    std::string name;
+    std::function<Recording()> read;
+    std::function<std::filesystem::path()> find_video;
+  };
+
+  std::vector<Entry> entries{};
+  std::string_view authority{};  ///< What states the clips' sizes, rates and lengths.
+  bool has_stills = false;
+};
+
+/// In whichever layout the folder has.
+Dataset open_dataset(const std::filesystem::path& folder);
+
+Dataset open_listed_clips(const std::filesystem::path& folder, const std::filesystem::path& table);
+Dataset open_stills(const std::filesystem::path& folder, const std::filesystem::path& table);
+Dataset open_dhf1k(const std::filesystem::path& folder, const std::filesystem::path& annotation);
+
 std::vector<Clip> parse_clips(std::string_view bytes, std::string_view file);
-std::vector<Fixation> parse_fixations(std::string_view bytes, std::string_view file);
-
-std::vector<Clip> read_clips(const std::filesystem::path& folder);
-std::vector<Fixation> read_fixations(const std::filesystem::path& folder, const Clip& clip);
-
-/// Always a regular file, so that a table cannot make the program open a URL or a camera.
-std::filesystem::path find_video(const std::filesystem::path& folder, const Clip& clip);
+Fixations parse_fixations(std::string_view bytes, std::string_view file);
 
 }  // namespace pulvinar::eval

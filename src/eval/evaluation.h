@@ -25,20 +25,24 @@ struct ClipResult {
   int constant_maps = 0;
   int fixations = 0;
   int fixations_outside = 0;
+  int blinks = 0;
   Comparison scores{};
 };
 
 struct Evaluation {
-  std::vector<ClipResult> clips;  ///< In the order of clips.csv.
+  std::vector<ClipResult> clips;  ///< In the data set's order.
+  bool has_stills = false;
   int scored_clips = 0;
   Comparison overall;               ///< The mean over the scored clips, which weigh equally.
   std::shared_ptr<void> resources;  ///< As in stream::Report.
 };
 
-/// Scores the maps that a run with `settings` makes of the clips in `folder`. A clip's failure does
-/// not stop the others. Failures and warnings are logged as soon as they are known. Throws Error if
-/// clips.csv cannot be read, or the run cannot start.
-Evaluation evaluate(const std::filesystem::path& folder, const options::Settings& settings,
-                    stream::Monitor& monitor, const std::stop_token& stop = {});
+/// Scores the maps that a run with `settings` makes of the clips in `folder`, or those in the
+/// folder `predictions` if that is not empty. A clip's failure does not stop the others. Failures
+/// and warnings are logged as soon as they are known. Throws Error if the clips cannot be listed,
+/// or the run cannot start.
+Evaluation evaluate(const std::filesystem::path& folder, const std::filesystem::path& predictions,
+                    const options::Settings& settings, stream::Monitor& monitor,
+                    const std::stop_token& stop);
 
 }  // namespace pulvinar::eval

@@ -24,10 +24,14 @@ bool is_inside(const Fixation& fixation, Size picture) {
 
 }  // namespace
 
+int sample_step(double rate) {
+  return std::max(1, static_cast<int>(std::nearbyint(rate / kSamplesPerSecond)));
+}
+
 Gaze::Gaze(const Clip& clip, std::span<const Fixation> fixations)
     : picture_(clip.size),
       rate_(clip.rate),
-      step_(std::max(1, static_cast<int>(std::nearbyint(clip.rate / kSamplesPerSecond)))),
+      step_(sample_step(clip.rate)),
       samples_(ceil_div(clip.frames, step_)),
       fixations_(static_cast<int>(fixations.size())) {
   for (const Fixation& fixation : fixations) {
@@ -37,7 +41,7 @@ Gaze::Gaze(const Clip& clip, std::span<const Fixation> fixations)
       usable_.push_back(fixation);
     }
   }
-  if (fixations.empty()) throw Error("its table has no fixation; take the clip out of clips.csv");
+  if (fixations.empty()) throw Error("it has no fixation; take it out of the data set");
   if (usable_.empty()) {
     throw Error(fmt::format(
         "no usable fixation: {} outside the picture, and {} at no scored frame; give pixels from "

@@ -9,6 +9,9 @@
 
 namespace pulvinar::eval {
 
+/// So many frames lie from one sample to the next.
+int sample_step(double rate);
+
 /// Where a clip's viewers look at its samples: about five of its frames a second, from the first.
 class Gaze {
  public:
@@ -17,6 +20,7 @@ class Gaze {
 
   [[nodiscard]] Size picture() const { return picture_; }
   [[nodiscard]] int samples() const { return samples_; }
+  [[nodiscard]] int step() const { return step_; }
   [[nodiscard]] int fixations() const { return fixations_; }
   [[nodiscard]] int outside() const { return outside_; }  ///< Fixations off the picture.
 

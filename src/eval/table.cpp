@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <tuple>
@@ -30,8 +31,14 @@ bool names(std::string_view heading, const Column& column) {
   return letters(heading) == letters(column.name);
 }
 
+/// As NumPy, MATLAB, R, spreadsheets and EyeLink write a missing value.
+bool is_gap(std::string_view text, const Column& column) {
+  constexpr std::array kGaps{"", "nan", "-nan", "na", "n/a", "#n/a", "."};
+  return column.kind == Kind::sample && std::ranges::count(kGaps, lower_case(text)) > 0;
+}
+
 std::optional<double> value_of(std::string_view text, const Column& column, DecimalMark mark) {
-  if (column.kind == Kind::text) return 0;
+  if (column.kind == Kind::text || is_gap(text, column)) return 0;
   const std::size_t slash = column.kind == Kind::ratio ? text.find('/') : std::string_view::npos;
   std::optional<double> value = read_number(trimmed(text.substr(0, slash)), mark);
   if (value && slash != std::string_view::npos) {
@@ -152,11 +159,12 @@ class TableReader {
   void add(const CsvRow& source, std::span<const std::size_t> places) {
     Row& row = rows_.emplace_back(Row{source.line, {}, {}});
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (places[i] >= source.cells.size() || source.cells[places[i]].empty()) {
+      const bool is_there = places[i] < source.cells.size();
+      row.texts.push_back(is_there ? source.cells[places[i]] : "");
+      if (row.texts[i].empty() && columns_[i].kind != Kind::sample) {
         refuse(source.line,
                fmt::format("{} is missing; fill it in, or remove the row", columns_[i].name));
       }
-      row.texts.push_back(source.cells[places[i]]);
     }
   }
 
@@ -212,7 +220,8 @@ class TableReader {
   void convert(DecimalMark mark) {
     for (Row& row : rows_) {
       for (std::size_t i = 0; i < columns_.size(); ++i) {
-        row.numbers.push_back(value_of(row.texts[i], columns_[i], mark).value());
+        const double value = value_of(row.texts[i], columns_[i], mark).value();
+        row.numbers.push_back(is_gap(row.texts[i], columns_[i]) ? NAN : value);
       }
     }
   }

@@ -8,7 +8,12 @@
 namespace pulvinar::eval {
 
 struct Column {
-  enum class Kind { text, whole_number, number, ratio };  ///< A ratio is a number, or as in 25/1.
+  enum class Kind {
+    text,
+    whole_number,
+    ratio,   ///< A number, or as in 25/1.
+    sample,  ///< A number, or NaN where an eye tracker had none.
+  };
 
   std::string_view name;
   Kind kind = Kind::text;
@@ -16,7 +21,7 @@ struct Column {
   double most = 0;
 };
 
-/// The cells of the wanted columns, in their order. None is empty.
+/// The cells of the wanted columns, in their order. Only a sample may be empty.
 struct Row {
   int line = 0;
   std::vector<std::string> texts;

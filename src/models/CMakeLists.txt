@@ -24,9 +24,9 @@ else()
   set_source_files_properties(onnx/runtime.cpp onnx/session.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 
-# Its loops over cells are vectorised only if a root sets no errno, and a comparison cannot trap.
+# Its loops over cells are vectorised only if a comparison cannot trap.
 set_source_files_properties(view/display_gain.cpp PROPERTIES
-                            COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
+                            COMPILE_OPTIONS "-fno-trapping-math")
 
 set(weights ${PROJECT_SOURCE_DIR}/weights/gaze.safetensors)
 set_source_files_properties(gaze/builtin_model.cpp PROPERTIES OBJECT_DEPENDS ${weights}

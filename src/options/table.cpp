@@ -42,7 +42,8 @@ std::vector<Option> make_table() {
       bind_option(kOutputs, &Settings::meta, Parameter::output("meta", "FILE",
         "What is found in each frame, as JSON Lines; - for standard output")),
       bind_option(kOutputs, &Settings::maps, Parameter::output("maps", "FILE.npy",
-        "The maps for NumPy: float32, frames x height x width, at analysis size")),
+        "The maps at analysis size: for NumPy, as float32, frames x height x width; or as 16-bit "
+        "images, with a name such as maps/%04d.png")),
       bind_option(kOutputs, &Settings::overwrite, Parameter::flag("overwrite",
         "Replace outputs that exist, instead of refusing to").with_letter('y')),
       bind_option(kOutputs, &Settings::skip_existing, Parameter::flag("skip-existing",

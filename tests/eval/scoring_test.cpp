@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using Fixations = std::vector<Fixation>;
+using FixationList = std::vector<Fixation>;
 
 Clip clip_of(int frames, double rate = 25) {
   return {"clip", "clip.mp4", {1280, 720}, rate, frames};
@@ -45,7 +45,7 @@ TEST(Gaze, IsSampledAboutFiveTimesASecond) {
 }
 
 TEST(Gaze, SaysWhyNoneIsUsable) {
-  const auto refused = [](const Fixations& fixations, const char* cause) {
+  const auto refused = [](const FixationList& fixations, const char* cause) {
     EXPECT_THAT([&] { return Gaze(clip_of(50), fixations); },
                 ThrowsMessage<Error>(HasSubstr(cause)));
   };
@@ -82,8 +82,8 @@ TEST(ScoringGrid, BlursAFixationAlikeInBothDirections) {
 }
 
 TEST(ClipScorer, TakesShuffledNegativesFromTheOtherClipsOnly) {
-  const Gaze own(clip_of(1), Fixations{{0, 99, 100, 100}});
-  const Gaze other(clip_of(15), Fixations{{0, 999, 1200, 100}, {0, 99, 100, 600}});
+  const Gaze own(clip_of(1), FixationList{{0, 99, 100, 100}});
+  const Gaze other(clip_of(15), FixationList{{0, 999, 1200, 100}, {0, 99, 100, 600}});
   models::Grid left_half({2, 1});
   left_half.cells[0] = 1;
   std::vector<double> all(kScoringGrid.area());
@@ -102,7 +102,7 @@ TEST(ClipScorer, TakesShuffledNegativesFromTheOtherClipsOnly) {
 }
 
 TEST(ClipScorer, CountsConstantMapsAndRefusesBrokenOnes) {
-  const Gaze gaze(clip_of(2, 5), Fixations{{0, 999, 100, 100}});
+  const Gaze gaze(clip_of(2, 5), FixationList{{0, 999, 100, 100}});
   std::vector<double> all(kScoringGrid.area());
   gaze.tally(all, 1);
   ClipScorer scorer(gaze, all);

@@ -33,7 +33,7 @@ TEST(Tables, ReadTheSameHoweverTheyAreSaved) {
       "start_ms,duration_ms,x,y\n1200.000,80.000,10.500,-3.000\n0.000,250.000,1024.250,7.000\n"};
   // NOLINTEND(bugprone-suspicious-missing-comma)
   for (const std::string& table : tables) {
-    EXPECT_TRUE(parse_fixations(table, "a.csv") == expected) << table;
+    EXPECT_TRUE(parse_fixations(table, "a.csv").all == expected) << table;
   }
 }
 
@@ -47,9 +47,7 @@ TEST(Tables, NameTheLineAndTheCause) {
       {"start_ms,duration_ms,x,y,X\n", "line 1: two columns are named x"},
       {commas + "\n0,80,10,5,7\n", "line 3: 5 cells, but the header has 4"},
       {"subject," + commas + "1,0,80,1,2\nTotal,0,80,1,2\n", "line 3: the row 'Total'"},
-      {commas + "0,80,,7\n", "line 2: x is missing"},
-      {commas + "0,80,1\n", "line 2: y is missing"},
-      {commas + "0,80,1,2\n0,80,NaN,2\n", "line 3: x is 'NaN', but must be a number"},
+      {commas + "0,80,1,2\n0,80,inf,2\n", "line 3: x is 'inf', but must be a number"},
       {commas + "0,-80,1,2\n", "duration_ms is '-80', but must be a number from 0"},
       {commas + "0,80,1,2\n0,80,\"1,2\n0,80,1,2\n", "line 3: a quote"},
       {"start_ms,duration_ms,x,y,note\n0,80,1,2,\"a\nb\"\n0,80,1,2px\n", "line 4: y is '2px'"},
@@ -60,6 +58,14 @@ TEST(Tables, NameTheLineAndTheCause) {
     EXPECT_THAT([&] { parse_fixations(wrong.first, "a.csv"); },
                 ThrowsMessage<Error>(HasSubstr(wrong.second)));
   }
+}
+
+TEST(Tables, CountBlinks) {
+  const Fixations read = parse_fixations(
+      "start_ms;duration_ms;x;y\n0;80;;\n0;80;NaN;nan\n5;80;1,5;2\n0;80\n0;;1;2\n0;80;.;#N/A\n",
+      "a");
+  EXPECT_TRUE(read.all == (std::vector<Fixation>{{5, 80, 1.5, 2}}));
+  EXPECT_EQ(read.blinks, 5);
 }
 
 TEST(Tables, TakeARateAsARatioOrANumber) {
@@ -85,11 +91,12 @@ TEST(Tables, NameFilesAsWindowsDoes) {
   const test::ScratchFolder folder;
   std::filesystem::create_directory(folder / "videos");
   test::write_file(folder / "videos/011.mp4", "");
-  Clip clip{"11", "Videos\\011.MP4", {64, 48}, 25, 9};
-  EXPECT_EQ(find_video(folder.path(), clip).string(), folder / "videos/011.mp4");
-  clip.file = "videos/011.mp4";
-  EXPECT_THAT([&] { read_fixations(folder.path(), clip); },
-              ThrowsMessage<Error>(HasSubstr("leading zeros")));
+  test::write_file(folder / "clips.csv",
+                   "clip,file,width,height,fps,frames\na,Videos\\011.MP4,64,48,25,9\n"
+                   "11,videos/011.mp4,64,48,25,9\n");
+  const Dataset dataset = open_dataset(folder.path());
+  EXPECT_EQ(dataset.entries[0].find_video().string(), folder / "videos/011.mp4");
+  EXPECT_THAT([&] { dataset.entries[1].read(); }, ThrowsMessage<Error>(HasSubstr("leading zeros")));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   });
   fuzz::accepts([&] {
     for (const auto& [start, duration, x, y] :
-         eval::parse_fixations(fuzz::as_text(data, size), "gaze.csv")) {
+         eval::parse_fixations(fuzz::as_text(data, size), "gaze.csv").all) {
       fuzz::require(std::isfinite(start + duration + x + y), "a fixation is finite");
     }
   });

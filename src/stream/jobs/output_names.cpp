@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/redact.h"
 #include "stream/jobs/names.h"
+#include "stream/sinks/maps_writer.h"
 
 namespace pulvinar::stream {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using media::LocatorKind;
 
-/// Only video goes to numbered files: in any other name, % is a character like the rest.
+/// In these names, % is a character like the rest.
 Output data_output(std::string_view flag, const std::string& target, bool templated) {
   media::Locator locator = media::locate_output(target);
   if (locator.kind == LocatorKind::url) {
@@ -74,7 +75,7 @@ std::string default_video(const Input& input, const options::Settings& settings)
 }
 
 /// Only the user's own pattern numbers images: a % in the input's name stays a character.
-std::string video_target(const std::string& pattern, std::string_view name, int stream) {
+std::string picture_target(const std::string& pattern, std::string_view name, int stream) {
   const auto is_numbered = [](const std::string& target) {
     return media::locate_output(target).kind == LocatorKind::sequence;
   };
@@ -101,12 +102,14 @@ JobFiles job_files(const Input& input, int stream, const options::Settings& sett
   const auto fill = [&](const std::string& pattern) {
     return fill_template(pattern, input.name, stream);
   };
+  const bool has_png_maps = holds_png_maps(settings.maps);
   const Job job{
       .input = input.locator.text,
       .name = input.locator.display(),
-      .video_output = video_target(video, input.name, stream),
+      .video_output = picture_target(video, input.name, stream),
       .meta_output = fill(settings.meta),
-      .maps_output = fill(settings.maps),
+      .maps_output =
+          has_png_maps ? picture_target(settings.maps, input.name, stream) : fill(settings.maps),
       .events_output = is_mqtt_address(settings.events) ? settings.events : fill(settings.events),
       .stream = stream};
 
@@ -122,6 +125,7 @@ JobFiles job_files(const Input& input, int stream, const options::Settings& sett
   }
   if (!settings.maps.empty()) {
     outputs.push_back(data_output("--maps", job.maps_output, is_template(settings.maps)));
+    if (has_png_maps) outputs.back().locator = media::locate_output(job.maps_output);
   }
   return {input, job, outputs};
 }

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "core/text.h"
+
 namespace pulvinar::stream {
 namespace {
 
@@ -27,6 +29,10 @@ std::string_view bytes_of(const float* values, std::ptrdiff_t count) {
 }
 
 }  // namespace
+
+bool holds_png_maps(std::string_view target) {
+  return lower_case(target).ends_with(".png");
+}
 
 MapsWriter::MapsWriter(const std::string& target, Size size, const SinkOptions& options)
     : sink_(target, options),

@@ -9,6 +9,9 @@
 
 namespace pulvinar::stream {
 
+/// Whether the name asks for images in place of a NumPy file.
+bool holds_png_maps(std::string_view target);
+
 /// Writes maps as they come to a NumPy file: float32, frames x height x width. One thread at a time
 /// may use it. Every method throws Error if writing fails. Unless it is live or committed, the
 /// file is removed at the end.
