@@ -139,8 +139,8 @@ TEST_F(Memory, DoesNotGrowWithTheClip) {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return static_cast<double>(outcome.peak_memory_kb);
   };
-  const double short_clip = peak_kb(100);
-  EXPECT_LT(peak_kb(1000), 1.1 * short_clip);
+  const double short_clip = peak_kb(300);  // Long enough to fill the batches of many cores.
+  EXPECT_LT(peak_kb(1500), 1.1 * short_clip);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <tbb/info.h>
 
 #include <algorithm>
 #include <deque>
@@ -165,7 +166,9 @@ TEST_F(ChoiceTest, ThePlacementSuitsTheJobs) {
     return choose_placement(jobs, settings, listed(list));
   };
   EXPECT_EQ(choice({records}, "cuda:0"), options::Placement::segments);
-  EXPECT_EQ(choice({records}, "cpu"), options::Placement::automatic);
+  EXPECT_EQ(choice({records}, "cpu"), tbb::info::default_concurrency() < 8
+                                          ? options::Placement::automatic
+                                          : options::Placement::segments);
   EXPECT_EQ(choice({video}, "cuda:0,cuda:1"), options::Placement::automatic);
   EXPECT_EQ(choice({camera}, "cuda:0,cuda:1"), options::Placement::automatic);
   settings.recognize = "model";

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 #include <sys/stat.h>
+#include <tbb/info.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -122,7 +123,7 @@ TEST_F(RunTest, ManyFilesOfManySizesAreOpenedAFewAtATime) {
   }));
   for (const StreamResult& result : running.wait().jobs)
     EXPECT_EQ(result.frames, 1) << result.error;
-  EXPECT_LE(most_open, 8);
+  EXPECT_LE(most_open, 2 * tbb::info::default_concurrency() + 4);
 }
 
 TEST_F(RunTest, StoppingFinishesEveryOutputAtTheSameFrame) {
