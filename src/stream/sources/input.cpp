@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <utility>
 
 #include "core/log.h"
@@ -34,6 +35,9 @@ void log_start(const InputSpec& input, const Attempt& attempt, const Source& sou
 media::SegmentPlan plan_segments_of(const InputSpec& input, const Attempt& attempt) {
   if (input.settings->realtime) return {{}, "it is paced"};
   if (input.settings->fps || input.tap) return {{}, input.tap ? "it is recorded" : "--fps is set"};
+  // A GPU starts in about the time that a long file's scan takes. A failure shows at its first use.
+  const std::future<void> start =
+      std::async(std::launch::async, &devices::Device::start, attempt.devices.front()->device);
   int decoders = 0;
   for (const LogicalDevice* device : attempt.devices) {
     decoders += decoders_for(*device, input.passthrough);
