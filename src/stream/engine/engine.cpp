@@ -51,6 +51,7 @@ int workers_for_gpus(const DeviceList& devices) {
 bool is_light_on_host(std::span<const StageDescriptor> stages,
                       std::span<const LogicalDevice* const> devices, const LogicalDevice& home) {
   return home.is_gpu() && stages.front().extent != StageDescriptor::Extent::picture &&
+         std::ranges::none_of(stages, &StageDescriptor::loads_host) &&
          std::ranges::all_of(devices, [](auto* each) { return each->is_gpu() || each->is_host; });
 }
 

@@ -101,6 +101,7 @@ struct StageDescriptor {
 
   Extent extent = Extent::findings;
   bool mixes_streams = true;
+  bool loads_host = false;  ///< It needs many cores even when the stream is on a GPU.
   int batch_limit = 0;  ///< Overrules the engine's choice.
   Thread thread = Thread::worker;
 

@@ -64,6 +64,7 @@ StageDescriptor tracking_stage(const OperatorSetup& setup, Slot<operators::Match
           .reads = setup.has_cuts ? Slots{corners, kCut} : Slots{corners},
           .writes = {tracks},
           .ordered = true,
+          .loads_host = true,
           .make_state = empty_state<Tracker>,
           .make = frame_function<Tracker>(follow)};
 }

@@ -18,6 +18,7 @@ StageDescriptor report_stage(const Operator& source, JsonSlot json) {
           .reads = source.reported,
           .writes = {json},
           .mixes_streams = false,
+          .loads_host = true,
           .make = stage_function(write)};
 }
 
