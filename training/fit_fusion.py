@@ -5,6 +5,7 @@ import argparse
 import json
 import subprocess
 import tempfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -122,9 +123,18 @@ def read_network(path: Path) -> Network:
     return network
 
 
+def checksum(tensors: dict[str, Tensor], metadata: dict[str, str]) -> str:
+    parts = [f"{key}\0{value}\0".encode() for key, value in sorted(metadata.items())]
+    for name in sorted(tensors):
+        values = tensors[name].detach().cpu().numpy()
+        parts += [f"{name}\0".encode(), np.array(values.shape, "<i8").tobytes(), values.tobytes()]
+    return f"{zlib.crc32(b''.join(parts)):08x}"
+
+
 def write_model(network: Network, fusion: Tensor, path: Path) -> None:
     layers = json.dumps([layer._asdict() for layer in network.layers], separators=(",", ":"))
-    save_file({**network.tensors(), "fusion": fusion}, path, {**FORMAT, "layers": layers})
+    tensors, metadata = {**network.tensors(), "fusion": fusion}, {**FORMAT, "layers": layers}
+    save_file(tensors, path, {**metadata, "crc32": checksum(tensors, metadata)})
     print(path, [round(weight, 3) for weight in fusion.tolist()])
 
 

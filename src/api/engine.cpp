@@ -146,7 +146,7 @@ void Engine::State::start(const std::shared_ptr<Stream::State>& state, const Opt
   spec.on_end = [state](const stream::StreamResult& result) {
     if (result.outcome == stream::Outcome::failed)
       log::warning("{}: {}", state->job.name, result.error);
-    stream::mark_if_unfinished(state->job, result);
+    stream::mark_ended(state->job, result);
     state->promise.set_value(api::Access::make<Report>({state->job, result}));
   };
   running.push_back({Stream(state), factory.engine().add_stream(std::move(spec))});

@@ -81,7 +81,7 @@ std::vector<Report> Pipeline::State::run(const Callback& on_result) const {
   std::optional<serve::Server> server;
   if (planned.serve) server.emplace(*planned.serve, monitor);
   const stream::Report report = stream::run(jobs, planned, monitor, stop.get_token());
-  stream::mark_if_unfinished(plan, report);
+  stream::mark_ended(plan, report);
   dispatcher.rethrow();
   return reports_of(plan, report.jobs);
 }

@@ -70,8 +70,9 @@ ExitStatus run_batch(const Arguments& arguments) {
   const stream::Report report = run_jobs(plan, settings, monitor);
   // Never freed: the end of the process releases the GPUs sooner than closing each decoder would.
   [[maybe_unused]] static const auto* const leaked = new auto(report.resources);
-  const bool complete = stream::mark_if_unfinished(plan, report);
+  const bool complete = stream::mark_ended(plan, report);
   if (!complete && nobody_is_reading(settings)) return ExitStatus::done;
+  if (settings.product == options::Product::encoded) log_bytes(plan, report);
   log_summary(plan, report);
   if (arguments.has(kJsonFlag.name)) print_json_summary(plan, report);
   return complete ? ExitStatus::done : ExitStatus::failed;

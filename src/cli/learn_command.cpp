@@ -1,10 +1,15 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <numeric>
 
 #include "cli/command.h"
 #include "cli/training_session.h"
+#include "core/atomic_file.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -17,6 +22,25 @@ namespace {
 
 constexpr auto kNewModelFlag =
     output_flag("The model to write; with --overwrite, it may be MODEL itself");
+
+/// Makes other `learn` commands that write to the same folder wait. The model's file cannot hold
+/// the lock, since it is replaced.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::string& output)
+      : descriptor_(
+            open((follow_links(output).parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+    log::info("waiting for another 'pulvinar learn' in the folder of {}", output);
+    flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { close(descriptor_); }
+
+ private:
+  int descriptor_;
+};
 
 /// An image that was named must be read. One that was only found in a folder may be left out.
 std::vector<models::Example> examples_in(std::span<const std::string> inputs,
@@ -56,6 +80,7 @@ ExitStatus run_learn(const Arguments& arguments) {
   }
   stream::check_not_an_input(output, images);
 
+  const FolderLock lock(output);
   const auto before = models::read_recogniser(settings.inputs[0]);
   const std::vector<models::Example> examples = examples_in(images, before->input());
   TrainingSession session(settings);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "cli/console.h"
@@ -70,6 +72,21 @@ void log_single(const Job& job, const stream::Report& report) {
             figures(report), places.empty() ? "" : "; wrote ", joined(places, ", "));
 }
 
+struct Bytes {
+  std::uintmax_t before;
+  std::uintmax_t after;
+};
+
+/// If a file has been made of a file.
+std::optional<Bytes> bytes_of(const Job& job, const StreamResult& result) {
+  std::error_code no_input;
+  std::error_code no_output;
+  const Bytes bytes{std::filesystem::file_size(job.input, no_input),
+                    std::filesystem::file_size(video_of(job), no_output)};
+  if (result.outcome != Outcome::done || no_input || no_output) return std::nullopt;
+  return bytes;
+}
+
 void log_batch(const stream::Plan& plan, const stream::Report& report) {
   std::vector<std::string> parts;
   const auto add = [&](std::ptrdiff_t count, std::string_view what) {
@@ -120,6 +137,9 @@ void write_input(JsonWriter& json, const InputSummary& input) {
   json.member("events", text(job->events_output));
   json.member("frames", result.frames).member("dropped", result.dropped);
   json.member("damaged", result.damaged).member("incomplete", result.incomplete);
+  const std::optional<Bytes> bytes = bytes_of(*job, result);
+  json.member_or_null("input_bytes", bytes.has_value(), bytes.value_or(Bytes{}).before);
+  json.member_or_null("output_bytes", bytes.has_value(), bytes.value_or(Bytes{}).after);
   json.member("reconnects", result.reconnects).member("detector_inputs", result.detector_inputs);
 }
 
@@ -141,6 +161,22 @@ void log_summary(const stream::Plan& plan, const stream::Report& report) {
     log::error("{}{}", named ? "" : name + ": ", result.error);
   }
   batch ? log_batch(plan, report) : log_single(plan.jobs[0], report);
+}
+
+void log_bytes(const stream::Plan& plan, const stream::Report& report) {
+  Bytes all{};
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+    const std::optional<Bytes> bytes = bytes_of(plan.jobs[i], report.jobs[i]);
+    if (!bytes) continue;
+    all = {all.before + bytes->before, all.after + bytes->after};
+    if (bytes->after <= bytes->before) continue;
+    log::warning(
+        "{} is larger than its input, with {} bytes against {}; keep the input, or raise --quality",
+        video_of(plan.jobs[i]), bytes->after, bytes->before);
+  }
+  if (all.before == 0) return;
+  log::info("{} bytes became {} ({:.0f}%)", all.before, all.after,
+            100.0 * static_cast<double>(all.after) / static_cast<double>(all.before));
 }
 
 void print_json_summary(const stream::Plan& plan, const stream::Report& report) {

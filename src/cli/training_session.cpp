@@ -9,12 +9,14 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
+#include "stream/jobs/names.h"
 
 namespace pulvinar::cli {
 
 std::string model_output(const Arguments& arguments) {
   std::string output = arguments.flags.text("output");
   if (output == "-") throw UsageError("a model cannot go to standard output; name a file");
+  stream::check_extension("--output", output, {".safetensors"});
   return output;
 }
 

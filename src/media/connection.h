@@ -30,6 +30,7 @@ struct ConnectionOptions {
   TlsOptions tls{};
   CameraMode camera{};
   bool udp_first = false;  ///< For the automatic transport, if TCP has failed before.
+  bool resumes = true;     ///< A file over HTTP, from the byte at which its connection dropped.
 };
 
 }  // namespace pulvinar::media

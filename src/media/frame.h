@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/deep_picture.h"
 #include "devices/picture_buffer.h"
 
 namespace pulvinar::media {
@@ -23,6 +24,7 @@ struct Frame {
   devices::PictureBuffer buffer;
   devices::Device* device = nullptr;            ///< Holds the pixels; null for the host.
   std::shared_ptr<const devices::Event> ready;  ///< If set, the pixels are complete only then.
+  std::shared_ptr<const DeepPicture> deep;      ///< A Writer encodes this, if its tracks have such.
 
   double time = 0;      ///< Seconds, as a player of the input shows them. Strictly rising.
   double duration = 0;  ///< Seconds, above 0. The next frame's time overrules it.

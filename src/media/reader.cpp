@@ -10,6 +10,7 @@
 #include "media/decoder_cache.h"
 #include "media/read/conformer.h"
 #include "media/read/decoder.h"
+#include "media/read/deep_converter.h"
 #include "media/read/deinterlacer.h"
 #include "media/read/description.h"
 #include "media/read/rate_limiter.h"
@@ -28,8 +29,9 @@ class Reader::Impl {
         interval_(av_q2d(av_inv_q(demuxer_.frame_rate()))),
         clock_(interval_),
         window_(options),
-        flatten_alpha_(options.flatten_alpha) {
-    if (may_skip && window_.begin > 0 && demuxer_.container().is_plain_file()) {
+        flatten_alpha_(options.flatten_alpha),
+        frames_left_(options.most_frames) {
+    if (may_skip && window_.begin > 0 && demuxer_.container().can_seek()) {
       demuxer_.skip_to(window_.begin);
       const std::optional<double> reached = peek_time();
       skipped_too_far_ = !reached || *reached > window_.begin + TimeWindow::kSlack;
@@ -150,6 +152,11 @@ class Reader::Impl {
       describe_decoder();
     }
     demuxer_.note_frame(frame);
+    if (frames_left_ && --*frames_left_ == 0) past_window_ = true;
+    if (deep_) {
+      decoded.pixels = to_host(std::move(decoded.pixels), decoder_.gpu_queue());
+      frame.deep = deep_->convert(*decoded.pixels, conformer_->orientation(*decoded.pixels));
+    }
     if (flatten_alpha_) decoded.pixels = flattened(std::move(decoded.pixels));
     if (!lends || !conformer_->lend(decoded.pixels, frame)) {
       frame.buffer = conformer_->conform(std::move(decoded.pixels));
@@ -184,7 +191,15 @@ class Reader::Impl {
                        decoder_.gpu_queue(), decoder_.replaces_nvdec(),
                        shares_memory ? options.cache->host() : devices::make_cpu_device());
     info_ = describe_video(demuxer_, *conformer_, options);
-    tracks_ = std::make_shared<Tracks>(describe_tracks(demuxer_, *conformer_, first, options));
+    Tracks tracks = describe_tracks(demuxer_, *conformer_, first, options);
+    if (is_deep(first) && options.keep_depth) {
+      tracks.deep = deep_.emplace(first, info_.format.size, tracks.tags).format();
+    } else if (is_deep(first)) {
+      tracks.tags.left_out.push_back(fmt::format(
+          "{}, which --codec hevc keeps", is_hdr(first.color_trc) ? "HDR" : "the bits beyond 8"));
+    }
+    info_.deep = deep_.has_value();
+    tracks_ = std::make_shared<Tracks>(std::move(tracks));
     describe_decoder();
     if (options.decoder == DecoderChoice::hardware && !uses_nvdec()) {
       throw Error(fmt::format("cannot decode {} with NVDEC: {}; use --decoder auto", name,
@@ -232,6 +247,8 @@ class Reader::Impl {
   TimeWindow window_;
   std::optional<RateLimiter> limiter_;
   bool flatten_alpha_;
+  std::optional<int> frames_left_;
+  std::optional<DeepConverter> deep_;
   std::optional<Conformer> conformer_;
   VideoInfo info_;
   std::shared_ptr<const Tracks> tracks_;

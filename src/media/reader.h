@@ -45,6 +45,8 @@ struct ReaderOptions {
   /// Frames a second. The others are decoded and left out, and their sound is kept.
   std::optional<double> most_rate;
 
+  std::optional<int> most_frames;
+
   PacketTap tap;  ///< It gets the sound only with `passthrough`.
 
   DecoderChoice decoder = DecoderChoice::automatic;
@@ -54,6 +56,7 @@ struct ReaderOptions {
   bool low_latency = false;           ///< Holds no frame back for speed. Live inputs never do.
   bool paced = false;                 ///< The caller waits until each frame is due.
   bool flatten_alpha = false;         ///< Shows mid-grey through what is transparent.
+  bool keep_depth = false;            ///< Video of more than 8 bits also gives Frame::deep.
 
   /// Overrules `device`. It is told what the container says of the video, before any is decoded.
   std::function<devices::Device*(const VideoInfo& expected)> choose_device;
@@ -94,6 +97,7 @@ struct VideoInfo {
   double longest_wait = 0;  ///< Seconds that a live packet may wait before it is skipped.
   bool over_udp = false;    ///< Whether RTSP uses that.
   bool still = false;
+  bool deep = false;                  ///< Whether frames have a DeepPicture.
   devices::Device* device = nullptr;  ///< Holds every frame; null for the host.
   std::string decoder;                ///< Such as "h264 (software)" or "hevc (NVDEC)".
   std::string fallback_reason;        ///< Why not NVDEC, if a GPU was offered.

@@ -1,15 +1,23 @@
 #pragma once
 
+extern "C" {
+#include <libavutil/mastering_display_metadata.h>
+}
+
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/picture.h"
-#include "media/libav/handles.h"
+#include "media/file_tags.h"
+#include "media/libav/pixels.h"
 
 // What passes from a Reader to a Writer. Other layers see only the names, in frame.h and
 // coded.h.
 namespace pulvinar::media {
+
+class PacketSpool;
 
 struct PassthroughTrack {
   std::size_t ordinal = 0;  ///< Its place in Tracks::passthrough.
@@ -27,6 +35,16 @@ struct PassthroughPacket {
   std::shared_ptr<const PassthroughTrack> track;
   PacketPtr packet;
   double shift = 0;  ///< Seconds to add to its timestamps, for the clock of Frame::time.
+  std::shared_ptr<const PacketSpool> spool{};  ///< If set, it stands for all the packets in that.
+};
+
+/// Of DeepPictures.
+struct DeepFormat {
+  PixelType type;
+  AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
+  AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
+  std::optional<AVMasteringDisplayMetadata> display;
+  std::optional<AVContentLightMetadata> content;
 };
 
 struct Tracks {
@@ -38,6 +56,8 @@ struct Tracks {
   bool names_matrix = true;
   AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
   AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
+  std::optional<DeepFormat> deep;
+  FileTags tags;
 
   std::vector<std::shared_ptr<const PassthroughTrack>> passthrough;
 };

@@ -22,7 +22,8 @@ class Writer::Impl {
     destination_ = encoding.container != nullptr
                        ? make_container_destination(target, *encoding.container, tracks, options)
                        : make_image_destination(target, options.overwrite);
-    if (options.device && !options.device->shares_host_memory() && !encoding.nvenc.empty()) {
+    if (options.device && !options.device->shares_host_memory() && !encoding.nvenc.empty() &&
+        !tracks->deep) {
       try_nvenc(encoding, *tracks, options);
     }
     if (!encoder_)
@@ -38,7 +39,9 @@ class Writer::Impl {
     if (picture.picture.format != format_) throw std::logic_error("not the writer's format");
     if (!destination_->accept_picture()) return;
     const VideoEncoder::Packets packets = unless_lost([&] {
-      return encoder_->encode(picture, device, frame.time - start_, frame.duration, offsets);
+      const double time = frame.time - start_;
+      if (frame.deep) return encoder_->encode(*frame.deep, time, frame.duration, offsets);
+      return encoder_->encode(picture, device, time, frame.duration, offsets);
     });
     destination_->write_passthrough(frame.passthrough);
     pass_on(packets);

@@ -23,6 +23,14 @@ struct Reconnection {
   std::function<void(const std::string&)> report{};
 };
 
+/// Which of its input's tags and chapters an output gets.
+enum class KeptTags {
+  none,
+  for_posting,  ///< Not the place, nor what describes the whole picture, as the 360-degree tag
+                ///< does.
+  all,
+};
+
 struct EncoderOptions {
   /// A codec (h264, hevc, vp9, av1...) or one of FFmpeg's encoders. Empty suits the target.
   std::string codec;
@@ -35,6 +43,9 @@ struct EncoderOptions {
 
   /// A GPU whose NVENC to try, unless `codec` names an encoder. It must outlive the writer.
   devices::Device* device = nullptr;
+
+  /// If it is set, the output stands in for its input, and a warning names what it lacks.
+  std::optional<KeptTags> tags;
 
   bool overwrite = false;
 
@@ -64,6 +75,9 @@ class EncoderLost : public Error {
 /// Throws UsageError if the kind of target, the codec, the quality or the preset is unknown, or if
 /// they do not go together. It touches no file.
 void check_encoder_options(std::string_view target, const EncoderOptions& options);
+
+/// Whether a Writer with these options can take the tracks of a Reader that keeps the depth.
+bool can_keep_depth(const EncoderOptions& options);
 
 /// Encodes pictures at their frames' times, less the reader's `start`, and carries the passthrough
 /// packets over. One thread at a time may use it. Without `commit`, it leaves no file behind; but

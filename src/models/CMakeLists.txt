@@ -1,11 +1,12 @@
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(PANGO REQUIRED IMPORTED_TARGET GLOBAL pangocairo)
 find_path(SVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 
 pulvinar_layer(models PUBLIC pulvinar_kernels
-               PRIVATE PkgConfig::PANGO nlohmann_json::nlohmann_json ${SVM_LIBRARY})
+               PRIVATE PkgConfig::PANGO nlohmann_json::nlohmann_json ZLIB::ZLIB ${SVM_LIBRARY})
 target_include_directories(pulvinar_models SYSTEM PRIVATE ${SVM_INCLUDE_DIR})
 
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_c_api.h HINTS ${PROJECT_SOURCE_DIR}/build/include

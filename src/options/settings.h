@@ -51,6 +51,7 @@ struct Settings {
   std::string events;
   bool overwrite = false;
   bool skip_existing = false;
+  bool recursive = false;
   bool default_output = true;  ///< No option: a caller that takes the results itself wants none.
 
   std::optional<int> video_track;  ///< Among the video tracks, from 0.
@@ -93,6 +94,7 @@ struct Settings {
   Ratio aspect{9, 16};
   double look_ahead = 2;
   double strength = 0.6;
+  bool strip_tags = false;
 
   std::vector<devices::DeviceId> devices;  ///< Empty for the automatic choice.
   Placement placement = Placement::automatic;
@@ -138,7 +140,11 @@ struct Settings {
   }
 
   [[nodiscard]] media::ConnectionOptions connection() const {
-    return {rtsp_transport, {tls_verify, tls_ca}, {camera_format, camera_size, camera_rate}};
+    return {rtsp_transport,
+            {tls_verify, tls_ca},
+            {camera_format, camera_size, camera_rate},
+            false,
+            reconnects != 0};
   }
 
   [[nodiscard]] models::EventSettings event_settings() const {

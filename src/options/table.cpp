@@ -40,7 +40,8 @@ std::vector<Option> make_table() {
         "The video or image: a file, a URL, or - for standard output. With several inputs, a "
         "path that holds {name}").with_letter('o')),
       bind_option(kOutputs, &Settings::meta, Parameter::output("meta", "FILE",
-        "What is found in each frame, as JSON Lines; - for standard output")),
+        "What is found in each frame, as JSON Lines, or as a table if it ends in .csv; - for "
+        "standard output")),
       bind_option(kOutputs, &Settings::maps, Parameter::output("maps", "FILE.npy",
         "The maps at analysis size: for NumPy, as float32, frames x height x width; or as 16-bit "
         "images, with a name such as maps/%04d.png")),
@@ -64,6 +65,8 @@ std::vector<Option> make_table() {
       bind_option(kVideo, &Settings::preset, Parameter::text("preset", "NAME", "",
         "The encoder's trade of speed for size, such as ultrafast or slow")),
 
+      bind_option(kInputs, &Settings::recursive, Parameter::flag("recursive",
+        "Read the subfolders of a folder too; {name} then holds a file's path from that folder")),
       bind_option(kInputs, &Settings::start, Parameter::time("start", {0, kYear}, "0",
         "Begin with the first frame at or after this time: seconds, MM:SS or HH:MM:SS")),
       bind_option(kInputs, &Settings::duration, Parameter::time("duration", {0.001, kYear}, "",
@@ -244,6 +247,10 @@ std::vector<const Option*> options_for(Product product) {
   std::vector<const Option*> found;
   if (product == Product::reframed || product == Product::encoded) {
     for (const Option& option : own_options(product)) found.push_back(&option);
+    static const Option strip_tags = bind_option(
+        "Reframing and encoding", &Settings::strip_tags,
+        Parameter::flag("strip-tags", "Leave out the input's dates, place, titles and chapters"));
+    found.push_back(&strip_tags);
   }
   for (const Option& option : table()) {
     if (applies_to(product, option)) found.push_back(&option);

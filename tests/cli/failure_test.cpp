@@ -74,12 +74,10 @@ TEST_F(LongRun, WhatWasInterruptedIsNotSkipped) {
   Process run(command());
   await_frames();
   run.signal(SIGINT);
-  if (run.wait().err.find("remove them before") != std::string::npos) {
-    GTEST_SKIP() << "this file system has no extended attributes";
-  }
-  write_y4m("a.y4m", 2, {32, 32});
+  run.wait();
   const auto status = [] {
-    return json_at(run_program(command("--skip-existing --json")).out, "/inputs/0/status");
+    return json_at(run_program(command("--skip-existing --json --duration 0.1")).out,
+                   "/inputs/0/status");
   };
   EXPECT_EQ(status(), "done");
   EXPECT_EQ(status(), "skipped");

@@ -30,6 +30,24 @@ class Recognition : public ProgramTest {
   }
 };
 
+TEST_F(Recognition, LearningTwiceAtOnceLosesNoClass) {
+  succeed(fmt::format("{} -o model", kTrain));
+  write_stripes("slanted", 1, 1, 3);
+  succeed("for n in a b c d; do pulvinar learn model $n slanted -o model -y & done; wait");
+  EXPECT_THAT(succeed("pulvinar learn model e slanted -o model -y").err,
+              HasSubstr("has 7 classes"));
+}
+
+TEST_F(Recognition, AModelWithOneWrongBitIsRefused) {
+  succeed(fmt::format("{} -o model", kTrain));
+  std::string bytes = read_file("model");
+  bytes[bytes.size() - 4] ^= 1;
+  write_file("model", bytes);
+  expect_error("pulvinar classify model data", 1, "checksum");
+  expect_error("pulvinar train avc data -o other --size 2048", 2, "1024");
+  expect_error("pulvinar train avc data -o other.onnx", 2, "cannot write a .onnx file");
+}
+
 TEST_F(Recognition, TrainsClassifiesAndLearns) {
   const std::string trained = succeed(fmt::format("{} -o model --json", kTrain)).out;
   EXPECT_EQ(json_at(trained, "/classes/0"), "flat \"ü\"");

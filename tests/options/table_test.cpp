@@ -19,7 +19,7 @@ std::vector<const Option*> every_option() {
   std::vector<const Option*> all = options_for(Product::view);
   for (const Product product : {Product::reframed, Product::encoded}) {
     for (const Option* option : options_for(product)) {
-      if (find_option(option->name) != option) all.push_back(option);
+      if (std::ranges::count(all, option) == 0) all.push_back(option);
     }
   }
   return all;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <string_view>
 
 #include "media/libav/handles.h"
 
@@ -15,17 +16,36 @@ using WrittenBytes = const std::uint8_t*;
 using WrittenBytes = std::uint8_t*;
 #endif
 
+/// What the container says of a track; empty if nothing.
+inline std::string_view side_data(const AVStream& stream, AVPacketSideDataType type) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
+  const AVPacketSideData* side = av_packet_side_data_get(stream.codecpar->coded_side_data,
+                                                         stream.codecpar->nb_coded_side_data, type);
+  const std::uint8_t* data = side != nullptr ? side->data : nullptr;
+  const std::size_t bytes = side != nullptr ? side->size : 0;
+#else
+  std::size_t bytes = 0;
+  const std::uint8_t* data = av_stream_get_side_data(&stream, type, &bytes);
+#endif
+  return {reinterpret_cast<const char*>(data), bytes};
+}
+
+inline void set_side_data(AVStream& stream, AVPacketSideDataType type, std::string_view data) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
+  AVCodecParameters& track = *stream.codecpar;
+  std::uint8_t* place =
+      allocated(av_packet_side_data_new(&track.coded_side_data, &track.nb_coded_side_data, type,
+                                        data.size(), 0))
+          ->data;
+#else
+  std::uint8_t* place = allocated(av_stream_new_side_data(&stream, type, data.size()));
+#endif
+  std::memcpy(place, data.data(), data.size());
+}
+
 /// The container's rotation and mirroring, or null.
 inline const std::int32_t* display_matrix(const AVStream& stream) {
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
-  const AVPacketSideData* side =
-      av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
-                              AV_PKT_DATA_DISPLAYMATRIX);
-  const std::uint8_t* data = side != nullptr ? side->data : nullptr;
-#else
-  const std::uint8_t* data = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-#endif
-  return reinterpret_cast<const std::int32_t*>(data);
+  return reinterpret_cast<const std::int32_t*>(side_data(stream, AV_PKT_DATA_DISPLAYMATRIX).data());
 }
 
 /// Later versions copy it with the codec's parameters.

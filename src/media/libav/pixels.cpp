@@ -81,6 +81,15 @@ Pixels pixels_of(const Picture& picture) {
           {stride(picture.luma), stride(picture.cb), planar ? stride(picture.cr) : 0}};
 }
 
+Pixels pixels_of(const DeepPicture& picture, const PixelType& colors) {
+  Pixels pixels{{picture.planes[0].size, AV_PIX_FMT_YUV420P10, colors.matrix, colors.full_range}};
+  for (std::size_t index = 0; const ImageView<std::uint16_t>& plane : picture.planes) {
+    pixels.planes[index] = reinterpret_cast<std::uint8_t*>(plane.data);
+    pixels.strides[index++] = static_cast<int>(plane.stride * sizeof *plane.data);
+  }
+  return pixels;
+}
+
 std::optional<Picture> as_picture(const Pixels& pixels, const PictureFormat& format) {
   if (pixels.type != type_of(format) || pixels.strides[0] < 0) return std::nullopt;
   const ImageView<std::uint8_t> cb{pixels.planes[1], format.chroma_size(), pixels.strides[1]};

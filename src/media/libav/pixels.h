@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/deep_picture.h"
 #include "devices/picture_buffer.h"
 #include "media/libav/handles.h"
 
@@ -45,6 +46,9 @@ PixelType type_of(const PictureFormat& format);
 /// `untagged` is used if the frame has no matrix tag. A GPU frame has its surface's format.
 Pixels pixels_of(const AVFrame& frame, ColorMatrix untagged);
 Pixels pixels_of(const Picture& picture);
+
+/// It has the matrix and the range of `colors`.
+Pixels pixels_of(const DeepPicture& picture, const PixelType& colors);
 
 /// The same bytes as one of our pictures, if they are laid out as `format` says.
 std::optional<Picture> as_picture(const Pixels& pixels, const PictureFormat& format);

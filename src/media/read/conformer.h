@@ -23,6 +23,7 @@ class Conformer {
             std::shared_ptr<devices::Device> host);
 
   [[nodiscard]] const PictureFormat& format() const { return format_; }
+  [[nodiscard]] Orientation orientation(const AVFrame& frame) const;
   [[nodiscard]] AVRational pixel_aspect() const { return pixel_aspect_; }
   [[nodiscard]] devices::Device* device() const { return gpu_ ? &gpu_->device() : nullptr; }
 
@@ -35,7 +36,6 @@ class Conformer {
   void move_to(devices::Queue* gpu, const AVFrame& first);
 
  private:
-  [[nodiscard]] Orientation orientation(const AVFrame& frame) const;
   [[nodiscard]] AVRational upright_pixel_aspect(const AVFrame& frame) const;
   [[nodiscard]] std::optional<Picture> untouched(const AVFrame& frame) const;
   [[nodiscard]] Size fitted_size(const AVFrame& frame) const;

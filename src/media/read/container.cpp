@@ -47,6 +47,12 @@ bool Container::is_format(std::string_view names) const {
   return is_among(all.substr(0, all.find(',')), names);
 }
 
+bool Container::can_seek() const {
+  const AVIOContext* io = format_->pb;
+  return is_plain_file() || (kind() == LocatorKind::url && !live() && !is_segmented() &&
+                             io != nullptr && (io->seekable & AVIO_SEEKABLE_NORMAL) != 0);
+}
+
 std::string Container::name() const {
   return kind() == LocatorKind::pipe ? "standard input" : locator_.display();
 }

@@ -8,6 +8,7 @@
 
 #include "media/libav/pipe_io.h"
 #include "media/locator.h"
+#include "media/read/orientation.h"
 #include "media/reader.h"
 
 namespace pulvinar::media {
@@ -40,6 +41,11 @@ class Container {
 
   /// Whether it is a regular file, which can be opened twice and read from anywhere.
   [[nodiscard]] bool is_plain_file() const { return locator_.kind == LocatorKind::file && !pipe_; }
+
+  /// The same, or a file on a server that takes byte ranges.
+  [[nodiscard]] bool can_seek() const;
+
+  [[nodiscard]] Orientation heif_orientation() const { return heif_orientation_; }
 
   /// Where the next part begins, if there is one.
   [[nodiscard]] std::optional<std::int64_t> next_splice() const { return next_splice_; }
@@ -107,6 +113,7 @@ class Container {
   decltype(AVFormatContext::io_open) default_open_ = nullptr;
   std::int64_t begin_;
   std::optional<std::int64_t> next_splice_;
+  Orientation heif_orientation_;
   IoDeadline deadline_;
   IoDeadline::Clock::duration read_timeout_{};
   std::optional<PipeIo> pipe_;

@@ -18,6 +18,7 @@
 #include "media/libav/network.h"
 #include "media/read/container.h"
 #include "media/read/fragments.h"
+#include "media/read/heif.h"
 #include "media/read/live/camera.h"
 #include "media/read/splices.h"
 #include "media/text.h"
@@ -224,6 +225,7 @@ void Container::open_descriptor(std::optional<PipeIo>& io) {
 /// Limits libav to one part of a transport stream, and patches an MP4's broken box chain.
 void Container::patch_file() {
   std::ifstream file(locator_.text, std::ios::binary);
+  heif_orientation_ = inspect_heif(file, name());
   FragmentDamage found = find_fragment_damage(file);
   damage_.errors += found.places;
   next_splice_ = find_splice(file, begin_);

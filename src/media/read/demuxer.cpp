@@ -10,6 +10,8 @@
 
 #include "core/error.h"
 #include "core/log.h"
+#include "media/libav/compat.h"
+#include "media/packet_spool.h"
 #include "media/read/exif.h"
 #include "media/read/track_choice.h"
 
@@ -27,11 +29,25 @@ Splicer make_splicer(const Container& container) {
   return {discontinuous ? 3600 : kForever, discontinuous};
 }
 
+/// Of a still image, as far as libav misses it. Throws Error for one that libav would get wrong.
+Orientation hidden_orientation(const AVPacket& packet, const AVStream& video,
+                               const Container& container) {
+  const AVCodecID codec = video.codecpar->codec_id;
+  if (codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_WEBP && codec != AV_CODEC_ID_TIFF) {
+    return compat::display_matrix(video) != nullptr ? Orientation() : container.heif_orientation();
+  }
+  const std::string_view image(reinterpret_cast<const char*>(packet.data), packet.size);
+  if (is_jpeg_in_tiff(image)) {
+    throw Error(
+        fmt::format("{} is a TIFF compressed as JPEG, which cannot be read; save it with LZW, or "
+                    "as a JPEG file",
+                    container.name()));
+  }
+  return exif_orientation(image);
+}
+
 /// The decoder passes it on to the frame.
-void attach_exif_orientation(AVPacket& packet, AVCodecID codec) {
-  if (codec != AV_CODEC_ID_PNG && codec != AV_CODEC_ID_WEBP && codec != AV_CODEC_ID_TIFF) return;
-  const Orientation orientation = exif_orientation(
-      {reinterpret_cast<const char*>(packet.data), static_cast<std::size_t>(packet.size)});
+void attach_orientation(AVPacket& packet, Orientation orientation) {
   if (orientation.is_upright()) return;
   const auto matrix = display_matrix_of(orientation);
   std::memcpy(allocated(av_packet_new_side_data(&packet, AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix)),
@@ -185,7 +201,7 @@ PacketPtr Demuxer::read_video() {
       retime(*packet);
       const std::int64_t ticks = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
       if (ticks != AV_NOPTS_VALUE) video_reached_ = seconds(ticks);
-      attach_exif_orientation(*packet, video_->codecpar->codec_id);
+      attach_orientation(*packet, hidden_orientation(*packet, *video_, *container_));
       if (packet->size == 0) continue;  // It would tell the decoder to finish.
       if (tee_) tee_->send(*packet);
       return packet;
@@ -230,7 +246,13 @@ void Demuxer::set_aside(PacketPtr packet) {
     const double end = time + to_seconds(packet->duration, track->time_base);
     if (window_.is_before(end + kPrerollSeconds) || window_.is_past(time)) return;
   }
-  passthrough_.push_back({track, std::move(packet)});
+  constexpr std::size_t kMostHeldBytes = 16 << 20;
+  constexpr std::size_t kBytesOfAPacket = 512;  // Beside its data.
+  held_bytes_ += packet->size + kBytesOfAPacket;
+  if (held_bytes_ <= kMostHeldBytes) return passthrough_.push_back({track, std::move(packet)});
+  if (!spool_)
+    passthrough_.push_back({nullptr, nullptr, 0, spool_ = std::make_shared<PacketSpool>()});
+  spool_->append({track, std::move(packet)});
 }
 
 void Demuxer::gather_passthrough(double time) {
@@ -247,6 +269,8 @@ PassthroughPackets Demuxer::take_passthrough() {
     taken.push_back(std::make_shared<const PassthroughPacket>(std::move(passthrough)));
   }
   passthrough_.clear();
+  held_bytes_ = 0;
+  spool_ = nullptr;
   return taken;
 }
 

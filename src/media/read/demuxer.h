@@ -110,7 +110,9 @@ class Demuxer {
   std::vector<std::shared_ptr<const PassthroughTrack>> passthrough_tracks_;
   TracksByStream track_of_stream_;
   std::vector<PassthroughPacket> passthrough_;
-  std::optional<PacketTee> tee_;  ///< Of a file. A receiver has its own.
+  std::size_t held_bytes_ = 0;
+  std::shared_ptr<PacketSpool> spool_;  ///< That of the last of `passthrough_`, if it has one.
+  std::optional<PacketTee> tee_;        ///< Of a file. A receiver has its own.
 
   std::unique_ptr<Receiver> receiver_;  ///< If the input is live.
   Receiver::Clock::time_point arrival_;

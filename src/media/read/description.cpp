@@ -5,6 +5,7 @@
 
 #include "media/libav/pixels.h"
 #include "media/read/nvdec.h"
+#include "media/read/tag_reader.h"
 
 namespace pulvinar::media {
 namespace {
@@ -58,6 +59,9 @@ VideoInfo expected_video(const Demuxer& demuxer, const ReaderOptions& options) {
   }
   rate = std::min(rate, options.most_rate.value_or(rate));
   if (info.duration) info.frame_count = std::max(1LL, std::llround(*info.duration * rate));
+  if (info.frame_count && options.most_frames) {
+    info.frame_count = std::min<std::int64_t>(*info.frame_count, *options.most_frames);
+  }
   return info;
 }
 
@@ -78,6 +82,8 @@ Tracks describe_tracks(const Demuxer& demuxer, const Conformer& conformer, const
   tracks.pixel_aspect = conformer.pixel_aspect();
   tracks.start = options.start;
   tracks.passthrough = demuxer.passthrough_tracks();
+  // Another thread is reading a live input by now.
+  if (!demuxer.container().live()) tracks.tags = read_tags(demuxer, options);
   const PixelType type = pixels_of(first, conformer.format().matrix).type;
   if (is_hdr(first.color_trc)) {
     tracks.primaries = AVCOL_PRI_BT709;

@@ -25,8 +25,7 @@ std::string_view exif_in_webp(std::string_view image) {
 }
 
 /// EXIF data is itself a TIFF file.
-std::uint64_t orientation_tag(std::string_view tiff) {
-  constexpr std::uint64_t kOrientation = 0x112;
+std::uint64_t tiff_tag(std::string_view tiff, std::uint64_t tag) {
   constexpr std::size_t kEntryBytes = 12;
   if (tiff.starts_with("Exif\0\0"sv)) tiff.remove_prefix(6);
   if (!tiff.starts_with("II*\0"sv) && !tiff.starts_with("MM\0*"sv)) return 0;
@@ -34,7 +33,7 @@ std::uint64_t orientation_tag(std::string_view tiff) {
   const std::size_t directory = number(tiff, 4, 4);
   for (std::size_t i = 0; i < number(tiff, directory, 2); ++i) {
     const std::size_t entry = directory + 2 + i * kEntryBytes;
-    if (number(tiff, entry, 2) == kOrientation) return number(tiff, entry + 8, 2);
+    if (number(tiff, entry, 2) == tag) return number(tiff, entry + 8, 2);
   }
   return 0;
 }
@@ -42,12 +41,20 @@ std::uint64_t orientation_tag(std::string_view tiff) {
 }  // namespace
 
 Orientation exif_orientation(std::string_view image) {
-  const std::uint64_t tag = orientation_tag(image.starts_with("\x89PNG") ? exif_in_png(image)
-                                            : image.starts_with("RIFF")  ? exif_in_webp(image)
-                                                                         : image);
+  constexpr std::uint64_t kOrientation = 0x112;
+  const std::uint64_t tag = tiff_tag(image.starts_with("\x89PNG") ? exif_in_png(image)
+                                     : image.starts_with("RIFF")  ? exif_in_webp(image)
+                                                                  : image,
+                                     kOrientation);
   return {.transpose = tag >= 5 && tag <= 8,
           .flip_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
           .flip_y = tag == 3 || tag == 4 || tag == 7 || tag == 8};
+}
+
+bool is_jpeg_in_tiff(std::string_view image) {
+  constexpr std::uint64_t kCompression = 0x103, kOldJpeg = 6, kJpeg = 7, kDngVersion = 0xC612;
+  const std::uint64_t compression = tiff_tag(image, kCompression);
+  return (compression == kOldJpeg || compression == kJpeg) && tiff_tag(image, kDngVersion) == 0;
 }
 
 }  // namespace pulvinar::media

@@ -10,4 +10,7 @@ namespace pulvinar::media {
 /// reads only a JPEG's.
 Orientation exif_orientation(std::string_view image);
 
+/// FFmpeg decodes such a file to black. A camera's DNG is not one.
+bool is_jpeg_in_tiff(std::string_view image);
+
 }  // namespace pulvinar::media

@@ -6,16 +6,16 @@
 namespace pulvinar::media {
 namespace {
 
-using Plane = ImageView<std::uint8_t>;
-
 /// Tiles keep the rows that a transposition walks across in the cache.
-void turn_plane(Plane source, Orientation orientation, Plane target, int step) {
+template <class Sample>
+void turn_plane(ImageView<Sample> source, Orientation orientation, ImageView<Sample> target,
+                int step) {
   constexpr int kTile = 32;
   const auto [width, height] = target.size;
   std::ptrdiff_t along_x = orientation.transpose ? source.stride : step;
   std::ptrdiff_t along_y = orientation.transpose ? step : source.stride;
-  const std::uint8_t* corner = source.data + (orientation.flip_x ? (width - 1) * along_x : 0) +
-                               (orientation.flip_y ? (height - 1) * along_y : 0);
+  const Sample* corner = source.data + (orientation.flip_x ? (width - 1) * along_x : 0) +
+                         (orientation.flip_y ? (height - 1) * along_y : 0);
   if (orientation.flip_x) along_x = -along_x;
   if (orientation.flip_y) along_y = -along_y;
 
@@ -23,8 +23,8 @@ void turn_plane(Plane source, Orientation orientation, Plane target, int step) {
     for (int left = 0; left < width; left += kTile) {
       const int right = std::min(left + kTile, width);
       for (int y = top; y < std::min(top + kTile, height); ++y) {
-        const std::uint8_t* from = corner + y * along_y;
-        std::uint8_t* to = target.row(y);
+        const Sample* from = corner + y * along_y;
+        Sample* to = target.row(y);
         for (int x = left; x < right; ++x) to[x * step] = from[x * along_x];
       }
     }
@@ -57,6 +57,12 @@ void turn_upright(const Picture& stored, Orientation orientation, const Picture&
   turn_plane(stored.luma, orientation, upright.luma, 1);
   turn_plane(stored.cb, orientation, upright.cb, stored.format.chroma_step());
   turn_plane(stored.cr, orientation, upright.cr, stored.format.chroma_step());
+}
+
+void turn_upright(const DeepPicture& stored, Orientation orientation, const DeepPicture& upright) {
+  for (std::size_t plane = 0; plane < stored.planes.size(); ++plane) {
+    turn_plane(stored.planes[plane], orientation, upright.planes[plane], 1);
+  }
 }
 
 }  // namespace pulvinar::media

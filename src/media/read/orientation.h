@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/deep_picture.h"
 #include "core/picture.h"
 
 namespace pulvinar::media {
@@ -29,5 +30,6 @@ std::array<std::int32_t, 9> display_matrix_of(Orientation orientation);
 
 /// The pictures differ only in that `upright` has the turned size.
 void turn_upright(const Picture& stored, Orientation orientation, const Picture& upright);
+void turn_upright(const DeepPicture& stored, Orientation orientation, const DeepPicture& upright);
 
 }  // namespace pulvinar::media

@@ -2,9 +2,11 @@
 #include <vector>
 
 #include "core/log.h"
+#include "media/packet_spool.h"
 #include "media/text.h"
 #include "media/write/destination.h"
 #include "media/write/passthrough_writer.h"
+#include "media/write/tag_writer.h"
 
 namespace pulvinar::media {
 namespace {
@@ -22,6 +24,7 @@ class ContainerDestination final : public Destination {
   ContainerDestination(const Locator& target, const AVOutputFormat& container,
                        std::shared_ptr<const Tracks> tracks, const EncoderOptions& options)
       : tracks_(std::move(tracks)),
+        tags_(options.tags),
         muxer_(target, container, options),
         video_(muxer_.add_stream()) {}
 
@@ -39,6 +42,7 @@ class ContainerDestination final : public Destination {
     for (const auto& track : tracks_->passthrough) {
       passthrough_.push_back({make_passthrough_writer(*track, muxer_), track});
     }
+    if (tags_) write_tags(*tracks_, *tags_, muxer_.format(), video_, muxer_.name());
     muxer_.start();
     return video_.time_base;
   }
@@ -47,17 +51,14 @@ class ContainerDestination final : public Destination {
 
   void write_passthrough(const PassthroughPackets& packets) override {
     for (const auto& packet : packets) {
-      const std::size_t ordinal = packet->track->ordinal;
-      if (ordinal >= passthrough_.size() || !passthrough_[ordinal].writer) continue;
-      OutputTrack& output = passthrough_[ordinal];
-      if (is_same_kind(*packet->track, *output.source) ||
-          output.writer->change_to(*packet->track)) {
-        output.source = packet->track;
-        write_passthrough(*packet, *tracks_->passthrough[ordinal], output);
-      } else if (!std::exchange(warned_, true)) {
-        log::warning("the input's sound has changed format, so {} goes on without it",
-                     muxer_.name());
+      if (!packet->spool) {
+        route(*packet);
+        continue;
       }
+      packet->spool->replay([&](PassthroughPacket spooled) {
+        spooled.shift = packet->shift;
+        route(spooled);
+      });
     }
   }
 
@@ -77,6 +78,18 @@ class ContainerDestination final : public Destination {
     std::int64_t end = 0;  ///< Of the last packet, for one that has no timestamp.
   };
 
+  void route(const PassthroughPacket& packet) {
+    const std::size_t ordinal = packet.track->ordinal;
+    if (ordinal >= passthrough_.size() || !passthrough_[ordinal].writer) return;
+    OutputTrack& output = passthrough_[ordinal];
+    if (is_same_kind(*packet.track, *output.source) || output.writer->change_to(*packet.track)) {
+      output.source = packet.track;
+      write_passthrough(packet, *tracks_->passthrough[ordinal], output);
+    } else if (!std::exchange(warned_, true)) {
+      log::warning("the input's sound has changed format, so {} goes on without it", muxer_.name());
+    }
+  }
+
   void write_passthrough(const PassthroughPacket& passthrough, const PassthroughTrack& track,
                          OutputTrack& output) const {
     const PacketPtr packet(allocated(av_packet_clone(passthrough.packet.get())));
@@ -95,6 +108,7 @@ class ContainerDestination final : public Destination {
   }
 
   std::shared_ptr<const Tracks> tracks_;
+  std::optional<KeptTags> tags_;
   Muxer muxer_;
   AVStream& video_;
   AVRational video_time_base_{};

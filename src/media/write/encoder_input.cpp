@@ -1,5 +1,7 @@
 #include "media/write/encoder_input.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -71,14 +73,34 @@ void describe_pictures(AVCodecContext& context, const PixelType& type, const Pic
             kLargestAspectTerm);
 
   context.color_range = type.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-  context.color_primaries = tracks.primaries;
-  context.color_trc = tracks.transfer;
+  context.color_primaries = tracks.deep ? tracks.deep->primaries : tracks.primaries;
+  context.color_trc = tracks.deep ? tracks.deep->transfer : tracks.transfer;
   // Players differ on untagged video. Left untagged, it looks like its source in each of them.
   const bool stays_untagged =
       !tracks.names_matrix && type.matrix == space_of(customary_matrix(type.size));
   context.colorspace = type.is_rgb()    ? AVCOL_SPC_RGB
                        : stays_untagged ? AVCOL_SPC_UNSPECIFIED
                                         : type.matrix;
+}
+
+// x265 takes colours in 50,000ths, and light in 10,000ths of a nit.
+void state_light_levels(const DeepFormat& format, Dictionary& settings) {
+  std::string text;
+  if (const auto& display = format.display;
+      display && display->has_primaries && display->has_luminance) {
+    const auto pair = [](AVRational first, AVRational second, double unit) {
+      return fmt::format("({:.0f},{:.0f})", av_q2d(first) * unit, av_q2d(second) * unit);
+    };
+    const auto color = [&](const AVRational* xy) { return pair(xy[0], xy[1], 50'000); };
+    text += fmt::format(":master-display=G{}B{}R{}WP{}L{}", color(display->display_primaries[1]),
+                        color(display->display_primaries[2]), color(display->display_primaries[0]),
+                        color(display->white_point),
+                        pair(display->max_luminance, display->min_luminance, 10'000));
+  }
+  if (format.content) {
+    text += fmt::format(":max-cll={},{}", format.content->MaxCLL, format.content->MaxFALL);
+  }
+  av_dict_set(settings.address(), "x265-params", text.c_str(), AV_DICT_APPEND);
 }
 
 AVRational choose_time_base(const AVCodec& encoder, const AVOutputFormat* container,

@@ -16,4 +16,7 @@ void describe_pictures(AVCodecContext& context, const PixelType& type, const Pic
 AVRational choose_time_base(const AVCodec& encoder, const AVOutputFormat* container,
                             const Tracks& tracks);
 
+/// Adds HDR's static metadata to the settings of libx265.
+void state_light_levels(const DeepFormat& format, Dictionary& settings);
+
 }  // namespace pulvinar::media

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "core/error.h"
+#include "media/libav/compat.h"
 #include "media/libav/log_bridge.h"
 #include "media/text.h"
 #include "media/write/roi.h"
@@ -102,6 +104,12 @@ bool holds(const AVOutputFormat& container, AVCodecID codec) {
 }
 
 }  // namespace
+
+bool can_keep_depth(const EncoderOptions& options) {
+  const AVCodec* encoder = find_encoder(lower_case(options.codec)).encoder;
+  return encoder != nullptr && std::string_view(encoder->name) == "libx265" &&
+         std::ranges::count(compat::pixel_formats(*encoder), AV_PIX_FMT_YUV420P10) > 0;
+}
 
 Encoding choose_encoding(const Locator& target, const EncoderOptions& options) {
   route_libav_log();

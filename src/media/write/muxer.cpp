@@ -139,6 +139,12 @@ void Muxer::write(AVPacket& packet, AVRational time_base, const AVStream& stream
   const bool refused =
       status == AVERROR_INVALIDDATA || status == AVERROR_PATCHWELCOME || status == AVERROR(EINVAL);
   check_written(refused && !is_video ? 0 : status);
+  // For VP8 and VP9, libav would hold all the sound until the next picture.
+  constexpr int kMostWithoutVideo = 4096;
+  since_video_ = is_video ? 0 : since_video_ + 1;
+  if (since_video_ > 0 && since_video_ % kMostWithoutVideo == 0) {
+    check_written(av_interleaved_write_frame(format_.get(), nullptr));
+  }
   if (options_.named_once_playable && avio_tell(format_->pb) == header_bytes_) return;
   if (options_.live && is_video && !std::exchange(published_, true)) commit();
 }

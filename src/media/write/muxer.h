@@ -24,6 +24,7 @@ class Muxer {
   ~Muxer();
 
   [[nodiscard]] const AVOutputFormat& container() const { return *format_->oformat; }
+  [[nodiscard]] AVFormatContext& format() const { return *format_; }
   [[nodiscard]] std::string name() const;
 
   /// Whether it never goes back to complete the header, which must then be known at the start.
@@ -58,6 +59,7 @@ class Muxer {
   std::shared_ptr<AVFormatContext> format_;
   std::vector<std::int64_t> last_dts_;
   std::int64_t header_bytes_ = 0;
+  std::int64_t since_video_ = 0;  ///< Packets.
   bool published_ = false;
   bool is_connected_ = false;
   std::unique_ptr<Publisher> publisher_;  ///< If there is one, `format_` only describes the tracks.

@@ -13,8 +13,7 @@
 namespace pulvinar::media {
 namespace {
 
-constexpr int kBlockSide = 16;       // Both encoders keep one offset for each such block.
-constexpr int kQuantiserRange = 51;  // libav takes an offset as a share of it.
+constexpr int kBlockSide = 16;  // Both encoders keep one offset for each such block.
 constexpr int kPartsPerStep = 4;
 
 bool is_x264(const AVCodec& encoder) {
@@ -22,7 +21,8 @@ bool is_x264(const AVCodec& encoder) {
 }
 
 /// Blocks that are side by side with one offset are one region.
-std::vector<AVRegionOfInterest> regions_of(Size picture, ImageView<const float> offsets) {
+std::vector<AVRegionOfInterest> regions_of(Size picture, int bits, ImageView<const float> offsets) {
+  const int quantiser_range = 51 + 6 * (bits - 8);  // libav takes an offset as a share of it.
   const auto cell_of = [](int begin, int end, int pixels, int cells) {
     return (begin + end) * cells / (2 * pixels);
   };
@@ -34,7 +34,7 @@ std::vector<AVRegionOfInterest> regions_of(Size picture, ImageView<const float> 
       const int right = std::min(left + kBlockSide, picture.width);
       const float steps = row[cell_of(left, right, picture.width, offsets.size.width)];
       const AVRational offset{static_cast<int>(std::lround(steps * kPartsPerStep)),
-                              kQuantiserRange * kPartsPerStep};
+                              quantiser_range * kPartsPerStep};
       if (left > 0 && regions.back().qoffset.num == offset.num) {
         regions.back().right = right;
       } else {
@@ -68,7 +68,9 @@ void enable_roi(const AVCodec& encoder, const EncoderOptions& options, Dictionar
 }
 
 void attach_offsets(AVFrame& frame, ImageView<const float> offsets) {
-  const std::vector<AVRegionOfInterest> regions = regions_of({frame.width, frame.height}, offsets);
+  const int bits = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[0].depth;
+  const std::vector<AVRegionOfInterest> regions =
+      regions_of({frame.width, frame.height}, bits, offsets);
   const std::size_t bytes = regions.size() * sizeof(AVRegionOfInterest);
   const AVFrameSideData* side_data =
       allocated(av_frame_new_side_data(&frame, AV_FRAME_DATA_REGIONS_OF_INTEREST, bytes));

@@ -54,6 +54,9 @@ VideoEncoder::VideoEncoder(const AVCodec& encoder, const AVOutputFormat* contain
     : gpu_(is_nvenc(encoder) ? if_gpu(options.device) : nullptr),
       type_(choose_pixel_type(encoder, format)),
       context_(encoder, gpu_) {
+  if (tracks.deep)
+    type_ = {type_.size, tracks.deep->type.format, tracks.deep->type.matrix,
+             tracks.deep->type.full_range};
   describe_pictures(*context_, type_, format, tracks);
   stored_time_base_ = context_->time_base = choose_time_base(encoder, container, tracks);
   context_->framerate = tracks.frame_rate;
@@ -61,7 +64,7 @@ VideoEncoder::VideoEncoder(const AVCodec& encoder, const AVOutputFormat* contain
     context_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   }
   if (gpu_ != nullptr) nvenc_.emplace(*gpu_, type_).attach(*context_);
-  open(options);
+  open(options, tracks.deep);
   // Before FFmpeg 7.1, NVENC's decoding times go back by a tick for each B-frame, not by a frame.
   // AV1 reorders within its packets.
   if (is_nvenc(encoder)) {
@@ -71,12 +74,13 @@ VideoEncoder::VideoEncoder(const AVCodec& encoder, const AVOutputFormat* contain
   }
 }
 
-void VideoEncoder::open(const EncoderOptions& options) {
+void VideoEncoder::open(const EncoderOptions& options, const std::optional<DeepFormat>& deep) {
   const AVCodec& encoder = *context_->codec;
   if (std::string_view(encoder.name) == "libsvtav1") silence_svt();
   const auto settings = std::make_shared<Dictionary>();
   tune(*context_, options, *settings);
   if (options.steered) enable_roi(encoder, options, *settings);
+  if (deep) state_light_levels(*deep, *settings);
   const auto [status, cause] = context_.call([&encoder, settings](AVCodecContext* context) {
     return avcodec_open2(context, &encoder, settings->address());
   });
@@ -152,9 +156,20 @@ std::int64_t VideoEncoder::next_pts(double time) const {
 VideoEncoder::Packets VideoEncoder::encode(const devices::PictureBuffer& picture,
                                            devices::Device* device, double time, double duration,
                                            ImageView<const float> offsets) {
-  FramePtr frame = prepare(picture, if_gpu(device));
+  return encode(prepare(picture, if_gpu(device)), time, duration, offsets);
+}
+
+VideoEncoder::Packets VideoEncoder::encode(const DeepPicture& picture, double time, double duration,
+                                           ImageView<const float> offsets) {
+  scaler_.convert(pixels_of(picture, type_), prepare_frame(*converted_, type_));
+  return encode(FramePtr(allocated(av_frame_clone(converted_.get()))), time, duration, offsets);
+}
+
+VideoEncoder::Packets VideoEncoder::encode(FramePtr frame, double time, double duration,
+                                           ImageView<const float> offsets) {
   frame->pts = last_pts_ = next_pts(time);
-  durations_[last_pts_] = std::max<std::int64_t>(1, to_ticks(duration, context_->time_base));
+  durations_[last_pts_] = last_duration_ =
+      std::max<std::int64_t>(1, to_ticks(duration, context_->time_base));
   if (decode_times_) decode_times_->add_frame(last_pts_, durations_[last_pts_]);
   frame->format = context_->pix_fmt;
   frame->quality = context_->global_quality;
@@ -168,7 +183,20 @@ VideoEncoder::Packets VideoEncoder::encode(const devices::PictureBuffer& picture
 }
 
 VideoEncoder::Packets VideoEncoder::finish() {
-  return send(nullptr);
+  Packets packets = send(nullptr);
+  if (!packets.empty()) reach_end(*packets.back());
+  return packets;
+}
+
+/// MP4 takes a track's length from its decoding times. With B-frames those lag by some frames,
+/// which at a variable rate may be far longer at the end than at the start.
+void VideoEncoder::reach_end(AVPacket& last) const {
+  if (!delay_ || last.dts == AV_NOPTS_VALUE) return;
+  const std::int64_t end = last_pts_ + last_duration_ - *delay_;
+  const std::int64_t interval = av_rescale_q(1, av_inv_q(context_->framerate), context_->time_base);
+  if (end - last.dts - last.duration <= interval) return;
+  last.dts = std::max(last.dts, last.pts - *delay_);
+  last.duration = end - last.dts;
 }
 
 VideoEncoder::Packets VideoEncoder::send(FramePtr frame) {
@@ -194,6 +222,7 @@ VideoEncoder::Packets VideoEncoder::send(FramePtr frame) {
   for (const PacketPtr& packet : *packets) {
     if (const auto entry = durations_.extract(packet->pts)) packet->duration = entry.mapped();
     if (decode_times_) packet->dts = decode_times_->next();
+    if (!delay_ && packet->dts != AV_NOPTS_VALUE) delay_ = packet->pts - packet->dts;
   }
   return std::move(*packets);
 }

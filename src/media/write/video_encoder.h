@@ -40,10 +40,14 @@ class VideoEncoder {
   /// what this throws.
   Packets encode(const devices::PictureBuffer& picture, devices::Device* device, double time,
                  double duration, ImageView<const float> offsets = {});
+  Packets encode(const DeepPicture& picture, double time, double duration,
+                 ImageView<const float> offsets);
   Packets finish();
 
  private:
-  void open(const EncoderOptions& options);
+  void open(const EncoderOptions& options, const std::optional<DeepFormat>& deep);
+  Packets encode(FramePtr frame, double time, double duration, ImageView<const float> offsets);
+  void reach_end(AVPacket& last) const;
   FramePtr prepare(const devices::PictureBuffer& picture, devices::Device* device);
   FramePtr prepare_on_host(const devices::PictureBuffer& picture);
   devices::PictureBuffer download(const Picture& picture, devices::Device& device);
@@ -62,6 +66,8 @@ class VideoEncoder {
   std::optional<FilterChain> palette_;
   AVRational stored_time_base_{};
   std::int64_t last_pts_ = -1;
+  std::int64_t last_duration_ = 0;
+  std::optional<std::int64_t> delay_;  ///< From decoding the first frame to showing it.
   std::map<std::int64_t, std::int64_t> durations_;  ///< By timestamp, of frames in the encoder.
   std::optional<DecodeTimes> decode_times_;
 };

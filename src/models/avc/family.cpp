@@ -10,6 +10,8 @@
 namespace pulvinar::models::avc {
 namespace {
 
+constexpr int kMostTrainedSide = 1024;  // A search holds hundreds of pictures, in floats.
+
 constexpr std::array kAvcParameters{
     Parameter::text("program", "FILE", "", "Use this program, and search for none"),
     Parameter::choice("search", "genetic|random", "genetic",
@@ -19,7 +21,7 @@ constexpr std::array kAvcParameters{
     Parameter::integer("population", {2, 1000}, "30", "How many programs to breed from"),
     Parameter::integer("search-images", {4, 100'000}, "400",
                        "How many training pictures judge a program"),
-    Parameter::integer("size", {kLeastSide, kMostSide}, "64",
+    Parameter::integer("size", {kLeastSide, kMostTrainedSide}, "64",
                        "Pictures are stretched to this many pixels a side"),
     Parameter::integer("cells", {kLeastCells, kernels::avc::kMostCells}, "16",
                        "The side of the pyramid's top level"),

@@ -1,5 +1,8 @@
 #include "models/files/safetensors.h"
 
+#include <fmt/core.h>
+#include <zlib.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -17,6 +20,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 using Json = nlohmann::json;
+
+constexpr const char* kChecksumKey = "crc32";
 
 /// Parsed JSON takes many times the memory of its text.
 constexpr std::uint64_t kLongestHeader = 8 << 20;
@@ -53,6 +58,23 @@ Tensor parse_tensor(const std::string& name, const Json& entry, std::string_view
   return tensor;
 }
 
+/// Of the contents and not of the bytes, so that it outlasts another program's saving the file.
+std::string checksum_of(const TensorFile& file) {
+  uLong sum = 0;
+  const auto add = [&](const auto* data, std::size_t count) {
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(data), count * sizeof *data);
+  };
+  for (const auto& [key, value] : file.metadata) {
+    for (const std::string* text : {&key, &value}) add(text->c_str(), text->size() + 1);
+  }
+  for (const auto& [name, tensor] : file.tensors) {
+    add(name.c_str(), name.size() + 1);
+    for (const std::int64_t length : tensor.shape) add(&length, 1);
+    add(tensor.values.data(), tensor.values.size());
+  }
+  return fmt::format("{:08x}", sum);
+}
+
 }  // namespace
 
 TensorFile parse_safetensors(std::string_view bytes) {
@@ -80,6 +102,10 @@ TensorFile parse_safetensors(std::string_view bytes) {
   } catch (const Json::exception&) {
     throw Error("its header is damaged");
   }
+  if (const auto stated = file.metadata.extract(kChecksumKey);
+      stated && stated.mapped() != checksum_of(file)) {
+    throw Error("it is damaged, as its checksum shows");
+  }
   return file;
 }
 
@@ -88,6 +114,7 @@ void write_safetensors(const TensorFile& file, const std::function<void(std::str
   JsonWriter header(text);
   header.begin_object().key("__metadata__").begin_object();
   for (const auto& [key, value] : file.metadata) header.member(key, value);
+  header.member(kChecksumKey, checksum_of(file));
   header.end_object();
   std::uint64_t offset = 0;
   for (const auto& [name, tensor] : file.tensors) {

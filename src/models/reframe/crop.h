@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/deep_picture.h"
 #include "core/picture.h"
 
 namespace pulvinar::models {
@@ -17,5 +18,6 @@ Size crop_size(Size picture, Ratio pixel_aspect, Ratio aspect);
 /// Fills `target` from `corner` on, of which one coordinate is 0. Both pictures are on the host,
 /// and have one layout. Between pixels it interpolates, as a slow pan would judder otherwise.
 void cut_out(const Picture& source, Point corner, const Picture& target);
+void cut_out(const DeepPicture& source, Point corner, const DeepPicture& target);
 
 }  // namespace pulvinar::models

@@ -60,6 +60,7 @@ class _PipelineOptions(_AnalysisOptions, total=False):
     event_gap: float | str | None
     overwrite: bool | None
     skip_existing: bool | None
+    recursive: bool | None
     codec: str | None
     quality: int | None
     preset: str | None
@@ -98,12 +99,14 @@ class ReframeOptions(_PipelineOptions, total=False):
 
     aspect: tuple[int, int] | str | None
     look_ahead: float | str | None
+    strip_tags: bool | None
 
 
 class EncodeOptions(_PipelineOptions, total=False):
     """The keywords of `encode`: those of `pulvinar encode --help`."""
 
     strength: float | None
+    strip_tags: bool | None
 
 
 class OptionInfo(NamedTuple):

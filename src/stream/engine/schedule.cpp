@@ -137,7 +137,8 @@ bool Schedule::keeps(const SlotId& slot, Phase phase) const {
 
 std::size_t Schedule::bytes_after(Phase phase, const StreamFormat& format) const {
   constexpr std::size_t kSmallFindings = 16 << 10;
-  std::size_t bytes = kSmallFindings + (keeps(kPicture, phase) ? picture_bytes(format.picture) : 0);
+  std::size_t bytes = kSmallFindings + format.deep_bytes() +
+                      (keeps(kPicture, phase) ? picture_bytes(format.picture) : 0);
   const auto is_kept = [&](const SlotId& slot) { return keeps(slot, phase); };
   for (const Section& section : sections_) {
     if (section.phase > phase) break;

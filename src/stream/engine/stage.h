@@ -20,6 +20,9 @@ struct StreamFormat {
   Ratio frame_rate{25, 1};  ///< Nominal.
   bool still = false;
   bool live = false;  ///< Or paced. Frames are dropped if the stages do not keep up.
+  bool deep = false;  ///< Each frame also holds a DeepPicture.
+
+  [[nodiscard]] std::size_t deep_bytes() const { return deep ? 3 * picture.size.area() : 0; }
 };
 
 /// Of its planes, without padding.
@@ -102,7 +105,7 @@ struct StageDescriptor {
   Extent extent = Extent::findings;
   bool mixes_streams = true;
   bool loads_host = false;  ///< It needs many cores even when the stream is on a GPU.
-  int batch_limit = 0;  ///< Overrules the engine's choice.
+  int batch_limit = 0;      ///< Overrules the engine's choice.
   Thread thread = Thread::worker;
 
   Affinity affinity = Affinity::host;

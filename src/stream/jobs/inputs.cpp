@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <map>
 
 #include "core/error.h"
@@ -26,7 +27,7 @@ void check_count(std::size_t inputs) {
       fmt::format("more than {} inputs; split them over several runs", limits::kInputs));
 }
 
-std::vector<std::string> media_files_in(const std::string& folder) {
+std::vector<std::string> media_files_in(const std::string& folder, bool recursive) {
   std::vector<std::string> files;
   std::int64_t others = 0;
   std::error_code problem;
@@ -37,7 +38,12 @@ std::vector<std::string> media_files_in(const std::string& folder) {
     if (file && media::is_media_file(entry->path())) {
       files.push_back(entry->path());
       check_count(files.size());
-    } else if (!entry->path().filename().string().starts_with('.')) {
+    } else if (entry->path().filename().string().starts_with('.')) {
+      continue;
+    } else if (recursive && entry->is_directory(ignored) && !entry->is_symlink(ignored)) {
+      std::ranges::move(media_files_in(entry->path(), true), std::back_inserter(files));
+      check_count(files.size());
+    } else {
       log::debug("leaving {} out", entry->path().string());
       ++others;
     }
@@ -47,8 +53,8 @@ std::vector<std::string> media_files_in(const std::string& folder) {
         fmt::format("cannot list {}: {}; check its permissions", folder, problem.message()));
   }
   if (others > 0) {
-    log::info("{}: leaving out {} (subfolders, or neither video nor image)", folder,
-              counted(others, "item"));
+    log::info("{}: leaving out {} ({}, or neither video nor image)", folder,
+              counted(others, "item"), recursive ? "links to folders" : "subfolders");
   }
   std::ranges::sort(files);
   return files;
@@ -63,26 +69,30 @@ std::vector<std::string> matches_of(const std::string& wildcard) {
   return paths;
 }
 
-void add_path(const std::string& path, bool found, std::vector<Input>& inputs) {
+void add_path(const std::string& path, bool found, bool recursive, std::vector<Input>& inputs) {
   const auto add_file = [&](const std::string& file, bool was_found) {
     const media::Locator locator = media::locate_input(file);
     inputs.push_back({locator, name_of(locator), was_found});
   };
   std::error_code ignored;
   if (path == "-" || !fs::is_directory(path, ignored)) return add_file(path, found);
-  const std::vector<std::string> files = media_files_in(path);
-  for (const std::string& file : files) add_file(file, true);
+  const std::vector<std::string> files = media_files_in(path, recursive);
+  for (const std::string& file : files) {
+    add_file(file, true);
+    inputs.back().name =
+        fs::path(file).lexically_relative(path).replace_filename(inputs.back().name);
+  }
 }
 
-void add_argument(const std::string& argument, std::vector<Input>& inputs) {
+void add_argument(const std::string& argument, bool recursive, std::vector<Input>& inputs) {
   if (argument.empty()) throw UsageError("an input's name is empty; name a file, or leave it out");
   std::error_code ignored;
   const bool wildcard = media::locate_input(argument).kind == LocatorKind::file &&
                         argument.find_first_of("*?") != std::string::npos &&
                         !fs::exists(argument, ignored);
   const auto matches = wildcard ? matches_of(argument) : std::vector<std::string>();
-  if (matches.empty()) add_path(argument, false, inputs);
-  for (const std::string& match : matches) add_path(match, true, inputs);
+  if (matches.empty()) add_path(argument, false, recursive, inputs);
+  for (const std::string& match : matches) add_path(match, true, recursive, inputs);
 }
 
 /// Phones keep IMG_1.JPG beside IMG_1.MOV. Their extensions then stay in their names.
@@ -91,7 +101,7 @@ void tell_apart(std::vector<Input>& inputs) {
   for (const Input& input : inputs) ++uses[input.name];
   for (Input& input : inputs) {
     if (uses[input.name] > 1 && input.locator.kind == LocatorKind::file) {
-      input.name = fs::path(input.locator.text).filename();
+      input.name = fs::path(input.name).replace_filename(fs::path(input.locator.text).filename());
     }
   }
 }
@@ -121,12 +131,12 @@ bool may_be_live(const media::Locator& input) {
          std::ranges::none_of(kEndsOfFiles, [&](const char* end) { return path.ends_with(end); });
 }
 
-std::vector<Input> expand_inputs(std::span<const std::string> arguments) {
+std::vector<Input> expand_inputs(std::span<const std::string> arguments, bool recursive) {
   if (arguments.empty()) throw UsageError("no input; name a video, an image, a folder or a URL");
   check_count(arguments.size());
   std::vector<Input> inputs;
   for (const std::string& argument : arguments) {
-    add_argument(argument, inputs);
+    add_argument(argument, recursive, inputs);
     check_count(inputs.size());
   }
   if (inputs.empty()) {

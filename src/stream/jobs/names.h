@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "media/locator.h"
 
@@ -33,5 +34,9 @@ std::string percent_encoded(std::string_view name, std::string_view reserved);
 
 /// `path`, or else the first of NAME.2.EXT, NAME.3.EXT and so on, that does not exist.
 std::string unused_name(const std::filesystem::path& path);
+
+/// Throws UsageError if `target` ends as a well-known format does that is not among `own`.
+void check_extension(std::string_view flag, const std::string& target,
+                     const std::vector<std::string_view>& own);
 
 }  // namespace pulvinar::stream

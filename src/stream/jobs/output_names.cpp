@@ -139,6 +139,11 @@ RunFiles assign_outputs(std::span<const Input> inputs, const options::Settings& 
   check_not_folder("--meta", settings.meta, ".jsonl");
   check_not_folder("--events", settings.events, ".jsonl");
   if (is_mqtt_address(settings.events)) parse_mqtt_address(settings.events);
+  check_extension("--meta", settings.meta, {".jsonl", ".csv", ".json"});
+  check_extension("--maps", settings.maps, {".npy", ".png"});
+  check_extension("--events", is_mqtt_address(settings.events) ? "" : settings.events,
+                  {".jsonl", ".json"});
+  check_extension("--trace", settings.trace, {".json"});
   if (settings.product == options::Product::encoded && settings.output.empty() &&
       !names_no_output(settings)) {
     throw UsageError("there is no video to encode to; add -o FILE");

@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 RunFiles find_files(const options::Settings& settings) {
-  RunFiles run = assign_outputs(expand_inputs(settings.inputs), settings);
+  RunFiles run = assign_outputs(expand_inputs(settings.inputs, settings.recursive), settings);
   // With --overwrite, what looks like a result might be an original that is about to be lost.
   if (settings.overwrite) return run;
   const std::vector<Input> inputs = without_earlier_results(run);
@@ -34,27 +34,26 @@ RunFiles find_files(const options::Settings& settings) {
 
 bool is_done(FileSurvey& disk, const JobFiles& files) {
   return !files.outputs.empty() && std::ranges::all_of(files.outputs, [&](const Output& output) {
-    const std::vector<std::string> paths = disk.existing_files(output.locator);
-    return !paths.empty() && std::ranges::none_of(paths, is_unfinished);
+    return !disk.existing_files(output.locator).empty() &&
+           !is_outdated(output.locator, input_version(files.job.input));
   });
 }
 
 /// Returns whether a file will be replaced. Throws if one may not be.
 bool check_existing(FileSurvey& disk, const Output& output, const options::Settings& settings,
-                    bool resumable) {
+                    bool resumable, const std::string& version = "") {
   const std::vector<std::string> files = disk.existing_files(output.locator);
-  for (const std::string& file : files) {
-    if (settings.overwrite || (settings.skip_existing && is_unfinished(file))) continue;
-    if (!resumable) throw_write_error(file, EEXIST);
-    throw Error(fmt::format(
-        settings.skip_existing
-            ? fmt::runtime("{} already exists, but not every output of its input does; pass "
-                           "--overwrite as well, to make them all again")
-            : fmt::runtime("{} already exists; pass --skip-existing to leave its input out, or "
-                           "--overwrite to replace it"),
-        file));
-  }
-  return !files.empty();
+  if (files.empty()) return false;
+  if (settings.overwrite || (settings.skip_existing && is_outdated(output.locator, version)))
+    return true;
+  if (!resumable) throw_write_error(files.front(), EEXIST);
+  throw Error(fmt::format(
+      settings.skip_existing
+          ? fmt::runtime("{} already exists, but not every output of its input does; pass "
+                         "--overwrite as well, to make them all again")
+          : fmt::runtime("{} already exists; pass --skip-existing to leave its input out, or "
+                         "--overwrite to replace it"),
+      files.front()));
 }
 
 void prepare_folder(const Output& output) {
@@ -114,7 +113,8 @@ Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
     plan.jobs.push_back(files.job);
     for (const Output& output : files.outputs) {
       plan.overwrite |=
-          check_existing(disk, output, settings, settings.skip_existing || run.each.size() > 1);
+          check_existing(disk, output, settings, settings.skip_existing || run.each.size() > 1,
+                         input_version(files.job.input));
       wanted.push_back(&output);
     }
   }

@@ -19,6 +19,7 @@
 #include "stream/jobs/shared_metadata.h"
 #include "stream/jobs/small_run.h"
 #include "stream/jobs/stream_factory.h"
+#include "stream/jobs/unfinished.h"
 
 namespace pulvinar::stream {
 namespace {
@@ -105,7 +106,10 @@ class JobQueue {
     spec.on_open = [this, index](const SourceInfo& source) {
       if (source.video.live) post({index, false});
     };
-    spec.on_end = [this, index](const StreamResult& /*result*/) { post({index, true}); };
+    spec.on_end = [this, index](const StreamResult& result) {
+      mark_ended(jobs_[index], result);
+      post({index, true});
+    };
     try {
       streams_.emplace(index, factory_.engine().add_stream(std::move(spec)));
     } catch (const std::system_error&) {

@@ -1,15 +1,44 @@
 #include "stream/jobs/stream_factory.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 
 #include "core/log.h"
+#include "core/text.h"
 #include "media/locator.h"
 #include "stream/jobs/device_choice.h"
+#include "stream/jobs/unfinished.h"
+#include "stream/sinks/encoder_options.h"
 #include "stream/stages/classifier_batcher.h"
 
 namespace pulvinar::stream {
+namespace {
+
+/// If its only outputs are single images. The second frame shows that there is more than one.
+std::optional<int> frames_needed(const Job& job, const options::Settings& settings) {
+  constexpr int kFramesForACrop = 600;
+  const auto is_one_image = [](const std::string& output) {
+    return media::is_image_name(output) && !lower_case(output).ends_with(".avif") &&
+           media::locate_output(output).kind == media::LocatorKind::file;
+  };
+  std::vector<std::string> outputs = job.own_outputs();
+  std::erase(outputs, "");
+  const bool has_other_readers = job.on_map || job.on_record || !job.sinks.empty() || job.tap ||
+                                 !job.events_output.empty() || settings.serve ||
+                                 settings.is_service;
+  if (has_other_readers || outputs.empty() || !std::ranges::all_of(outputs, is_one_image))
+    return {};
+  return settings.product == options::Product::reframed ? kFramesForACrop : 2;
+}
+
+bool keeps_depth(const Job& job, const options::Settings& settings) {
+  return !settings.shows_view() && !job.video_output.empty() &&
+         media::can_keep_depth(encoder_options(settings));
+}
+
+}  // namespace
 
 StreamFactory::StreamFactory(const devices::DeviceSet& devices, const options::Settings& settings,
                              Monitor& monitor, const Tuning& tuning)
@@ -44,7 +73,10 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
                   .passthrough = !job.video_output.empty() || job.tap,
                   .recognition = "",
                   .services = inputs_,
-                  .tap = job.tap};
+                  .tap = job.tap,
+                  .most_frames = frames_needed(job, settings),
+                  .keep_depth = keeps_depth(job, settings)};
+  input.passthrough &= !input.most_frames;
   StreamSpec spec{.number = job.stream,
                   .name = job.name,
                   .source = nullptr,
@@ -58,7 +90,16 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
                                     recognition_device(working, settings.recognition_device).label);
     spec.spared = spare_for_recognition(working, settings, setup.placement);
   }
-  spec.source = [input](Attempt& attempt) { return open_input(input, attempt); };
+  const std::array outputs{job.video_output, job.maps_output,
+                           shared.records != nullptr ? "" : job.meta_output,
+                           shared.events != nullptr ? "" : job.events_file()};
+  spec.source = [input, outputs](Attempt& attempt) {
+    const std::string version = input_version(input.address);
+    std::unique_ptr<Source> source = open_input(input, attempt);
+    if (attempt.earlier || source->info().format.live) return source;
+    for (const std::string& output : outputs) mark_started(output, version);
+    return source;
+  };
   return spec;
 }
 

@@ -30,6 +30,7 @@ class ByteSink {
   /// Whether a program may be reading each byte as it comes.
   [[nodiscard]] bool is_stream() const { return !file_ || file_->is_stream(); }
   [[nodiscard]] bool is_seekable() const;
+  [[nodiscard]] bool is_empty() const { return size_ == 0; }
 
   /// A file gets all of `bytes` or none. A live one takes its final name at the first call.
   void append(std::string_view bytes);

@@ -12,6 +12,10 @@ inline media::EncoderOptions encoder_options(const options::Settings& settings) 
   options.quality = settings.quality;
   options.preset = settings.preset;
   options.steered = settings.product == options::Product::encoded;
+  if (!settings.shows_view()) {
+    using enum media::KeptTags;
+    options.tags = settings.strip_tags ? none : options.steered ? all : for_posting;
+  }
   options.overwrite = settings.overwrite;
   options.tls = settings.connection().tls;
   return options;

@@ -8,9 +8,9 @@
 
 namespace pulvinar::stream {
 
-/// Writes records or events as JSON Lines to a file, a FIFO, or standard output ("-"). Thread safe,
-/// so that several streams can share one; lines never mix. Every method throws Error if writing
-/// fails. Unless it is live or committed, the file is removed at the end.
+/// Writes records or events as JSON Lines, or records as CSV, to a file, a FIFO, or standard output
+/// ("-"). Thread safe, so that several streams can share one; lines never mix. Every method throws
+/// Error if writing fails. Unless it is live or committed, the file is removed at the end.
 class MetadataWriter {
  public:
   MetadataWriter(const std::string& target, const SinkOptions& options);
@@ -34,6 +34,7 @@ class MetadataWriter {
   ByteSink sink_;
   std::string pending_;
   bool prompt_;  ///< Whether somebody may be waiting for each line.
+  bool is_csv_;
 };
 
 }  // namespace pulvinar::stream

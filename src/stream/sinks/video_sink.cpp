@@ -22,9 +22,20 @@ struct VideoOutput {
   std::string target;
   media::EncoderOptions options;
   PictureSlot picture;
+  bool is_cropped;
   const DevicePool& devices;
   std::set<const devices::Device*> lost_gpus{};  ///< Their NVENC has failed this output.
 };
+
+media::Frame with_cropped_depth(const FrameContext& frame) {
+  media::Frame decoded = frame.decoded;
+  if (!decoded.deep) return decoded;
+  const models::Crop& crop = frame.get(kCrop);
+  const auto part = std::make_shared<DeepPicture>(crop.size);
+  models::cut_out(*decoded.deep, crop.corner, *part);
+  decoded.deep = part;
+  return decoded;
+}
 
 /// If NVENC fails, the frames in it are gone. A file's video then starts again, and a live one goes
 /// on in a new file or connection. A pipe can do neither.
@@ -44,11 +55,12 @@ class VideoSink final : public Sink {
 
   void write(const FrameContext& frame) override {
     const auto& [picture, holder] = frame.get(output_->picture);
+    const media::Frame decoded = output_->is_cropped ? with_cropped_depth(frame) : frame.decoded;
     while (true) {
       if (!writer_) open_next(holder->is_gpu() ? *holder : *source_.placement.home);
       try {
         return writer_->write(
-            picture, frame.decoded, holder->device.get(),
+            picture, decoded, holder->device.get(),
             options_.steered ? frame.get(kQuantiserOffsets).view() : ImageView<const float>());
       } catch (const media::EncoderLost& error) {
         close_after(error);
@@ -134,7 +146,7 @@ std::optional<SinkDescriptor> video_sink(const SinkSetup& setup) {
   const PictureSlot picture = cropped ? kCroppedPicture : common.steered ? kPicture : kDrawing;
 
   const auto output = std::make_shared<VideoOutput>(
-      VideoOutput{setup.job.video_output, common, picture, setup.devices});
+      VideoOutput{setup.job.video_output, common, picture, cropped, setup.devices});
   const auto open = [=, aspect = settings.aspect](const SourceInfo& source) {
     PictureFormat format = source.format.picture;
     if (cropped) format.size = models::crop_size(format.size, source.format.pixel_aspect, aspect);
@@ -144,12 +156,13 @@ std::optional<SinkDescriptor> video_sink(const SinkSetup& setup) {
     output->target = name;
     return open(source);
   };
-  return SinkDescriptor{
-      .name = "encode",
-      .reads = common.steered ? Slots{picture, kQuantiserOffsets} : Slots{picture},
-      .gpu_pictures = common.codec.starts_with("lib") ? 0 : kNvencPictures,
-      .open = open,
-      .replace = replace_with_new_file(setup, setup.job.video_output, open_as)};
+  return SinkDescriptor{.name = "encode",
+                        .reads = common.steered ? Slots{picture, kQuantiserOffsets}
+                                 : cropped      ? Slots{picture, kCrop}
+                                                : Slots{picture},
+                        .gpu_pictures = common.codec.starts_with("lib") ? 0 : kNvencPictures,
+                        .open = open,
+                        .replace = replace_with_new_file(setup, setup.job.video_output, open_as)};
 }
 
 }  // namespace pulvinar::stream

@@ -17,6 +17,8 @@ media::ReaderOptions reader_options(const InputSpec& input, const Attempt& attem
   options.start = settings.start;
   options.duration = settings.duration;
   options.most_rate = settings.fps;
+  options.most_frames = input.most_frames;
+  options.keep_depth = input.keep_depth;
   options.tap = input.tap;
   options.decoder = settings.decoder;
   options.passthrough = input.passthrough;
@@ -54,7 +56,8 @@ Workload DecodeThread::workload_of(const media::VideoInfo& video) const {
   const bool live = video.live || settings.realtime;
   return {
       .schedule = attempt_.router.schedule(),
-      .format = {video.format, analysis, video.pixel_aspect, video.frame_rate, video.still, live},
+      .format = {video.format, analysis, video.pixel_aspect, video.frame_rate, video.still, live,
+                 video.deep},
       .pace = live ? Pace::live : pace_,
       .on_gpu = settings.decoder != media::DecoderChoice::software && video.fallback_reason.empty(),
       .frames = video.frame_count,

@@ -34,6 +34,7 @@ void log_start(const InputSpec& input, const Attempt& attempt, const Source& sou
 
 media::SegmentPlan plan_segments_of(const InputSpec& input, const Attempt& attempt) {
   if (input.settings->realtime) return {{}, "it is paced"};
+  if (input.most_frames) return {{}, "one picture is wanted"};
   if (input.settings->fps || input.tap) return {{}, input.tap ? "it is recorded" : "--fps is set"};
   // A GPU starts in about the time that a long file's scan takes. A failure shows at its first use.
   const std::future<void> start =

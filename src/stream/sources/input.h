@@ -32,6 +32,8 @@ struct InputSpec {
   std::string recognition;  ///< For the log: such as "hmax on cuda:1", or empty.
   InputServices& services;
   media::PacketTap tap{};
+  std::optional<int> most_frames{};
+  bool keep_depth = false;  ///< As in ReaderOptions.
 
   [[nodiscard]] bool among_several() const { return inputs_in_run > 1; }
 };

@@ -18,8 +18,8 @@ StageDescriptor::LookAhead bounded_look_ahead(double seconds, const StreamFormat
   constexpr std::size_t kBytes = std::size_t{1} << 30;
   constexpr std::size_t kMostFrames = 2400;
   const std::size_t map_bytes = with_map ? sizeof(float) * format.analysis.area() : 0;
-  const std::size_t frames =
-      std::min(kBytes / (picture_bytes(format.picture) + map_bytes), kMostFrames);
+  const std::size_t frames = std::min(
+      kBytes / (picture_bytes(format.picture) + format.deep_bytes() + map_bytes), kMostFrames);
   const double reach = static_cast<double>(frames) / format.frame_rate.value();
   if (!format.still && reach < seconds) {
     log::info("looking only {:.1f} s ahead, to bound the memory that held frames take", reach);

@@ -97,6 +97,11 @@ options::Settings RigConfig::settings_of(const CameraSection& camera) const {
   settings.realtime |= !stream::may_be_live(media::locate_input(camera.input));
   settings.overwrite = false;
   options::check_consistency(settings);
+  stream::check_extension("meta", settings.meta, {".jsonl", ".json"});
+  stream::check_extension("maps", settings.maps, {".npy", ".png"});
+  if (!stream::is_mqtt_address(settings.events)) {
+    stream::check_extension("events", settings.events, {".jsonl", ".json"});
+  }
   if (!settings.output.empty()) {
     media::check_encoder_options(settings.output, stream::encoder_options(settings));
   }
