@@ -68,21 +68,26 @@ DeviceList worth_starting(const InputSpec& input, DeviceList devices, const Work
 }
 
 Candidates candidates_for(const InputSpec& input, const Attempt& attempt, const Workload& work) {
+  // One may have failed while a camera's first key frame was awaited, which takes as long again.
+  DeviceList devices = attempt.devices;
+  const DeviceList working = attempt.engine.devices().working();
+  std::erase_if(devices, [&](const LogicalDevice* each) { return !contains(working, each); });
+  if (devices.empty()) devices = attempt.devices;
   switch (input.placement) {
     case options::Placement::pathways:
-      return spread_stages(work.schedule.stages(), attempt.devices);
+      return spread_stages(work.schedule.stages(), devices);
     case options::Placement::streams:
-      return worth_starting(input, attempt.devices, work);
+      return worth_starting(input, devices, work);
     case options::Placement::segments:  // It could not be cut.
-      if (input.settings->placement != options::Placement::automatic) return attempt.devices;
+      if (input.settings->placement != options::Placement::automatic) return devices;
       break;
     case options::Placement::automatic:
       break;
   }
-  if (std::ranges::none_of(attempt.devices, &LogicalDevice::is_gpu)) {
-    return spread_stages(work.schedule.stages(), attempt.devices);
+  if (std::ranges::none_of(devices, &LogicalDevice::is_gpu)) {
+    return spread_stages(work.schedule.stages(), devices);
   }
-  return fastest_placement(attempt.engine, work, attempt.devices, true);
+  return fastest_placement(attempt.engine, work, devices, true);
 }
 
 Admission admit_input(const InputSpec& input, Attempt& attempt, const Workload& work,
