@@ -7,6 +7,8 @@ import numpy as np
 from gaze_clips import Array, Clip, mean_row, parser, print_row, read_clips
 from harness import PULVINAR, run
 
+JUMP = 0.1  # Of the width, in one frame.
+
 
 def share_kept(clip: Clip, corners: Array, extent: Array) -> float:
     """Each fixation counts once for every frame that it lasts."""
@@ -21,7 +23,8 @@ def measure(clip: Clip, aspect: str) -> dict[str, float]:
     extent = np.array([records[0]["crop"]["width"], records[0]["crop"]["height"]]) / picture
     corners = np.array([[r["crop"]["x"], r["crop"]["y"]] for r in records]) / picture
 
-    shots = np.split(corners, np.flatnonzero([record["cut"] for record in records]))
+    jumps = np.abs(np.diff(corners, axis=0, prepend=corners[:1])).max(axis=1) > JUMP
+    shots = np.split(corners, np.flatnonzero(jumps | [record["cut"] for record in records]))
     steps, jerks = (np.concatenate([np.diff(shot, n, axis=0) for shot in shots]) for n in (1, 3))
     jerks = np.linalg.norm(jerks, axis=1) * clip.rate**3
     return {

@@ -22,6 +22,7 @@ struct Scenario {
   double rate = 25;
   double look_ahead = 2;
   double cut_at = -1;
+  int frames_between_cuts = 1000;  ///< From that one on.
   Size picture{800, 450};
   Size crop{254, 450};
 
@@ -38,7 +39,9 @@ struct Scenario {
     const int frames = static_cast<int>(seconds * rate);
     for (int frame = 0; frame < frames; ++frame) {
       path.observe(test::blobs({picture.width / 10, picture.height / 10}, scene(frame / rate)),
-                   frame / rate, frame == std::lround(cut_at * rate));
+                   frame / rate,
+                   cut_at >= 0 && frame >= cut_at * rate &&
+                       (frame - std::lround(cut_at * rate)) % frames_between_cuts == 0);
       if (frame >= look_ahead * rate) take();
     }
     path.end();
@@ -53,6 +56,10 @@ Blob subject(double x, float height = 1) {
 
 std::vector<Blob> changing_sides(double time) {
   return {subject(time < 4 ? 20 : 60)};
+}
+
+std::vector<Blob> crossing(double time) {
+  return {subject(std::clamp(40 + 12 * (time - 4), 20.0, 60.0))};
 }
 
 /// The greatest of the differences of an order, for each frame to that power.
@@ -112,11 +119,34 @@ TEST(CropPath, IgnoresABriefDistraction) {
   EXPECT_THAT(path, Each(path[0]));
 }
 
-TEST(CropPath, PansSmoothlyAndInTimeWhereThereIsNoCut) {
+TEST(CropPath, CutsFromOneSubjectToAnotherThatIsFarAway) {
   const auto path = Scenario{}.follow(changing_sides);
-  EXPECT_NEAR(path.front(), 20, 3);
-  EXPECT_NEAR(path[100], 40, 12);
-  EXPECT_NEAR(path.back(), 60, 4);
+  EXPECT_NEAR(path[90], 20, 3);
+  EXPECT_NEAR(path[110], 60, 3);
+  EXPECT_THAT(path, Each(testing::AnyOf(path.front(), path.back())));
+}
+
+TEST(CropPath, NeverJumpsTwiceWithinHalfASecond) {
+  for (const double look_ahead : {0.0, 2.0}) {
+    for (const int frames : {1, 3, 12, 14, 30}) {
+      const auto path =
+          Scenario{.look_ahead = look_ahead, .cut_at = 1, .frames_between_cuts = frames}.follow(
+              [&](double time) {
+                return std::vector{subject(std::lround(time * 25) / frames % 2 == 0 ? 20 : 60)};
+              });
+      for (int frame = 1, latest = -25; frame < std::ssize(path); ++frame) {
+        if (std::abs(path[frame] - path[frame - 1]) < 4) continue;
+        EXPECT_GT(frame - std::exchange(latest, frame), 12) << frames << ' ' << look_ahead;
+      }
+    }
+  }
+}
+
+TEST(CropPath, PansSmoothlyAndInTimeWithASubjectThatCrosses) {
+  const auto path = Scenario{}.follow(crossing);
+  EXPECT_NEAR(path.front(), 20, 7);
+  EXPECT_NEAR(path[100], 40, 5);
+  EXPECT_NEAR(path.back(), 60, 7);
   EXPECT_LE(greatest_change(path, 1) * 25, 0.6 * 80);
   EXPECT_LE(greatest_change(path, 2) * 25 * 25, 2.0 * 80);
 }
@@ -136,14 +166,15 @@ TEST(CropPath, DoesNotJumpAtACutThatChangesLittle) {
 }
 
 TEST(CropPath, DoesNotJumpBetweenFramesThatAreFarApart) {
-  const auto path = Scenario{.seconds = 40, .rate = 1}.follow(changing_sides);
-  EXPECT_NEAR(path.back(), 60, 4);
+  const auto path =
+      Scenario{.seconds = 40, .rate = 1}.follow([](double time) { return crossing(time / 6); });
+  EXPECT_NEAR(path.back(), 60, 7);
   EXPECT_LT(greatest_change(path, 1), 0.25 * 25.4);
 }
 
 TEST(CropPath, IsAlikeAtEveryFrameRate) {
-  const auto slow = Scenario{.rate = 12}.follow(changing_sides);
-  const auto fast = Scenario{.rate = 60}.follow(changing_sides);
+  const auto slow = Scenario{.rate = 12}.follow(crossing);
+  const auto fast = Scenario{.rate = 60}.follow(crossing);
   for (std::size_t frame = 0; frame < slow.size(); ++frame) {
     ASSERT_NEAR(slow[frame], fast[5 * frame], 2) << frame;
   }

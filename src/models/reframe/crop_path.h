@@ -3,15 +3,17 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "models/reframe/track.h"
 
 namespace pulvinar::models {
 
-/// Moves a crop as a camera operator would: still when it can be, smooth when it moves, and jumping
-/// only at cuts. The further `observe` is ahead of `next_corner`, the better the moves are timed.
-/// It remembers only the frames between the two.
+/// Moves a crop as a camera operator would: still when it can be, smooth when it moves, and cutting
+/// to a subject that is far away, but never twice within half a second. The further `observe` is
+/// ahead of `next_corner`, the better the moves are timed. It remembers only the frames between the
+/// two.
 class CropPath {
  public:
   CropPath(Size picture, Size crop);
@@ -35,18 +37,23 @@ class CropPath {
     int frames_in_last = 0;
     Gains latest;  ///< Extrapolated into the future, until the shot ends.
 
-    std::int64_t planned = 0;  ///< Ticks.
-    Pose pose;
-    std::array<int, 4> waypoints{};  ///< The offsets of the latest planned ticks.
+    std::int64_t planned = 0;         ///< Ticks.
+    std::array<Pose, 4> waypoints{};  ///< Those of the latest planned ticks.
+    std::int64_t settled_since = 0;   ///< The tick of its start, or of its latest jump.
   };
 
   static void add_gains(Shot& shot, const Gains& gains);
+  static Gains expected_gains(const Shot& shot);
   void plan_tick(Shot& shot, bool ended) const;
+  [[nodiscard]] bool may_jump_at_start(const Shot& shot) const;
+  [[nodiscard]] double offset_at(const Shot& shot, double fraction) const;
 
   Track track_;
   std::deque<Shot> shots_;
   double last_time_ = 0;
-  int last_stop_;
+  int last_stop_;  ///< This and the next two are of the frames that have their corners.
+  double last_ticks_ = 0;
+  std::optional<double> ticks_since_jump_;  ///< None before the first frame.
   bool ended_ = false;
 };
 

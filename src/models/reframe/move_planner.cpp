@@ -11,7 +11,8 @@ namespace {
 
 // Costs are in seconds of full attention. Lengths are in picture widths or heights.
 constexpr float kStartCost = 0.06F;
-constexpr float kJumpCost = 0.03F;
+constexpr float kJumpAtCutCost = 0.03F;
+constexpr float kJumpCost = 0.25F;
 constexpr float kTravelCost = 0.4F;
 constexpr float kSpeedChangeCost = 0.25F;  // For each picture a second.
 constexpr float kTopSpeed = 0.6F;
@@ -48,8 +49,23 @@ float value_of_arrival(Pose pose, const Gains& gains, const ValueToGo& later) {
          later.at(pose);
 }
 
+struct Step {
+  Pose pose;
+  float value = -std::numeric_limits<float>::infinity();
+};
+
+Step best_jump(int from, int shortest, const Gains& gains, const ValueToGo& later) {
+  Step best;
+  for (int stop = 0; stop < later.stops(); ++stop) {
+    if (std::abs(stop - from) < shortest) continue;
+    const float value = value_of_arrival({stop, 0}, gains, later) - kJumpCost;
+    if (value > best.value) best = {{stop, 0, true}, value};
+  }
+  return best;
+}
+
 /// A change of speed has a linear cost, so one pass each way finds the best one for every speed.
-ValueToGo values_before(const Gains& gains, const ValueToGo& later) {
+ValueToGo values_before(const Gains& gains, const ValueToGo& later, int shortest_jump) {
   ValueToGo value(later.stops());
   for (int stop = 0; stop < value.stops(); ++stop) {
     for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
@@ -62,25 +78,26 @@ ValueToGo values_before(const Gains& gains, const ValueToGo& later) {
         best = std::max(best, value.at({stop, speed - way}) - kStepChangeCost);
       }
     }
-    value.at({stop, 0}) = std::max(holding, value.at({stop, 0}) - kStartCost);
+    value.at({stop, 0}) = std::max({holding, value.at({stop, 0}) - kStartCost,
+                                    best_jump(stop, shortest_jump, gains, later).value});
   }
   return value;
 }
 
-ValueToGo values_after_first(std::span<const Gains> ticks) {
+ValueToGo values_after_first(std::span<const Gains> ticks, int shortest_jump) {
   ValueToGo value(static_cast<int>(ticks.front().size()));
   for (std::size_t tick = ticks.size() - 1; tick > 0; --tick) {
-    value = values_before(ticks[tick], value);
+    value = values_before(ticks[tick], value, shortest_jump);
   }
   return value;
 }
 
 }  // namespace
 
-Pose opening_pose(int last_stop, std::span<const Gains> ticks) {
-  const ValueToGo later = values_after_first(ticks);
+Pose opening_pose(int last_stop, std::span<const Gains> ticks, int shortest_jump) {
+  const ValueToGo later = values_after_first(ticks, shortest_jump);
   Pose best{last_stop, 0};
-  float most = value_of_arrival(best, ticks.front(), later) + kJumpCost;
+  float most = value_of_arrival(best, ticks.front(), later) + kJumpAtCutCost;
   for (int stop = 0; stop < later.stops(); ++stop) {
     const float value = value_of_arrival({stop, 0}, ticks.front(), later);
     if (value <= most) continue;
@@ -90,19 +107,17 @@ Pose opening_pose(int last_stop, std::span<const Gains> ticks) {
   return best;
 }
 
-Pose next_pose(Pose now, std::span<const Gains> ticks) {
-  const ValueToGo later = values_after_first(ticks);
-  Pose best{now.stop, 0};
-  float most = -std::numeric_limits<float>::infinity();
+Pose next_pose(Pose now, std::span<const Gains> ticks, int shortest_jump, bool may_jump) {
+  const ValueToGo later = values_after_first(ticks, shortest_jump);
+  Step best{{now.stop, 0}};
+  if (may_jump && now.speed == 0) best = best_jump(now.stop, shortest_jump, ticks.front(), later);
   for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
     const Pose pose{now.stop + speed, speed};
     const float value =
         value_of_arrival(pose, ticks.front(), later) - speed_change_cost(now.speed, speed);
-    if (value <= most) continue;
-    best = pose;
-    most = value;
+    if (value > best.value) best = {pose, value};
   }
-  return best;
+  return best.pose;
 }
 
 }  // namespace pulvinar::models

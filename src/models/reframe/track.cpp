@@ -26,19 +26,21 @@ std::vector<double> shares_along(const Grid& map, bool sideways) {
 /// even.
 std::vector<double> prominences(const std::vector<double>& shares) {
   constexpr int kReach = 6;
+  constexpr double kRipple = 0.3;  // In mean shares. Less is no subject.
   const auto count = static_cast<int>(shares.size());
   std::vector<double> above(count);
   for (int i = 0; i < count; ++i) {
     double around = 0;
     for (int j = i - kReach; j <= i + kReach; ++j) around += shares[std::clamp(j, 0, count - 1)];
-    above[i] = std::max(0.0, shares[i] - around / (2 * kReach + 1));
+    above[i] = std::max(0.0, shares[i] - around / (2 * kReach + 1) - kRipple / count);
   }
   return above;
 }
 
 /// The weight of attention at `place`, which is -1 and 1 at the crop's edges.
 double framing(double place) {
-  return std::max(0.0, 1 - place * place * place * place);
+  const double fourth = place * place * place * place;
+  return std::max(0.0, 1 - fourth * fourth);
 }
 
 /// How likely the crop's edge cuts a subject whose peak is at `place`. A head is wider than its
@@ -50,8 +52,9 @@ double edge_cut(double place) {
 
 /// Cutting a subject at both edges costs more than leaving one out.
 double edge_cut_cost(double before, double after) {
+  constexpr double kOneEdgeCost = 1.5;
   constexpr double kBothEdgesCost = 6;
-  return before + after + kBothEdgesCost * std::min(before, after);
+  return kOneEdgeCost * (before + after) + kBothEdgesCost * std::min(before, after);
 }
 
 }  // namespace
@@ -65,6 +68,16 @@ Track::Track(Size picture, Size crop)
   for (int stop = 0; stop <= steps; ++stop) {
     offsets_.push_back(nearest_even(1.0 * travel * stop / steps));
   }
+}
+
+int Track::stop_near(double offset) const {
+  const auto distance = [&](int each) { return std::abs(each - offset); };
+  return static_cast<int>(std::ranges::min_element(offsets_, {}, distance) - offsets_.begin());
+}
+
+int Track::shortest_jump() const {
+  constexpr double kShareOfCrop = 0.6;
+  return 1 + static_cast<int>(kShareOfCrop * kStopsPerPicture * crop_length_ / picture_length_);
 }
 
 Point Track::corner_at(double offset) const {

@@ -17,6 +17,11 @@ class Track {
   /// Pixels from the picture's edge. It is even, so a crop at rest needs no resampling.
   [[nodiscard]] int offset_of(int stop) const { return offsets_[stop]; }
 
+  [[nodiscard]] int stop_near(double offset) const;
+
+  /// In stops. A shorter one would show much the same, and look like a fault.
+  [[nodiscard]] int shortest_jump() const;
+
   [[nodiscard]] Point corner_at(double offset) const;
 
   /// `map` is not negative, and may be in any units.
