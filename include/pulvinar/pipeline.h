@@ -33,8 +33,8 @@ class PULVINAR_EXPORT Report {
   [[nodiscard]] Outcome outcome() const;
   [[nodiscard]] std::string error() const;  ///< One line, if it failed.
 
-  /// What the option "output", "meta", "maps" or "events" comes to for this input; empty if it
-  /// makes no such output. Throws UsageError for any other option.
+  /// What the option "output", "meta", "maps", "events" or "save-path" comes to for this input;
+  /// empty if it makes no such output. Throws UsageError for any other option.
   [[nodiscard]] std::string output(std::string_view option) const;
 
   [[nodiscard]] std::int64_t frames() const;   ///< Written to each output.

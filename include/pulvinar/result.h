@@ -114,6 +114,12 @@ class PULVINAR_EXPORT Result {
   /// None unless the options are those of Options::reframe.
   [[nodiscard]] std::optional<CropWindow> crop() const;
 
+  /// "crop", "fit" or "split"; empty if there is no crop.
+  [[nodiscard]] std::string layout() const;
+
+  /// The lower or right pane of a split screen, of which `crop` is the other.
+  [[nodiscard]] std::optional<CropWindow> second_crop() const;
+
   /// The frame itself. Throws UsageError unless Options::keep_pixels has asked for it.
   [[nodiscard]] RgbPictures pixels() const;
 

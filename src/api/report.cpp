@@ -38,7 +38,8 @@ std::string Report::output(std::string_view option) const {
   if (option == "meta") return state_->job.meta_output;
   if (option == "maps") return state_->job.maps_output;
   if (option == "events") return state_->job.events_output;
-  throw UsageError("an input's outputs are 'output', 'meta', 'maps' and 'events'");
+  if (option == "save-path") return state_->job.path_output;
+  throw UsageError("an input's outputs are 'output', 'meta', 'maps', 'events' and 'save-path'");
 }
 
 std::int64_t Report::frames() const {

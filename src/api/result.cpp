@@ -98,8 +98,20 @@ std::vector<Object> Result::objects() const {
 }
 
 std::optional<CropWindow> Result::crop() const {
-  const std::optional<models::Crop>& crop = state_->record.crop;
-  return crop ? std::optional(CropWindow{crop->corner, crop->size}) : std::nullopt;
+  const std::optional<models::Framing>& framing = state_->record.framing;
+  if (!framing) return std::nullopt;
+  return CropWindow{framing->crop.corner, framing->crop.size};
+}
+
+std::string Result::layout() const {
+  const std::optional<models::Framing>& framing = state_->record.framing;
+  return std::string(framing ? name_of(framing->layout) : "");
+}
+
+std::optional<CropWindow> Result::second_crop() const {
+  const std::optional<models::Framing>& framing = state_->record.framing;
+  if (!framing || !framing->second) return std::nullopt;
+  return CropWindow{framing->second->corner, framing->second->size};
 }
 
 RgbPictures Result::pixels() const {

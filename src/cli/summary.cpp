@@ -64,7 +64,7 @@ void log_single(const Job& job, const stream::Report& report) {
     return log::info("interrupted before the first frame; nothing is written");
   std::vector<std::string> places;
   for (const std::string& output :
-       {video_of(job), job.meta_output, job.maps_output, job.events_output}) {
+       {video_of(job), job.meta_output, job.maps_output, job.events_output, job.path_output}) {
     if (!output.empty())
       places.push_back(output == "-" ? "standard output" : redact_address(output));
   }
@@ -134,7 +134,7 @@ void write_input(JsonWriter& json, const InputSummary& input) {
   json.member("output", text(video_of(*job)));
   json.member("output_error", null_if_empty(redact(result.output_error)));
   json.member("meta", text(job->meta_output)).member("maps", text(job->maps_output));
-  json.member("events", text(job->events_output));
+  json.member("events", text(job->events_output)).member("path", text(job->path_output));
   json.member("frames", result.frames).member("dropped", result.dropped);
   json.member("damaged", result.damaged).member("incomplete", result.incomplete);
   const std::optional<Bytes> bytes = bytes_of(*job, result);

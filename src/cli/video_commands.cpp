@@ -42,7 +42,11 @@ Command reframe_command() {
       {{"Upright, for a phone. With no output named, it goes to ./clip.reframed.mp4",
         "pulvinar reframe clip.mp4 -o upright.mp4 --aspect 9:16"},
        {"A folder, as squares", "pulvinar reframe videos/ -o 'square/{name}.mp4' --aspect 1:1"},
-       {"Only the crop's path, for an editor", "pulvinar reframe clip.mp4 --meta path.jsonl"}});
+       {"Ready to post, with slides whole and two people in a split screen",
+        "pulvinar reframe talk.mp4 -o post.mp4 --output-size 1080x1920 --layout auto"},
+       {"A path to correct by hand, and a video that shows it",
+        "pulvinar reframe clip.mp4 --save-path path.toml --preview -o check.mp4"},
+       {"That path, once it is corrected", "pulvinar reframe clip.mp4 --path path.toml"}});
 }
 
 Command encode_command() {

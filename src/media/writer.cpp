@@ -123,6 +123,12 @@ void check_encoder_options(std::string_view target, const EncoderOptions& option
 Writer::Writer(std::string_view target, std::shared_ptr<const Tracks> tracks,
                const PictureFormat& format, const EncoderOptions& options) {
   if (!tracks) tracks = std::make_shared<Tracks>();
+  if (options.pixel_aspect) {
+    constexpr int kLargestTerm = 65'535;
+    const auto changed = std::make_shared<Tracks>(*tracks);
+    changed->pixel_aspect = av_d2q(*options.pixel_aspect, kLargestTerm);
+    tracks = changed;
+  }
   impl_ = std::make_unique<Impl>(locate_output(target), tracks, format, options);
 }
 

@@ -47,6 +47,7 @@ struct EncoderOptions {
   /// If it is set, the output stands in for its input, and a warning names what it lacks.
   std::optional<KeptTags> tags;
 
+  std::optional<double> pixel_aspect;  ///< In place of the tracks'.
   bool overwrite = false;
 
   /// Holds no frame back. A file takes its name at the first frame, in a form that stays playable

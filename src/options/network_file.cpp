@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
-#include <map>
 
 #include "core/parse.h"
 #include "options/toml_file.h"
@@ -15,7 +13,6 @@ namespace {
 
 using models::DetectorHead;
 using models::NetworkDescription;
-using KeyReaders = std::map<std::string_view, std::function<void(const toml::node&)>>;
 
 template <class Enum>
 Enum choice_of(const toml::node& node, std::string_view names) {
@@ -76,14 +73,7 @@ class NetworkFileReader {
   }
 
   void read_keys(const toml::table& table, const KeyReaders& readers) const {
-    std::vector<std::string_view> known;
-    for (const auto& [name, reader] : readers) known.push_back(name);
-    for (const toml::key* key : in_order(table)) {
-      naming_errors(where(key->source()), [&] {
-        if (!readers.contains(key->str())) refuse_unknown_key(key->str(), known);
-        naming_errors(key->str(), [&] { readers.at(key->str())(*table.get(*key)); });
-      });
-    }
+    options::read_keys(path_, table, readers);
   }
 
   void read_classes(const toml::node& node) {

@@ -24,6 +24,8 @@ enum class Placement { automatic, pathways, streams, segments };
 
 enum class RecognizeOn { regions, objects };
 
+enum class LayoutChoice { crop, fit, split, automatic };  ///< As models::Layout, and one more.
+
 /// What the output video is. The command decides it.
 enum class Product {
   view,      ///< The saliency, drawn as `Settings::view` says.
@@ -90,9 +92,16 @@ struct Settings {
   std::string codec;
   std::optional<int> quality;  ///< As x264's CRF: lower is better.
   std::string preset;
+  std::optional<Size> output_size{};
 
-  Ratio aspect{9, 16};
-  double look_ahead = 2;
+  std::optional<Ratio> aspect{};
+  LayoutChoice layout = LayoutChoice::crop;
+  bool trim_bars = false;
+  bool keep_objects = false;
+  std::optional<double> look_ahead{};
+  std::string save_path{};
+  std::string path{};
+  bool preview = false;
   double strength = 0.6;
   bool strip_tags = false;
 
@@ -137,6 +146,11 @@ struct Settings {
   /// Whether the output video is drawn as `view` says.
   [[nodiscard]] bool shows_view() const {
     return product == Product::view || product == Product::staged;
+  }
+
+  [[nodiscard]] Ratio crop_aspect() const {
+    return aspect.value_or(output_size ? Ratio{output_size->width, output_size->height}
+                                       : Ratio{9, 16});
   }
 
   [[nodiscard]] media::ConnectionOptions connection() const {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.h"
 #include "options/binding.h"
@@ -64,6 +65,9 @@ std::vector<Option> make_table() {
         "The encoder's constant rate factor: lower is better and larger")),
       bind_option(kVideo, &Settings::preset, Parameter::text("preset", "NAME", "",
         "The encoder's trade of speed for size, such as ultrafast or slow")),
+      bind_option(kVideo, &Settings::output_size, Parameter::text("output-size", "WxH", "",
+        "Scale the video to this size. Without it, it has the size of the input, or of the crop"),
+        parse_frame_size, [](Size size) { return format_size(size); }),
 
       bind_option(kInputs, &Settings::recursive, Parameter::flag("recursive",
         "Read the subfolders of a folder too; {name} then holds a file's path from that folder")),
@@ -90,7 +94,7 @@ std::vector<Option> make_table() {
         Parameter::choice("pathway", "fused|static|dynamic", "fused",
         "Which map the outputs show")),
       bind_option(kModel, &Settings::size, Parameter::text("size", "N|WxH|native", "320",
-        "The analysis size; N is the longer side. Video and metadata keep the input's size"),
+        "The analysis size; N is the longer side. The outputs' size does not depend on it"),
         parse_size, format_size),
 
       bind_option(kModel, &Settings::hold, Parameter::time("hold", {1, kDay}, "60",
@@ -206,11 +210,26 @@ std::vector<Option> make_table() {
 std::span<const Option> own_options(Product product) {
   constexpr std::string_view kReframing = "Reframing";
   static const std::vector<Option> reframing{
-      bind_option(kReframing, &Settings::aspect, Parameter::text("aspect", "W:H", "9:16",
-        "The crop's shape, as width to height. It is as large as the picture allows"),
+      bind_option(kReframing, &Settings::aspect, Parameter::text("aspect", "W:H", "",
+        "The crop's shape, as width to height. Without it, that of --output-size, or else 9:16"),
         parse_aspect, format_aspect),
-      bind_option(kReframing, &Settings::look_ahead, Parameter::time("look-ahead", {0, 10}, "2",
-        "How long each frame is held, so that the crop can start to move in time"))};
+      bind_option(kReframing, &Settings::layout,
+        Parameter::choice("layout", "crop|fit|split|auto", "crop",
+        "A crop that follows attention; the whole picture over a blurred copy; a split screen for "
+        "two people; or for each shot the one that suits it")),
+      bind_option(kReframing, &Settings::trim_bars, Parameter::flag("trim-bars",
+        "Leave out the black bars around a file's picture")),
+      bind_option(kReframing, &Settings::keep_objects, Parameter::flag("keep-objects",
+        "Keep the objects of --detect in view, and cut none in two")),
+      bind_option(kReframing, &Settings::look_ahead, Parameter::time("look-ahead", {0, 10}, "",
+        "Plan only this far ahead, and decode the input once. Without it, whole shots of a file, "
+        "and 2 seconds of a stream")),
+      bind_option(kReframing, &Settings::save_path, Parameter::output("save-path", "FILE.toml",
+        "Write the crop's path as key frames, which can be edited")),
+      bind_option(kReframing, &Settings::path, Parameter::output("path", "FILE.toml",
+        "Follow such a path, instead of planning one. It may hold {name}")),
+      bind_option(kReframing, &Settings::preview, Parameter::flag("preview",
+        "Write the whole picture with the crop marked on it"))};
   static const std::vector<Option> encoding{
       bind_option("Encoding for attention", &Settings::strength,
         Parameter::number("strength", {0, 2}, "0.6",
@@ -234,6 +253,26 @@ void check_pin(std::string_view name, std::optional<devices::DeviceId> pin,
   if (std::ranges::find(settings.devices, *pin) != settings.devices.end()) return;
   throw UsageError(
       fmt::format("--{} {} is not among the devices; add it to --devices", name, to_string(*pin)));
+}
+
+void check_reframing(const Settings& settings) {
+  constexpr double kRounding = 0.02;
+  if (settings.product != Product::reframed) return;
+  if (const std::optional<Size> size = settings.output_size;
+      size &&
+      std::abs(settings.crop_aspect().value() * size->height / size->width - 1) > kRounding) {
+    throw UsageError(fmt::format("--output-size {} is not in the shape {}; leave --aspect out",
+                                 format_size(*size), format_aspect(settings.crop_aspect())));
+  }
+  if (settings.keep_objects && settings.detect.empty()) {
+    throw UsageError("--keep-objects needs a detector; add --detect");
+  }
+  const bool plans =
+      settings.layout != LayoutChoice::crop || settings.keep_objects || !settings.save_path.empty();
+  if (plans && !settings.path.empty()) {
+    throw UsageError(
+        "--path says all that is shown; leave --layout, --keep-objects and --save-path out");
+  }
 }
 
 }  // namespace
@@ -279,6 +318,7 @@ void check_consistency(const Settings& settings) {
     throw UsageError(fmt::format("--tls-ca: cannot read {}; check the name", settings.tls_ca));
   }
   check_novelty(settings);
+  check_reframing(settings);
   if (settings.recognize_on == RecognizeOn::objects && settings.detect.empty()) {
     throw UsageError("--recognize-on objects needs a detector; add --detect");
   }

@@ -118,4 +118,15 @@ void refuse_unknown_key(std::string_view key, const std::vector<std::string_view
   throw UsageError(fmt::format("unknown key '{}'; the keys are {}", key, alternatives(keys)));
 }
 
+void read_keys(std::string_view file, const toml::table& table, const KeyReaders& readers) {
+  std::vector<std::string_view> known;
+  for (const auto& [name, reader] : readers) known.push_back(name);
+  for (const toml::key* key : in_order(table)) {
+    naming_errors(fmt::format("{}:{}", file, key->source().begin.line), [&] {
+      if (!readers.contains(key->str())) refuse_unknown_key(key->str(), known);
+      naming_errors(key->str(), [&] { readers.at(key->str())(*table.get(*key)); });
+    });
+  }
+}
+
 }  // namespace pulvinar::options

@@ -2,6 +2,8 @@
 
 #include <toml++/toml.h>
 
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,5 +31,10 @@ std::vector<const toml::key*> in_order(const toml::table& table);
 /// Suggests the nearest of `keys`, or else lists them.
 [[noreturn]] void refuse_unknown_key(std::string_view key,
                                      const std::vector<std::string_view>& keys);
+
+using KeyReaders = std::map<std::string_view, std::function<void(const toml::node&)>>;
+
+/// Gives each value of `table` to its key's reader. A mistake starts with `file` and its line.
+void read_keys(std::string_view file, const toml::table& table, const KeyReaders& readers);
 
 }  // namespace pulvinar::options

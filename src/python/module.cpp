@@ -101,6 +101,11 @@ py::tuple fields_of(const Region& region) {
   return py::make_tuple(region.id(), box.x, box.y, box.width, box.height, region.score(), region);
 }
 
+py::object fields_of(const std::optional<CropWindow>& crop) {
+  if (!crop) return py::none();
+  return py::make_tuple(crop->corner.x, crop->corner.y, crop->size.width, crop->size.height);
+}
+
 void bind_result(py::module_& module) {
   py::class_<RgbPictures>(module, "Pictures")
       .def("fields",
@@ -130,13 +135,9 @@ void bind_result(py::module_& module) {
              }
              return objects;
            })
-      .def("crop",
-           [](const Result& result) -> py::object {
-             const std::optional<CropWindow> crop = result.crop();
-             if (!crop) return py::none();
-             return py::make_tuple(crop->corner.x, crop->corner.y, crop->size.width,
-                                   crop->size.height);
-           })
+      .def("crop", [](const Result& result) { return fields_of(result.crop()); })
+      .def("second_crop", [](const Result& result) { return fields_of(result.second_crop()); })
+      .def("layout", &Result::layout)
       .def("pixels", &Result::pixels)
       .def("json", &Result::json)
       .def("cuda_device", &Result::cuda_device)

@@ -30,6 +30,7 @@ py::list fields_of(const std::vector<Report>& reports) {
     fields["error"] = if_any(report.error());
     for (const char* option : {"output", "meta", "maps", "events"})
       fields[option] = if_any(report.output(option));
+    fields["path"] = if_any(report.output("save-path"));
     fields["frames"] = report.frames();
     fields["dropped"] = report.dropped();
     fields["damaged"] = report.damaged();

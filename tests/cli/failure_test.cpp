@@ -60,7 +60,7 @@ TEST_F(LongRun, ASignalFinishesTheOutputsAtTheSameFrame) {
 }
 
 TEST_F(LongRun, ASignalWritesTheFramesThatReframingHolds) {
-  std::vector<std::string> reframe = command();
+  std::vector<std::string> reframe = command("--look-ahead 2");
   reframe[1] = "reframe";
   Process run(reframe);
   await_frames();
@@ -68,6 +68,17 @@ TEST_F(LongRun, ASignalWritesTheFramesThatReframingHolds) {
   EXPECT_EQ(run.wait().status, 1);
   expect_outputs_end_together();
   EXPECT_GT(probe_frame_times("out.mp4").size(), 2 * 25U);
+}
+
+TEST_F(LongRun, ASignalDoesNotWaitForAllThatReframingHasPlanned) {
+  std::vector<std::string> reframe = command();
+  reframe[1] = "reframe";
+  Process run(reframe);
+  await_frames();
+  run.signal(SIGINT);
+  EXPECT_EQ(run.wait().status, 1);
+  expect_outputs_end_together();
+  EXPECT_LT(probe_frame_times("out.mp4").size(), 60 * 25U);
 }
 
 TEST_F(LongRun, WhatWasInterruptedIsNotSkipped) {

@@ -97,6 +97,19 @@ TEST_F(Keeping, HevcKeepsHdrAndItsTenBits) {
               HasSubstr("goes without HDR, which --codec hevc keeps"));
 }
 
+TEST_F(Keeping, ScalingKeepsTenBits) {
+  make_hdr_clip();
+  for (const char* command : {"encode", "reframe"}) {
+    succeed(fmt::format(
+        "pulvinar {} in.mp4 -y -o out.mp4 --codec hevc --quality 0 --output-size 64x32", command));
+    const std::string row = decode_frames("out.mp4", "yuv420p10le", "crop=64:2:0:0");
+    for (std::size_t x = 0; x < 64; ++x) {
+      ASSERT_NEAR(static_cast<unsigned char>(row[2 * x]) + 256 * row[2 * x + 1], 301 + 2 * x, 1)
+          << command;
+    }
+  }
+}
+
 TEST_F(Keeping, EncodeReportsTheBytesAndWarnsOfGrowth) {
   make_clip("in.mp4", {.options = "-crf 45"});
   const Outcome outcome = succeed("pulvinar encode in.mp4 -o out.mp4 --quality 5 --json");

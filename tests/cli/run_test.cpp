@@ -116,7 +116,8 @@ TEST_F(RunCommand, QuietSaysNothingAndJsonSumsUp) {
   EXPECT_EQ(json_at(outcome.out, "/schema"), "1");
   auto inputs =
       nlohmann::json::parse(read_file(source_path("tests/fixtures/summary_v1.json")))["inputs"];
-  for (const char* added : {"events", "output_error"}) inputs[0][added] = nullptr;
+  for (const char* added : {"events", "output_error", "path", "input_bytes", "output_bytes"})
+    inputs[0][added] = nullptr;
   inputs[0]["detector_inputs"] = 0;
   EXPECT_EQ(json_at(outcome.out, "/inputs"), inputs.dump());
 }

@@ -166,6 +166,13 @@ def test_crops_are_the_records_and_nothing_is_written(clip):
     assert os.listdir() == []
 
 
+def test_a_saved_path_keeps_its_layout(clip):
+    (report,) = pulvinar.reframe(clip, layout="fit", output_size=(36, 64), save_path="{name}.toml")
+    result = next(pulvinar.crops(clip, path=report.path))
+    assert (result.layout, result.crop[3], result.second_crop) == ("fit", HEIGHT, None)
+    assert next(pulvinar.analyse(clip)).layout is None
+
+
 @pytest.mark.parametrize(
     ("command", "typed"), [("reframe", pulvinar.ReframeOptions), ("encode", pulvinar.EncodeOptions)]
 )

@@ -71,6 +71,22 @@ TEST_P(GpuTest, ReframesAndEncodes) {
   }
 }
 
+TEST_P(GpuTest, ScalesItsVideoAsTheCpuDoes) {
+  settings.view = models::View::picture;
+  settings.output_size = {Size{250, 90}};
+  const auto frames_on = [&](const std::string& devices, const std::string& name) {
+    Job one = job(input, name);
+    one.video_output = folder / (name + ".y4m");
+    EXPECT_EQ(run({one}, open(devices)).jobs[0].outcome, Outcome::done);
+    return test::decode_frames(one.video_output, "yuv420p");
+  };
+  const auto scaled = frames_on(GetParam(), "scaled");
+  EXPECT_EQ(scaled.size(), 120 * 250 * 90 * 3 / 2);
+  EXPECT_TRUE(std::ranges::equal(scaled, frames_on("cpu", "wanted"), [](auto a, auto b) {
+    return std::abs(static_cast<std::uint8_t>(a) - static_cast<std::uint8_t>(b)) <= 1;
+  }));
+}
+
 TEST_P(GpuTest, StagesGiveTheSameOnEachDevice) {
   const std::vector<devices::DeviceId> ids = devices::parse_device_list(GetParam());
   const auto frames_with = [&](std::string_view name, const std::array<std::string, 3>& pins) {

@@ -12,6 +12,7 @@
 #include "kernels/pixels/sample_rules.h"
 #include "kernels/projective/consensus_rules.h"
 #include "kernels/projective/descent_rules.h"
+#include "kernels/scale/resample_rule.h"
 #include "kernels/stereo/stereo_rules.h"
 
 namespace pulvinar::kernels {
@@ -31,7 +32,7 @@ using Rule = std::variant<
     projective::TryQuads, projective::ChooseGuess, projective::SumPairs, projective::SumPixels,
     projective::AddParts, projective::Descend, stereo::Pad, stereo::Census, stereo::Claim,
     stereo::Confirm, stereo::Fill, stereo::Median, chirplet::MakeAnalytic, chirplet::Dechirp,
-    chirplet::Correlate, chirplet::TakePower, chirplet::TakeRealPart>;
+    chirplet::Correlate, chirplet::TakePower, chirplet::TakeRealPart, Resample<std::uint8_t>>;
 
 template <class Each>
 concept BindsRows = requires(const Each& rule) {

@@ -12,8 +12,8 @@ namespace {
 // Costs are in seconds of full attention. Lengths are in picture widths or heights.
 constexpr float kStartCost = 0.06F;
 constexpr float kJumpAtCutCost = 0.03F;
-constexpr float kJumpCost = 0.25F;
-constexpr float kTravelCost = 0.4F;
+constexpr float kJumpCost = 0.2F;
+constexpr float kTravelCost = 0.6F;
 constexpr float kSpeedChangeCost = 0.25F;  // For each picture a second.
 constexpr float kTopSpeed = 0.6F;
 
@@ -28,7 +28,6 @@ class ValueToGo {
  public:
   explicit ValueToGo(int stops) : table_({kSpeeds, stops}) {}
 
-  [[nodiscard]] int stops() const { return table_.size.height; }
   float& at(Pose pose) { return table_.view()(pose.speed + kTopSteps, pose.stop); }
   [[nodiscard]] float at(Pose pose) const {
     return table_.view()(pose.speed + kTopSteps, pose.stop);
@@ -43,81 +42,107 @@ float speed_change_cost(int from, int to) {
          (from == 0 && to != 0 ? kStartCost : 0);
 }
 
-float value_of_arrival(Pose pose, const Gains& gains, const ValueToGo& later) {
-  if (pose.stop < 0 || pose.stop >= later.stops()) return -std::numeric_limits<float>::infinity();
-  return kTick * gains[pose.stop] - kStepCost * static_cast<float>(std::abs(pose.speed)) +
-         later.at(pose);
-}
-
 struct Step {
   Pose pose;
   float value = -std::numeric_limits<float>::infinity();
 };
 
-Step best_jump(int from, int shortest, const Gains& gains, const ValueToGo& later) {
-  Step best;
-  for (int stop = 0; stop < later.stops(); ++stop) {
-    if (std::abs(stop - from) < shortest) continue;
-    const float value = value_of_arrival({stop, 0}, gains, later) - kJumpCost;
-    if (value > best.value) best = {{stop, 0, true}, value};
+class MoveSolver {
+ public:
+  MoveSolver(std::span<const Gains> ticks, const JumpRule& jumps)
+      : ticks_(ticks),
+        jumps_(jumps),
+        stops_(static_cast<int>(ticks.front().size())),
+        values_(ticks.size() + 1, ValueToGo(stops_)) {
+    for (int tick = static_cast<int>(ticks.size()) - 1; tick > 0; --tick) fill_values(tick);
   }
-  return best;
-}
 
-/// A change of speed has a linear cost, so one pass each way finds the best one for every speed.
-ValueToGo values_before(const Gains& gains, const ValueToGo& later, int shortest_jump) {
-  ValueToGo value(later.stops());
-  for (int stop = 0; stop < value.stops(); ++stop) {
-    for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
-      value.at({stop, speed}) = value_of_arrival({stop + speed, speed}, gains, later);
-    }
-    const float holding = value.at({stop, 0});
-    for (const int way : {1, -1}) {
-      for (int speed = way - way * kTopSteps; std::abs(speed) <= kTopSteps; speed += way) {
-        float& best = value.at({stop, speed});
-        best = std::max(best, value.at({stop, speed - way}) - kStepChangeCost);
+  /// Of `pose` in `tick`, and of the best plan after it.
+  [[nodiscard]] float value_of(Pose pose, int tick) const {
+    if (pose.stop < 0 || pose.stop >= stops_) return -std::numeric_limits<float>::infinity();
+    return kTick * ticks_[tick][pose.stop] - kStepCost * static_cast<float>(std::abs(pose.speed)) +
+           values_[tick + 1].at(pose);
+  }
+
+  /// Completes `plan`, whose next pose follows `now`.
+  [[nodiscard]] std::vector<Pose> follow(Pose now, std::vector<Pose> plan) const {
+    while (plan.size() < ticks_.size()) {
+      const auto tick = static_cast<int>(plan.size());
+      Step best = now.speed == 0 ? best_jump(now.stop, landings(tick)) : Step{};
+      for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
+        const Pose pose{now.stop + speed, speed};
+        const float value = value_of(pose, tick) - speed_change_cost(now.speed, speed);
+        if (value > best.value) best = {pose, value};
       }
+      now = plan.emplace_back(best.pose);
+      if (now.has_jumped) plan.insert(plan.end(), kTicksAtRest - 1, Pose{now.stop, 0});
     }
-    value.at({stop, 0}) = std::max({holding, value.at({stop, 0}) - kStartCost,
-                                    best_jump(stop, shortest_jump, gains, later).value});
+    return plan;
   }
-  return value;
-}
 
-ValueToGo values_after_first(std::span<const Gains> ticks, int shortest_jump) {
-  ValueToGo value(static_cast<int>(ticks.front().size()));
-  for (std::size_t tick = ticks.size() - 1; tick > 0; --tick) {
-    value = values_before(ticks[tick], value, shortest_jump);
+ private:
+  /// The value of a jump to each stop, with the rest after it. None if `tick` allows no jump.
+  [[nodiscard]] std::vector<float> landings(int tick) const {
+    if (tick < jumps_.first || tick > jumps_.last) return {};
+    std::vector<float> values(stops_, -kJumpCost);
+    for (int stop = 0; stop < stops_; ++stop) {
+      for (const Gains& gains : ticks_.subspan(tick, kTicksAtRest)) {
+        values[stop] += kTick * gains[stop];
+      }
+      values[stop] += values_[tick + kTicksAtRest].at({stop, 0});
+    }
+    return values;
   }
-  return value;
-}
+
+  [[nodiscard]] Step best_jump(int from, const std::vector<float>& values) const {
+    Step best;
+    for (int stop = 0; stop < std::ssize(values); ++stop) {
+      if (std::abs(stop - from) < jumps_.shortest || values[stop] <= best.value) continue;
+      best = {{stop, 0, true}, values[stop]};
+    }
+    return best;
+  }
+
+  /// A change of speed has a linear cost, so one pass each way finds the best one for every speed.
+  void fill_values(int tick) {
+    ValueToGo& value = values_[tick];
+    const std::vector<float> jump_values = landings(tick);
+    for (int stop = 0; stop < stops_; ++stop) {
+      for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
+        value.at({stop, speed}) = value_of({stop + speed, speed}, tick);
+      }
+      const float holding = value.at({stop, 0});
+      for (const int way : {1, -1}) {
+        for (int speed = way - way * kTopSteps; std::abs(speed) <= kTopSteps; speed += way) {
+          float& best = value.at({stop, speed});
+          best = std::max(best, value.at({stop, speed - way}) - kStepChangeCost);
+        }
+      }
+      value.at({stop, 0}) =
+          std::max({holding, value.at({stop, 0}) - kStartCost, best_jump(stop, jump_values).value});
+    }
+  }
+
+  std::span<const Gains> ticks_;
+  JumpRule jumps_;
+  int stops_;
+  std::vector<ValueToGo> values_;  ///< For the pose before each tick.
+};
 
 }  // namespace
 
-Pose opening_pose(int last_stop, std::span<const Gains> ticks, int shortest_jump) {
-  const ValueToGo later = values_after_first(ticks, shortest_jump);
-  Pose best{last_stop, 0};
-  float most = value_of_arrival(best, ticks.front(), later) + kJumpAtCutCost;
-  for (int stop = 0; stop < later.stops(); ++stop) {
-    const float value = value_of_arrival({stop, 0}, ticks.front(), later);
-    if (value <= most) continue;
-    best = {stop, 0};
-    most = value;
-  }
-  return best;
+std::vector<Pose> plan_moves(Pose now, std::span<const Gains> ticks, const JumpRule& jumps) {
+  return MoveSolver(ticks, jumps).follow(now, {});
 }
 
-Pose next_pose(Pose now, std::span<const Gains> ticks, int shortest_jump, bool may_jump) {
-  const ValueToGo later = values_after_first(ticks, shortest_jump);
-  Step best{{now.stop, 0}};
-  if (may_jump && now.speed == 0) best = best_jump(now.stop, shortest_jump, ticks.front(), later);
-  for (int speed = -kTopSteps; speed <= kTopSteps; ++speed) {
-    const Pose pose{now.stop + speed, speed};
-    const float value =
-        value_of_arrival(pose, ticks.front(), later) - speed_change_cost(now.speed, speed);
-    if (value > best.value) best = {pose, value};
+std::vector<Pose> plan_opening(int last_stop, std::span<const Gains> ticks, const JumpRule& jumps) {
+  const MoveSolver solver(ticks, jumps);
+  Step best{{last_stop, 0}, solver.value_of({last_stop, 0}, 0) + kJumpAtCutCost};
+  for (int stop = 0; stop < std::ssize(ticks.front()); ++stop) {
+    const float value = solver.value_of({stop, 0}, 0);
+    if (value > best.value) best = {{stop, 0}, value};
   }
-  return best.pose;
+  return solver.follow(best.pose, {best.pose});
 }
 
 }  // namespace pulvinar::models

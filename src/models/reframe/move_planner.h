@@ -15,18 +15,27 @@ inline constexpr int kStopsPerPicture = 128;
 /// For each stop, the fraction of attention that the crop keeps there during one tick.
 using Gains = std::vector<float>;
 
+/// A crop rests for this long after a jump, and for as long before one in its shot.
+inline constexpr int kTicksAtRest = 3;
+
 struct Pose {
   int stop = 0;
   int speed = 0;  ///< Stops moved since the previous tick, unless it has jumped.
   bool has_jumped = false;
 };
 
-/// The pose for the first of `ticks`, at the start of a shot. It stays at `last_stop` unless
-/// another is clearly better, so a flash that is mistaken for a cut does not move the crop.
-Pose opening_pose(int last_stop, std::span<const Gains> ticks, int shortest_jump);
+/// A crop at rest can jump by `shortest` stops or more, in the ticks from `first` to `last`.
+struct JumpRule {
+  int shortest = 0;
+  int first = 0;
+  int last = 0;
+};
 
-/// The first step from `now` of the best plan for `ticks`. A crop at rest can jump, by
-/// `shortest_jump` stops or more; in this step only if it `may_jump`.
-Pose next_pose(Pose now, std::span<const Gains> ticks, int shortest_jump, bool may_jump);
+/// The best pose for each of `ticks`, which follow `now`.
+std::vector<Pose> plan_moves(Pose now, std::span<const Gains> ticks, const JumpRule& jumps);
+
+/// The same for the start of a shot. It stays at `last_stop` unless another is clearly better, so a
+/// flash that is mistaken for a cut does not move the crop.
+std::vector<Pose> plan_opening(int last_stop, std::span<const Gains> ticks, const JumpRule& jumps);
 
 }  // namespace pulvinar::models

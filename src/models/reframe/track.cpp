@@ -2,109 +2,122 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace pulvinar::models {
 namespace {
+
+// How far from its peak a subject may reach, in halves of the crop. A head is wider than its peak,
+// and needs room above it.
+constexpr double kSubjectMargin = 0.35;
+constexpr double kHeadroomMargin = 0.7;
+constexpr double kCutCost = 6;
+
+// A subject at each edge looks worse than one that is left out.
+constexpr double kPairMargin = 0.4;
+constexpr double kPairCost = 20;
 
 int nearest_even(double value) {
   return 2 * static_cast<int>(std::lround(value / 2));
 }
 
-/// The share of the map in each column, or in each row. All are 0 if the map is.
-std::vector<double> shares_along(const Grid& map, bool sideways) {
-  std::vector<double> shares(sideways ? map.size.width : map.size.height);
-  for (int y = 0; y < map.size.height; ++y) {
-    for (int x = 0; x < map.size.width; ++x) shares[sideways ? x : y] += map.view()(x, y);
-  }
-  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (double& share : shares) share = total > 0 ? share / total : 0;
-  return shares;
-}
-
-/// How far each share exceeds its neighbourhood's mean: high for a lone subject, 0 where all is
-/// even.
-std::vector<double> prominences(const std::vector<double>& shares) {
-  constexpr int kReach = 6;
-  constexpr double kRipple = 0.3;  // In mean shares. Less is no subject.
-  const auto count = static_cast<int>(shares.size());
-  std::vector<double> above(count);
-  for (int i = 0; i < count; ++i) {
-    double around = 0;
-    for (int j = i - kReach; j <= i + kReach; ++j) around += shares[std::clamp(j, 0, count - 1)];
-    above[i] = std::max(0.0, shares[i] - around / (2 * kReach + 1) - kRipple / count);
-  }
-  return above;
-}
-
 /// The weight of attention at `place`, which is -1 and 1 at the crop's edges.
-double framing(double place) {
+double inside_weight(double place) {
   const double fourth = place * place * place * place;
-  return std::max(0.0, 1 - fourth * fourth);
+  return std::max(0.0, 1 - fourth * fourth * fourth * fourth);
 }
 
-/// How likely the crop's edge cuts a subject whose peak is at `place`. A head is wider than its
-/// peak.
-double edge_cut(double place) {
-  constexpr double kMargin = 0.4;
-  return std::max(0.0, 1 - std::abs(place - 1) / kMargin);
+/// How likely the crop's edge cuts a subject whose peak is `depth` inside it.
+double edge_cut(double depth, double inner_margin) {
+  return std::max(0.0, 1 - (depth > 0 ? depth / inner_margin : -depth / kSubjectMargin));
 }
 
-/// Cutting a subject at both edges costs more than leaving one out.
-double edge_cut_cost(double before, double after) {
-  constexpr double kOneEdgeCost = 1.5;
-  constexpr double kBothEdgesCost = 6;
-  return kOneEdgeCost * (before + after) + kBothEdgesCost * std::min(before, after);
-}
+/// Of the subjects near the crop's two edges.
+struct EdgeCuts {
+  double before = 0;
+  double after = 0;
+
+  void add(double subject, double place, double margin_before, double margin_after) {
+    before += subject * edge_cut(1 + place, margin_before);
+    after += subject * edge_cut(1 - place, margin_after);
+  }
+};
 
 }  // namespace
 
-Track::Track(Size picture, Size crop)
-    : sideways_(picture.width - crop.width >= picture.height - crop.height),
-      picture_length_(sideways_ ? picture.width : picture.height),
-      crop_length_(sideways_ ? crop.width : crop.height) {
-  const int travel = (picture_length_ - crop_length_) & ~1;
+Track::Track(const CropGeometry& geometry)
+    : geometry_(geometry),
+      sideways_(geometry.area.width - geometry.crop.width >=
+                geometry.area.height - geometry.crop.height),
+      picture_length_(sideways_ ? geometry.picture.width : geometry.picture.height),
+      crop_length_(sideways_ ? geometry.crop.width : geometry.crop.height) {
+  const Rect& area = geometry.area;
+  const int travel = ((sideways_ ? area.width : area.height) - crop_length_) & ~1;
   const int steps = std::max(2, nearest_even(1.0 * kStopsPerPicture * travel / picture_length_));
   for (int stop = 0; stop <= steps; ++stop) {
-    offsets_.push_back(nearest_even(1.0 * travel * stop / steps));
+    offsets_.push_back((sideways_ ? area.x : area.y) + nearest_even(1.0 * travel * stop / steps));
   }
 }
 
-int Track::stop_near(double offset) const {
+Point Track::centre_of(int stop) const {
+  const Point corner{static_cast<float>(sideways_ ? offsets_[stop] : geometry_.area.x),
+                     static_cast<float>(sideways_ ? geometry_.area.y : offsets_[stop])};
+  return geometry_.centre_of({corner, geometry_.crop});
+}
+
+int Track::stop_near(Point corner) const {
+  const double offset = sideways_ ? corner.x : corner.y;
   const auto distance = [&](int each) { return std::abs(each - offset); };
   return static_cast<int>(std::ranges::min_element(offsets_, {}, distance) - offsets_.begin());
 }
 
 int Track::shortest_jump() const {
-  constexpr double kShareOfCrop = 0.6;
+  constexpr double kShareOfCrop = 0.5;
   return 1 + static_cast<int>(kShareOfCrop * kStopsPerPicture * crop_length_ / picture_length_);
 }
 
-Point Track::corner_at(double offset) const {
-  const auto along = static_cast<float>(offset);
-  return sideways_ ? Point{along, 0} : Point{0, along};
-}
-
-Gains Track::gains(const Grid& map) const {
-  const std::vector<double> shares = shares_along(map, sideways_);
-  const std::vector<double> subjects = prominences(shares);
+Gains Track::gains(const Cues& cues, std::span<const Rect> objects) const {
+  constexpr double kObjectsWeight = 2;
+  constexpr float kRipple = 1;  // Hardly anything but a face stands out more.
+  const std::vector<float>& shares = sideways_ ? cues.columns : cues.rows;
+  const std::vector<float> subjects = prominences(shares, kRipple);
   const double cell = 1.0 * picture_length_ / static_cast<double>(shares.size());
   const double half = crop_length_ / 2.0;
   const double reach = std::max(half, cell);  // A thinner crop would fall between the cells.
   Gains gains;
   for (const int offset : offsets_) {
-    double framed = 0;
-    double cut_before = 0;
-    double cut_after = 0;
+    double gain = 0;
+    EdgeCuts cut;
+    EdgeCuts squeezed;
     for (int i = 0; i < std::ssize(shares); ++i) {
       const double place = ((i + 0.5) * cell - offset - half) / reach;
-      framed += shares[i] * framing(place);
-      cut_before += subjects[i] * edge_cut(-place);
-      cut_after += subjects[i] * edge_cut(place);
+      gain += shares[i] * inside_weight(place);
+      if (subjects[i] == 0) continue;
+      cut.add(subjects[i], place, sideways_ ? kSubjectMargin : kHeadroomMargin, kSubjectMargin);
+      squeezed.add(subjects[i], place, kPairMargin, kPairMargin);
     }
-    gains.push_back(static_cast<float>(framed - edge_cut_cost(cut_before, cut_after)));
+    for (const Rect& box : objects) {
+      gain += kObjectsWeight * object_gain(box, offset) / static_cast<double>(objects.size());
+    }
+    gain -=
+        kCutCost * (cut.before + cut.after) + kPairCost * std::min(squeezed.before, squeezed.after);
+    gains.push_back(static_cast<float>(gain));
   }
   return gains;
+}
+
+/// 1 for a box in the crop, 0 for one outside, and less for one that is cut. Of a box that is too
+/// large, the middle counts, or the top, where a head is.
+double Track::object_gain(const Rect& box, int offset) const {
+  const double margin = 0.12 * crop_length_;  // A head is larger than a face's box.
+  const double side = sideways_ ? box.width : box.height;
+  const double length = std::min(side + 2 * margin, crop_length_ - margin);
+  const double wanted = sideways_ ? box.x + (side - length) / 2 : box.y - margin;
+  const double start =
+      std::clamp<double>(wanted, offsets_.front(), offsets_.back() + crop_length_ - length);
+  const double overlap =
+      std::min<double>(start + length, offset + crop_length_) - std::max<double>(start, offset);
+  const double shown = std::max(0.0, overlap / length);
+  return shown * (3 * shown - 2);
 }
 
 }  // namespace pulvinar::models

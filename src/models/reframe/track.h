@@ -1,37 +1,39 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "models/reframe/cues.h"
 #include "models/reframe/move_planner.h"
-#include "models/regions/grid.h"
 
 namespace pulvinar::models {
 
 /// The line along which a crop can slide: sideways, or else up and down.
 class Track {
  public:
-  Track(Size picture, Size crop);
+  explicit Track(const CropGeometry& geometry);
 
   [[nodiscard]] int middle_stop() const { return static_cast<int>(offsets_.size()) / 2; }
 
-  /// Pixels from the picture's edge. It is even, so a crop at rest needs no resampling.
-  [[nodiscard]] int offset_of(int stop) const { return offsets_[stop]; }
+  /// In shares of the picture.
+  [[nodiscard]] Point centre_of(int stop) const;
 
-  [[nodiscard]] int stop_near(double offset) const;
+  [[nodiscard]] int stop_near(Point corner) const;
 
   /// In stops. A shorter one would show much the same, and look like a fault.
   [[nodiscard]] int shortest_jump() const;
 
-  [[nodiscard]] Point corner_at(double offset) const;
-
-  /// `map` is not negative, and may be in any units.
-  [[nodiscard]] Gains gains(const Grid& map) const;
+  /// `objects` are to be kept in view, and together count for more than all attention.
+  [[nodiscard]] Gains gains(const Cues& cues, std::span<const Rect> objects) const;
 
  private:
+  [[nodiscard]] double object_gain(const Rect& box, int offset) const;
+
+  CropGeometry geometry_;
   bool sideways_;
   int picture_length_;
   int crop_length_;
-  std::vector<int> offsets_;
+  std::vector<int> offsets_;  ///< Of each stop, in pixels from the picture's edge.
 };
 
 }  // namespace pulvinar::models

@@ -64,6 +64,7 @@ class _PipelineOptions(_AnalysisOptions, total=False):
     codec: str | None
     quality: int | None
     preset: str | None
+    output_size: tuple[int, int] | str | None
     start: float | str | None
     duration: float | str | None
     fps: float | None
@@ -98,7 +99,13 @@ class ReframeOptions(_PipelineOptions, total=False):
     """The keywords of `reframe` and `crops`: those of `pulvinar reframe --help`."""
 
     aspect: tuple[int, int] | str | None
+    layout: Literal["crop", "fit", "split", "auto"] | None
+    trim_bars: bool | None
+    keep_objects: bool | None
     look_ahead: float | str | None
+    save_path: Path | None
+    path: Path | None
+    preview: bool | None
     strip_tags: bool | None
 
 
@@ -118,7 +125,7 @@ class OptionInfo(NamedTuple):
 
 
 TABLE = {row[0].replace("-", "_"): OptionInfo(*row) for row in _native.option_table()}
-_SEPARATORS = {"size": b"x", "detect_size": b"x", "aspect": b":", "stages": b" ! "}
+_SEPARATORS = {"size": b"x", "detect_size": b"x", "output_size": b"x", "aspect": b":", "stages": b" ! "}
 _KEYWORDS = {*TABLE, *ReframeOptions.__annotations__, *EncodeOptions.__annotations__}
 
 

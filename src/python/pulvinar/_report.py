@@ -27,6 +27,8 @@ class Report:
     """Parts that could not be decoded."""
     incomplete: bool = False
     """Whether the input is truncated, or a part of it was left out."""
+    path: str | None = field(default=None, repr=False)
+    """What the option `save_path` comes to."""
 
 
 def failure_of(report: Report) -> str:

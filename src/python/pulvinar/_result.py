@@ -175,6 +175,17 @@ class Result:
         fields = self._native.crop()
         return None if fields is None else Crop(*fields)
 
+    @property
+    def layout(self) -> str | None:
+        """One of "crop", "fit" and "split", if there is a crop."""
+        return self._native.layout() or None
+
+    @property
+    def second_crop(self) -> Crop | None:
+        """The lower or right pane of a split screen, of which `crop` is the other."""
+        fields = self._native.second_crop()
+        return None if fields is None else Crop(*fields)
+
     @cached_property
     def stages(self) -> dict[str, Any]:
         """What `stages` and `steps` have found, by their names, as in the record."""

@@ -19,6 +19,9 @@ struct Graph {
   /// Ordered stages get a frame only when the sinks have done with the last. It is slower, but
   /// what a sink changes then counts from the very next frame.
   bool lockstep = false;
+
+  /// After an interrupt, the sinks still get the frames that wait in the look-ahead.
+  bool drains = true;
 };
 
 /// Whom a frame is computed for, one bit each.
@@ -56,6 +59,7 @@ class Schedule {
   [[nodiscard]] std::span<const StageDescriptor> stages() const { return graph_.stages; }
   [[nodiscard]] std::span<const SinkDescriptor> sinks() const { return graph_.sinks; }
   [[nodiscard]] bool lockstep() const { return graph_.lockstep; }
+  [[nodiscard]] bool drains() const { return graph_.drains; }
 
   /// The first is that of `Phase::source`, which may have no stage.
   [[nodiscard]] std::span<const Section> sections() const { return sections_; }

@@ -136,7 +136,7 @@ class StreamRunner {
     close_source();
     if (!sinks_ || !attempt_.earlier) return;
     router_.drain();
-    write_frames({});
+    if (spec_.schedule->drains()) write_frames({});
     if (result_.frames > 0) sinks_->commit(trailing_);
   }
 

@@ -33,6 +33,8 @@ struct Job {
   std::string maps_output;
   std::string events_output{};
   int stream = 0;  ///< The `stream` of its records: its place among the inputs, skipped ones too.
+  std::string path_output{};
+  std::string given_path{};  ///< The file of a crop's path to follow.
 
   /// Is lent each frame's map, in order, on the stream's thread. What it throws fails the job.
   std::function<void(ImageView<const float>)> on_map{};
@@ -53,7 +55,7 @@ struct Job {
 
   /// Those that no other job may write to: all but a broker.
   [[nodiscard]] std::vector<std::string> own_outputs() const {
-    return {video_output, meta_output, maps_output, events_file()};
+    return {video_output, meta_output, maps_output, events_file(), path_output};
   }
   [[nodiscard]] std::string events_file() const {
     return is_mqtt_address(events_output) ? "" : events_output;

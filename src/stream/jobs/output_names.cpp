@@ -46,7 +46,8 @@ void check_one_for_each(std::string_view flag, const std::string& target, std::s
 
 bool names_no_output(const options::Settings& settings) {
   return settings.output.empty() && settings.meta.empty() && settings.maps.empty() &&
-         settings.events.empty() && !settings.serve && settings.default_output;
+         settings.events.empty() && settings.save_path.empty() && !settings.serve &&
+         settings.default_output;
 }
 
 /// ffmpeg takes its output as the last word, and so do its users.
@@ -111,7 +112,9 @@ JobFiles job_files(const Input& input, int stream, const options::Settings& sett
       .maps_output =
           has_png_maps ? picture_target(settings.maps, input.name, stream) : fill(settings.maps),
       .events_output = is_mqtt_address(settings.events) ? settings.events : fill(settings.events),
-      .stream = stream};
+      .stream = stream,
+      .path_output = fill(settings.save_path),
+      .given_path = fill(settings.path)};
 
   std::vector<Output> outputs;
   if (!video.empty()) {
@@ -127,6 +130,9 @@ JobFiles job_files(const Input& input, int stream, const options::Settings& sett
     outputs.push_back(data_output("--maps", job.maps_output, is_template(settings.maps)));
     if (has_png_maps) outputs.back().locator = media::locate_output(job.maps_output);
   }
+  if (!settings.save_path.empty()) {
+    outputs.push_back(data_output("--save-path", job.path_output, is_template(settings.save_path)));
+  }
   return {input, job, outputs};
 }
 
@@ -136,6 +142,7 @@ RunFiles assign_outputs(std::span<const Input> inputs, const options::Settings& 
                         int first_stream) {
   check_one_for_each("--output", settings.output, ".mp4", inputs.size());
   check_one_for_each("--maps", settings.maps, ".npy", inputs.size());
+  check_one_for_each("--save-path", settings.save_path, ".toml", inputs.size());
   check_not_folder("--meta", settings.meta, ".jsonl");
   check_not_folder("--events", settings.events, ".jsonl");
   if (is_mqtt_address(settings.events)) parse_mqtt_address(settings.events);
@@ -143,6 +150,7 @@ RunFiles assign_outputs(std::span<const Input> inputs, const options::Settings& 
   check_extension("--maps", settings.maps, {".npy", ".png"});
   check_extension("--events", is_mqtt_address(settings.events) ? "" : settings.events,
                   {".jsonl", ".json"});
+  check_extension("--save-path", settings.save_path, {".toml"});
   check_extension("--trace", settings.trace, {".json"});
   if (settings.product == options::Product::encoded && settings.output.empty() &&
       !names_no_output(settings)) {

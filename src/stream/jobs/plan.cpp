@@ -5,12 +5,15 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <filesystem>
 
 #include "core/atomic_file.h"
 #include "core/error.h"
 #include "core/log.h"
 #include "core/text.h"
+#include "options/path_file.h"
+#include "options/values.h"
 #include "stream/jobs/clashes.h"
 #include "stream/jobs/file_identity.h"
 #include "stream/jobs/unfinished.h"
@@ -93,6 +96,25 @@ void check_encoder(const RunFiles& run, const options::Settings& settings) {
   }
 }
 
+void warn_of_size_meant_for_output(const options::Settings& settings) {
+  constexpr int kSmallestUsualVideo = 720;
+  constexpr double kRounding = 0.02;
+  const bool only_records = settings.output.empty() && !settings.meta.empty();
+  if (settings.shows_view() || settings.output_size || only_records || !settings.maps.empty())
+    return;
+  bool is_meant = false;
+  if (const auto* size = std::get_if<Size>(&settings.size)) {
+    const double shape = settings.crop_aspect().value() * size->height / size->width;
+    is_meant = std::max(size->width, size->height) >= kSmallestUsualVideo ||
+               (settings.product == options::Product::reframed && std::abs(shape - 1) < kRounding);
+  } else if (const auto* side = std::get_if<models::LongerSide>(&settings.size)) {
+    is_meant = side->pixels >= kSmallestUsualVideo;
+  }
+  if (!is_meant) return;
+  log::warning("--size {} is the size of the analysis; for that of the video, use --output-size",
+               options::format_size(settings.size));
+}
+
 Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
   check_clashes(run);
   check_encoder(run, settings);
@@ -111,6 +133,8 @@ Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
       continue;
     }
     plan.jobs.push_back(files.job);
+    // A mistake in it then stops a batch before any work.
+    if (!files.job.given_path.empty()) options::read_path_file(files.job.given_path);
     for (const Output& output : files.outputs) {
       plan.overwrite |=
           check_existing(disk, output, settings, settings.skip_existing || run.each.size() > 1,
@@ -125,6 +149,7 @@ Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
 }  // namespace
 
 Plan make_plan(const options::Settings& settings) {
+  warn_of_size_meant_for_output(settings);
   return plan_jobs(find_files(settings), settings);
 }
 

@@ -94,7 +94,7 @@ void add_operators(Preset& preset, const Settings& settings,
   preset.stages.push_back(layers_stage(operators, setup.picture));
 }
 
-void add_outputs(Preset& preset, const Settings& settings, bool with_map) {
+void add_outputs(Preset& preset, const Settings& settings) {
   const models::ViewSettings view{settings.view, static_cast<float>(settings.opacity)};
   const bool shows_heat = view.view != models::View::picture;
   preset.stages.insert(
@@ -103,11 +103,22 @@ void add_outputs(Preset& preset, const Settings& settings, bool with_map) {
                      preset.has_layers && view.view != models::View::map, !settings.detect.empty()),
        download_stage(kDrawing, kHostDrawing), rgb_stage(kPicture, kRgb),
        download_stage(kRgb, kHostRgb)});
-  if (settings.product != Product::reframed) return;
-  preset.stages.insert(preset.stages.end(), {hold_stage(),
-                                             crop_path_stage(settings.pathway, settings.aspect,
-                                                             settings.look_ahead, with_map),
-                                             crop_stage()});
+  if (!settings.output_size) return;
+  preset.stages.push_back(
+      resize_stage(settings.shows_view() ? kDrawing : kPicture, *settings.output_size));
+}
+
+void add_reframing(Preset& preset, const Settings& settings, const PresetInputs& inputs) {
+  preset.stages.push_back(hold_stage());
+  if (inputs.reframing->has_given_path) {
+    preset.stages.push_back(given_path_stage(inputs.reframing));
+  } else {
+    // The other maps are mostly motion already, or are meant to have none.
+    const bool favours_motion = inputs.gaze && settings.pathway == Pathway::fused;
+    std::ranges::move(
+        planning_stages(inputs.reframing, settings.pathway, favours_motion, inputs.with_map),
+        std::back_inserter(preset.stages));
+  }
   preset.record.add_crop();
 }
 
@@ -157,7 +168,8 @@ Preset Presets::build(const Settings& settings, const PresetInputs& inputs) {
                                         names_objects ? kObjects : kRegions));
   }
   add_operators(preset, settings, inputs.operators);
-  add_outputs(preset, settings, inputs.with_map);
+  add_outputs(preset, settings);
+  if (inputs.reframing) add_reframing(preset, settings, inputs);
   return preset;
 }
 

@@ -11,6 +11,7 @@
 #include "options/settings.h"
 #include "stream/engine/engine.h"
 #include "stream/jobs/job.h"
+#include "stream/stages/reframe_stages.h"
 #include "stream/stages/stages.h"
 
 namespace pulvinar::stream {
@@ -24,6 +25,7 @@ struct PresetInputs {
   bool all_pathways = false;                          ///< The panel is drawn.
   bool with_map = false;                              ///< A sink reads kMap.
   bool in_segments = false;                           ///< The input may be cut into them.
+  std::shared_ptr<const Reframing> reframing{};       ///< For that product.
   std::shared_ptr<const std::int64_t> earlier_ids{};  ///< See `regions_stage`.
 };
 

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "media/locator.h"
 #include "stream/jobs/device_choice.h"
+#include "stream/jobs/reframing.h"
 #include "stream/jobs/unfinished.h"
 #include "stream/sinks/encoder_options.h"
 #include "stream/stages/classifier_batcher.h"
@@ -33,11 +34,6 @@ std::optional<int> frames_needed(const Job& job, const options::Settings& settin
   return settings.product == options::Product::reframed ? kFramesForACrop : 2;
 }
 
-bool keeps_depth(const Job& job, const options::Settings& settings) {
-  return !settings.shows_view() && !job.video_output.empty() &&
-         media::can_keep_depth(encoder_options(settings));
-}
-
 }  // namespace
 
 StreamFactory::StreamFactory(const devices::DeviceSet& devices, const options::Settings& settings,
@@ -51,6 +47,10 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
   const options::Settings& settings = *setup.settings;
   const auto recogniser = job.recogniser ? job.recogniser : setup.models.updatable_recogniser();
   const bool draws = !job.video_output.empty() || settings.serve;
+  const std::optional<int> most_frames = frames_needed(job, settings);
+  const auto reframing = describe_reframing(job, settings, most_frames.has_value());
+  const bool sink_decodes = reframing && reframing->reads_twice && !job.video_output.empty();
+  const bool feeds_video = !job.video_output.empty() && !sink_decodes;
   Preset preset =
       presets_.build(settings, {.gaze = setup.models.gaze,
                                 .recogniser = recogniser,
@@ -58,24 +58,26 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
                                 .operators = job.operators,
                                 .all_pathways = draws && settings.view == models::View::panel,
                                 .with_map = !job.maps_output.empty() || job.on_map || job.on_record,
-                                .in_segments = setup.placement == options::Placement::segments});
+                                .in_segments = setup.placement == options::Placement::segments,
+                                .reframing = reframing});
   const auto schedule = std::make_shared<const Schedule>(Graph{
       .stages = std::move(preset.stages),
       .sinks = describe_sinks({job, settings, preset.record, engine_.devices(),
-                               engine_.observers().monitor, shared, publishers_}),
+                               engine_.observers().monitor, shared, publishers_, reframing}),
       // A callback may teach the recogniser. A caller's operators would rather have full batches.
-      .lockstep = recogniser && job.on_record && job.operators.empty()});
+      .lockstep = recogniser && job.on_record && job.operators.empty(),
+      .drains = !sink_decodes});
 
   InputSpec input{.address = job.input,
                   .settings = setup.settings,
                   .placement = setup.placement,
                   .inputs_in_run = setup.inputs_in_run,
-                  .passthrough = !job.video_output.empty() || job.tap,
+                  .passthrough = feeds_video || job.tap,
                   .recognition = "",
                   .services = inputs_,
                   .tap = job.tap,
-                  .most_frames = frames_needed(job, settings),
-                  .keep_depth = keeps_depth(job, settings)};
+                  .most_frames = most_frames,
+                  .keep_depth = feeds_video && keeps_depth(settings)};
   input.passthrough &= !input.most_frames;
   StreamSpec spec{.number = job.stream,
                   .name = job.name,
@@ -90,10 +92,13 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
                                     recognition_device(working, settings.recognition_device).label);
     spec.spared = spare_for_recognition(working, settings, setup.placement);
   }
-  const std::array outputs{job.video_output, job.maps_output,
+  const std::array outputs{job.video_output, job.maps_output, job.path_output,
                            shared.records != nullptr ? "" : job.meta_output,
                            shared.events != nullptr ? "" : job.events_file()};
-  spec.source = [input, outputs](Attempt& attempt) {
+  spec.source = [input, outputs, unprepared = reframing,
+                 path = job.given_path](Attempt& attempt) mutable {
+    if (unprepared)
+      prepare_reframing(*std::exchange(unprepared, {}), input.address, path, *input.settings);
     const std::string version = input_version(input.address);
     std::unique_ptr<Source> source = open_input(input, attempt);
     if (attempt.earlier || source->info().format.live) return source;

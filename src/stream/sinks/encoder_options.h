@@ -21,4 +21,9 @@ inline media::EncoderOptions encoder_options(const options::Settings& settings) 
   return options;
 }
 
+/// Whether a video output would take more than 8 bits.
+inline bool keeps_depth(const options::Settings& settings) {
+  return !settings.shows_view() && media::can_keep_depth(encoder_options(settings));
+}
+
 }  // namespace pulvinar::stream

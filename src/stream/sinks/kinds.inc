@@ -2,6 +2,8 @@
 // job asks for that sink.
 PULVINAR_SINK(preview)
 PULVINAR_SINK(video)
+PULVINAR_SINK(reframed)
+PULVINAR_SINK(path)
 PULVINAR_SINK(records)
 PULVINAR_SINK(events)
 PULVINAR_SINK(maps)

@@ -30,11 +30,17 @@ void write_object(JsonWriter& json, const models::Region& object) {
   json.member("confidence", Trimmed{object.confidence, kScoreDecimals}).end_object();
 }
 
-void write_crop(JsonWriter& json, const models::Crop& crop) {
-  json.key("crop").begin_object();
+void write_crop(JsonWriter& json, std::string_view key, const models::Crop& crop) {
+  json.key(key).begin_object();
   json.member("x", Trimmed{crop.corner.x, kCropDecimals});
   json.member("y", Trimmed{crop.corner.y, kCropDecimals});
   json.member("width", crop.size.width).member("height", crop.size.height).end_object();
+}
+
+void write_framing(JsonWriter& json, const models::Framing& framing) {
+  write_crop(json, "crop", framing.crop);
+  if (framing.layout != models::Layout::crop) json.member("layout", name_of(framing.layout));
+  if (framing.second) write_crop(json, "second_crop", *framing.second);
 }
 
 void write_saliency(JsonWriter& json, const Record& record) {
@@ -56,7 +62,7 @@ void append_json_line(std::string& text, const Record& record) {
     json.key("objects").objects(*record.objects,
                                 [&](const auto& each) { write_object(json, each); });
   }
-  if (record.crop) write_crop(json, *record.crop);
+  if (record.framing) write_framing(json, *record.framing);
   if (!record.stages.empty()) json.member("stages", RawJson{record.stages});
   if (record.live) json.member("name", record.live->name).member("utc", utc_text(record.live->utc));
   json.end_object();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/geometry.h"
-#include "models/reframe/crop.h"
+#include "models/reframe/framing.h"
 #include "models/regions/region.h"
 
 namespace pulvinar::stream {
@@ -24,7 +24,7 @@ struct Record {
   bool cut = false;
   Point peak{};
   std::vector<models::Region> regions{};
-  std::optional<models::Crop> crop{};  ///< Only when reframing.
+  std::optional<models::Framing> framing{};  ///< Only when reframing.
   std::string stages{};  ///< What the stages have found, as a JSON object; empty without stages.
   bool saliency = true;  ///< Whether the cut, the peak and the regions were sought.
 

@@ -8,7 +8,7 @@ RecordFormat::RecordFormat(std::optional<Pathway> pathway) : pathway_(pathway) {
 
 void RecordFormat::add_crop() {
   has_crop_ = true;
-  reads_.push_back(kCrop);
+  reads_.push_back(kFraming);
 }
 
 void RecordFormat::add_objects() {
@@ -45,7 +45,7 @@ Record RecordFormat::record_of(const FrameContext& frame) const {
   }
   if (has_objects_) record.objects = frame.get(kObjects);
   if (live_name_) record.live = {*live_name_, wall_clock_time(frame)};
-  if (has_crop_) record.crop = frame.get(kCrop);
+  if (has_crop_) record.framing = frame.get(kFraming);
   if (operators_.empty()) return record;
   JsonWriter json(record.stages);
   json.begin_object();

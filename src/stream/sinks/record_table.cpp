@@ -22,15 +22,21 @@ std::string label_cells(const std::string& label, float confidence) {
   return label.empty() ? "," : fmt::format("{},{:.4f}", text_cell(label), confidence);
 }
 
+std::string crop_cells(const models::Crop& crop) {
+  const auto& [corner, size] = crop;
+  return fmt::format("{:.4f},{:.4f},{},{}", corner.x, corner.y, size.width, size.height);
+}
+
 std::string frame_cells(const Record& record) {
   std::string cells = fmt::format("{},{},{},{:.6f},{},{},", Record::kSchema, record.stream,
                                   record.frame, record.time, record.size.width, record.size.height);
   cells += record.saliency
                ? fmt::format("{:d},{:.2f},{:.2f},", record.cut, record.peak.x, record.peak.y)
                : ",,,";
-  if (!record.crop) return cells + ",,,";
-  const auto& [corner, size] = *record.crop;
-  return cells + fmt::format("{:.4f},{:.4f},{},{}", corner.x, corner.y, size.width, size.height);
+  if (!record.framing) return cells + ",,,,,,,,";
+  const auto& [crop, layout, second] = *record.framing;
+  return cells + fmt::format("{},{},{}", crop_cells(crop), name_of(layout),
+                             second ? crop_cells(*second) : ",,,");
 }
 
 }  // namespace

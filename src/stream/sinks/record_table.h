@@ -12,6 +12,7 @@ bool is_csv_name(std::string_view target);
 
 inline constexpr std::string_view kCsvHeader =
     "schema,stream,frame,time,width,height,cut,peak_x,peak_y,crop_x,crop_y,crop_width,crop_height,"
+    "layout,second_x,second_y,second_width,second_height,"
     "kind,id,x,y,box_width,box_height,score,label,confidence,recognized,recognized_confidence,"
     "name,utc,stages\n";
 

@@ -13,6 +13,7 @@ namespace pulvinar::stream {
 
 class MetadataWriter;
 class MqttPublishers;
+struct Reframing;
 
 /// The files that several jobs write to. Null where a job has its own, or none.
 struct SharedWriters {
@@ -29,6 +30,7 @@ struct SinkSetup {
   Monitor& monitor;
   SharedWriters shared;
   MqttPublishers& publishers;
+  std::shared_ptr<const Reframing> reframing{};  ///< Null for other products.
 
   /// For a sink that makes records.
   [[nodiscard]] auto record_format() const {

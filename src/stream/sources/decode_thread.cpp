@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/saliency/analysis_size.h"
+#include "stream/sources/reader_options.h"
 
 namespace pulvinar::stream {
 
@@ -12,11 +13,7 @@ media::ReaderOptions reader_options(const InputSpec& input, const Attempt& attem
     return std::chrono::ceil<std::chrono::milliseconds>(to_duration(seconds));
   };
   const options::Settings& settings = *input.settings;
-  media::ReaderOptions options;
-  options.video_track = settings.video_track;
-  options.start = settings.start;
-  options.duration = settings.duration;
-  options.most_rate = settings.fps;
+  media::ReaderOptions options = file_reader_options(settings);
   options.most_frames = input.most_frames;
   options.keep_depth = input.keep_depth;
   options.tap = input.tap;

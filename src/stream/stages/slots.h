@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/reframe/crop.h"
+#include "models/reframe/framing.h"
 #include "models/regions/map_summary.h"
 #include "models/regions/region.h"
 #include "models/view/layers.h"
@@ -54,9 +54,8 @@ inline constexpr Slot<models::Layers> kLayers{"layers"};  ///< Where the picture
 inline constexpr PictureSlot kDrawing{"drawing"};
 inline constexpr PictureSlot kHostDrawing{"host drawing"};
 
-inline constexpr PictureSlot kHeldPicture{"held picture"};
-inline constexpr Slot<models::Crop> kCrop{"crop"};
-inline constexpr PictureSlot kCroppedPicture{"cropped picture"};
+inline constexpr PictureSlot kResizedPicture{"resized picture"};
+inline constexpr Slot<models::Framing> kFraming{"framing"};
 inline constexpr Slot<models::Grid> kQuantiserOffsets{"quantiser offsets"};
 
 /// One plane of packed red, green and blue, three times as wide as the picture.

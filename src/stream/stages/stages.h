@@ -106,14 +106,8 @@ StageDescriptor layers_stage(std::span<const Operator> operators, PictureSlot pi
 StageDescriptor overlay_stage(const models::ViewSettings& view, const std::vector<Pathway>& shown,
                               bool with_layers, bool with_objects);
 
-/// kPicture -> kHeldPicture, in ordinary host memory, where no GPU's failure can lose it.
-StageDescriptor hold_stage();
-
-/// The summary of `pathway`, kCut -> kCrop. `with_map` says that held frames have kMap too.
-StageDescriptor crop_path_stage(Pathway pathway, Ratio aspect, double look_ahead, bool with_map);
-
-/// kHeldPicture, kCrop -> kCroppedPicture.
-StageDescriptor crop_stage();
+/// `picture` -> kResizedPicture, where the picture is.
+StageDescriptor resize_stage(PictureSlot picture, Size size);
 
 /// The summary of `pathway`, kCut -> kQuantiserOffsets.
 StageDescriptor quantiser_stage(Pathway pathway, double strength);

@@ -96,7 +96,7 @@ TEST_F(Sinks, MetadataEqualsItsFixtureAndAppearsOnlyWhenCommitted) {
 
 TEST_F(Sinks, AReframedRecordEqualsItsFixture) {
   Record record = kEmpty;
-  record.crop = {{12.375F, 0}, {608, 1080}};
+  record.framing = models::Framing{{{12.375F, 0}, {608, 1080}}};
   EXPECT_EQ(line_for(record), fixture("meta_reframed_v1.jsonl"));
 }
 

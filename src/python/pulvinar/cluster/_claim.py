@@ -121,6 +121,8 @@ class Claim:
         if os.fstat(descriptor).st_size == 0:  # Nobody has started, so no folder need be listed.
             return
         for path in self._paths:
+            if not path.exists():
+                path.with_name(f".{path.name}.unfinished").unlink(missing_ok=True)
             name = os.fsencode(path.name)
             for entry in os.scandir(os.fsencode(path.parent)):
                 if (part := _PART.fullmatch(entry.name)) and (
