@@ -1,7 +1,9 @@
 #include "cli/batch.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "cli/console.h"
@@ -9,6 +11,7 @@
 #include "cli/progress_bar.h"
 #include "cli/summary.h"
 #include "core/error.h"
+#include "media/locator.h"
 #include "serve/server.h"
 #include "stream/jobs/plan.h"
 #include "stream/jobs/run.h"
@@ -21,12 +24,13 @@ using options::Settings;
 
 bool uses_standard_output(const Settings& settings) {
   return settings.output == "-" || settings.meta == "-" || settings.maps == "-" ||
-         settings.events == "-";
+         settings.events == "-" || settings.save_path == "-";
 }
 
 /// As after `| head`: the reader has all that it wants, and no other output is lost.
 bool nobody_is_reading(const Settings& settings) {
-  return settings.output + settings.meta + settings.maps + settings.events == "-" &&
+  return settings.output + settings.meta + settings.maps + settings.events + settings.save_path ==
+             "-" &&
          output_is_closed();
 }
 
@@ -43,6 +47,14 @@ void check_standard_streams(const Arguments& arguments) {
       throw UsageError("standard input is the terminal; pipe a video in, or name a file");
     }
   }
+}
+
+/// Each photograph gets a new decoder. The allocator would give its planes back to the kernel, and
+/// fault them in again for the next.
+void keep_freed_memory() {
+  constexpr int kLargestBlock = 32 << 20;  // The most that glibc allows.
+  mallopt(M_MMAP_THRESHOLD, kLargestBlock);
+  mallopt(M_TOP_PAD, 2 * kLargestBlock);
 }
 
 stream::Report run_jobs(const stream::Plan& plan, Settings settings, stream::Monitor& monitor) {
@@ -63,6 +75,10 @@ ExitStatus run_batch(const Arguments& arguments) {
   const Settings& settings = arguments.settings;
   check_standard_streams(arguments);
   const stream::Plan plan = stream::make_plan(settings);
+  if (plan.jobs.size() > 1 &&
+      std::ranges::all_of(plan.jobs, media::is_image_name, &stream::Job::input)) {
+    keep_freed_memory();
+  }
 
   stream::Monitor monitor;
   std::optional<serve::Server> server;

@@ -126,7 +126,11 @@ class CpuFlowEstimator final : public FlowEstimator {
   void estimate(std::span<const FramePair> pairs, Planes<float> flow, std::uint8_t* cuts) override {
     solvers_.for_each_frame(static_cast<int>(pairs.size()), design_.levels[0].size.area(),
                             [&](int pair, PairSolver& solver) {
-                              cuts[pair] = solver.solve(pairs[pair], flow.slice(2 * pair, 2));
+                              const Planes<float> own = flow.slice(2 * pair, 2);
+                              const auto [from, to] = pairs[pair];
+                              // A stream's first frame, and so every still, is paired with itself.
+                              if (from == to) std::fill_n(own.data, 2 * own.size.area(), 0.0F);
+                              cuts[pair] = from != to && solver.solve(pairs[pair], own);
                             });
   }
 

@@ -14,6 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace pulvinar::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 // Keys' cubic with a = -0.6, a quarter of the way from the second sample to the third. Rows are
 // filtered with 14 bits and keep 7 of them, and columns with 12.
 using Taps = std::array<std::int16_t, 4>;
@@ -24,39 +26,90 @@ constexpr Taps kDown{-346, 3572, 985, -115};
 constexpr Taps kAcrossAtStart{-1345, 13894, 3835, 0};
 constexpr Taps kDownAtStart{-336, 3473, 959, 0};
 
-HWY_INLINE int weigh(const Taps& taps, int first, int second, int third, int fourth) {
-  return taps[0] * first + taps[1] * second + taps[2] * third + taps[3] * fourth;
+constexpr int kAcrossShift = 7;
+constexpr int kDownShift = 19;
+constexpr int kDownRounding = 1 << (kDownShift - 1);
+
+using Lines = std::array<const std::int16_t*, 4>;
+
+HWY_INLINE int weigh(const Taps& taps, const Lines& lines, std::ptrdiff_t x) {
+  return taps[0] * lines[0][x] + taps[1] * lines[1][x] + taps[2] * lines[2][x] +
+         taps[3] * lines[3][x];
 }
 
 HWY_INLINE std::uint8_t to_byte(int sum, int bits) {
   return static_cast<std::uint8_t>(std::clamp((sum + (1 << (bits - 1))) >> bits, 0, 255));
 }
 
-/// `padded` has two more samples at each end.
-void double_row(const std::uint8_t* HWY_RESTRICT padded, int width, std::int16_t* HWY_RESTRICT to) {
-  const auto narrow = [](int sum) { return static_cast<std::int16_t>(std::min(sum >> 7, 32767)); };
-  for (std::ptrdiff_t x = 0; x < width; ++x) {
-    const std::uint8_t* at = padded + x;
-    to[2 * x] = narrow(weigh(kAcross, at[3], at[2], at[1], at[0]));
-    to[2 * x + 1] = narrow(weigh(kAcross, at[1], at[2], at[3], at[4]));
+#if HWY_TARGET != HWY_SCALAR
+using Shorts = hn::ScalableTag<std::int16_t>;
+constexpr Shorts kShorts;
+
+/// As `weigh`, for a vector. The compiler would not find the instruction that multiplies and adds
+/// pairs, which makes this twice as fast.
+template <int kShift>
+HWY_INLINE auto weigh_vector(const Taps& taps, const Lines& lines, std::ptrdiff_t x, int rounding) {
+  const hn::RepartitionToWide<Shorts> ints;
+  auto lower = hn::Zero(ints);
+  auto upper = hn::Zero(ints);
+  auto lower_rest = hn::Zero(ints);
+  auto upper_rest = hn::Zero(ints);
+  for (int tap = 0; tap < 4; tap += 2) {
+    const auto first = hn::LoadU(kShorts, lines[tap] + x);
+    const auto second = hn::LoadU(kShorts, lines[tap + 1] + x);
+    const auto weights =
+        hn::InterleaveLower(kShorts, hn::Set(kShorts, taps[tap]), hn::Set(kShorts, taps[tap + 1]));
+    lower = hn::ReorderWidenMulAccumulate(ints, hn::InterleaveLower(kShorts, first, second),
+                                          weights, lower, lower_rest);
+    upper = hn::ReorderWidenMulAccumulate(ints, hn::InterleaveUpper(kShorts, first, second),
+                                          weights, upper, upper_rest);
   }
-  to[0] = narrow(weigh(kAcrossAtStart, padded[3], padded[2], padded[1], 0));
-  to[2] = narrow(weigh(kAcrossAtStart, padded[4], padded[3], padded[2], 0));
+  const auto half = hn::Set(ints, rounding);
+  return hn::ReorderDemote2To(
+      kShorts, hn::ShiftRight<kShift>(hn::Add(hn::RearrangeToOddPlusEven(lower, lower_rest), half)),
+      hn::ShiftRight<kShift>(hn::Add(hn::RearrangeToOddPlusEven(upper, upper_rest), half)));
+}
+#endif
+
+/// `padded` has two more samples at each end.
+void double_row(const std::int16_t* padded, int width, std::int16_t* HWY_RESTRICT to) {
+  const auto narrow = [](int sum) {
+    return static_cast<std::int16_t>(std::min(sum >> kAcrossShift, 32767));
+  };
+  const Lines before{padded + 3, padded + 2, padded + 1, padded};
+  const Lines after{padded + 1, padded + 2, padded + 3, padded + 4};
+  std::ptrdiff_t x = 0;
+#if HWY_TARGET != HWY_SCALAR
+  for (const auto lanes = static_cast<int>(hn::Lanes(kShorts)); x + lanes <= width; x += lanes) {
+    hn::StoreInterleaved2(weigh_vector<kAcrossShift>(kAcross, before, x, 0),
+                          weigh_vector<kAcrossShift>(kAcross, after, x, 0), kShorts, to + 2 * x);
+  }
+#endif
+  for (; x < width; ++x) {
+    to[2 * x] = narrow(weigh(kAcross, before, x));
+    to[2 * x + 1] = narrow(weigh(kAcross, after, x));
+  }
+  to[0] = narrow(weigh(kAcrossAtStart, before, 0));
+  to[2] = narrow(weigh(kAcrossAtStart, before, 1));
 }
 
-void blend_rows(Taps taps, std::array<std::int16_t*, 4> rows, int width,
-                std::uint8_t* HWY_RESTRICT to) {
-  const auto [first, second, third, fourth] = rows;
-  for (int x = 0; x < width; ++x) {
-    to[x] = to_byte(weigh(taps, first[x], second[x], third[x], fourth[x]), 19);
+void blend_rows(Taps taps, Lines rows, int width, std::uint8_t* HWY_RESTRICT to) {
+  std::ptrdiff_t x = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::Rebind<std::uint8_t, Shorts> bytes;
+  for (const auto lanes = static_cast<int>(hn::Lanes(kShorts)); x + lanes <= width; x += lanes) {
+    hn::StoreU(hn::DemoteTo(bytes, weigh_vector<kDownShift>(taps, rows, x, kDownRounding)), bytes,
+               to + x);
   }
+#endif
+  for (; x < width; ++x) to[x] = to_byte(weigh(taps, rows, x), kDownShift);
 }
 
 void upsample(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> target) {
   constexpr int kRows = 4;
   const auto [width, height] = source.size;
   const int wide = target.size.width;
-  std::vector<std::uint8_t> padded(width + 4);
+  std::vector<std::int16_t> padded(width + 4);
   std::vector<std::int16_t> ring(std::size_t{kRows} * wide);
   const auto row = [&, last = height - 1](int y) {
     return &ring[static_cast<std::size_t>(std::clamp(y, 0, last) % kRows) * wide];
@@ -70,15 +123,16 @@ void upsample(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> targ
   if (target.size.height == height) {
     for (int y = 0; y < height; ++y) {
       fill_row(y);
-      std::transform(row(y), row(y) + wide, target.row(y), [](int sum) { return to_byte(sum, 7); });
+      std::transform(row(y), row(y) + wide, target.row(y),
+                     [](int sum) { return to_byte(sum, kAcrossShift); });
     }
     return;
   }
   fill_row(0);
   for (int y = 0; y <= height; ++y) {  // The two rows between y - 1 and y.
     if (y + 1 < height) fill_row(y + 1);
-    const std::array down{row(y - 2), row(y - 1), row(y), row(y + 1)};
-    const std::array up{down[3], down[2], down[1], down[0]};
+    const Lines down{row(y - 2), row(y - 1), row(y), row(y + 1)};
+    const Lines up{down[3], down[2], down[1], down[0]};
     if (y > 0) blend_rows(kDown, down, wide, target.row(2 * y - 1));
     if (y < height) blend_rows(y < 2 ? kDownAtStart : kDown, up, wide, target.row(2 * y));
   }
