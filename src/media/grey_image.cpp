@@ -9,6 +9,7 @@ extern "C" {
 #include <cmath>
 
 #include "core/error.h"
+#include "media/libav/image_encoding.h"
 #include "media/libav/scaler.h"
 #include "media/read/decoder.h"
 #include "media/write/destination.h"
@@ -26,21 +27,9 @@ std::uint8_t* grey16_at(const Pixels& pixels, std::ptrdiff_t x, std::ptrdiff_t y
   return pixels.planes[0] + y * pixels.strides[0] + 2 * x;
 }
 
-PacketPtr encode_png(const AVFrame& frame) {
-  const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_PNG);
-  if (codec == nullptr) throw Error("this FFmpeg has no PNG encoder; install a full build");
-  const CodecPtr encoder(allocated(avcodec_alloc_context3(codec)));
-  encoder->width = frame.width;
-  encoder->height = frame.height;
-  encoder->pix_fmt = static_cast<AVPixelFormat>(frame.format);
-  encoder->time_base = {1, 1};
-  encoder->compression_level = 1;
-  av_opt_set(encoder->priv_data, "pred", "paeth", 0);
-  check(avcodec_open2(encoder.get(), codec, nullptr), "open the PNG encoder");
-  PacketPtr packet = make_packet();
-  check(avcodec_send_frame(encoder.get(), &frame), "encode a PNG");
-  check(avcodec_receive_packet(encoder.get(), packet.get()), "encode a PNG");
-  return packet;
+void configure_png(AVCodecContext& encoder) {
+  encoder.compression_level = 1;
+  av_opt_set(encoder.priv_data, "pred", "paeth", 0);
 }
 
 }  // namespace
@@ -88,7 +77,7 @@ void GreyPngWriter::write(ImageView<const float> image) {
       AV_WB16(grey16_at(grey, x, y), static_cast<std::uint16_t>(std::lround(share * kWhite16)));
     }
   }
-  destination_->write_video(*encode_png(*frame));
+  destination_->write_video(*encode_image(AV_CODEC_ID_PNG, *frame, configure_png));
 }
 
 void GreyPngWriter::commit() {

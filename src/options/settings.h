@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -146,6 +147,10 @@ struct Settings {
   /// Whether the output video is drawn as `view` says.
   [[nodiscard]] bool shows_view() const {
     return product == Product::view || product == Product::staged;
+  }
+
+  [[nodiscard]] std::array<std::optional<devices::DeviceId>, 5> model_pins() const {
+    return {static_device, dynamic_device, appearance_device, fusion_device, novelty_device};
   }
 
   [[nodiscard]] Ratio crop_aspect() const {

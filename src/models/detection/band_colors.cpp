@@ -15,10 +15,8 @@ static_assert(kColorValues == 3 * kernels::AverageBands::kBands);
 
 /// The rest of a box is mostly background.
 Picture middle_of(const Picture& picture, const Box& box) {
-  const auto [x, y, width, height] =
-      Box::around(box.centre(), 0.4F * box.width(), 0.8F * box.height())
-          .pixels_in(picture.format.size);
-  return part_of(picture, {x - x % 2, y - y % 2, width + x % 2, height + y % 2});
+  return part_of(picture, Box::around(box.centre(), 0.4F * box.width(), 0.8F * box.height())
+                              .pixels_in(picture.format.size));
 }
 
 }  // namespace

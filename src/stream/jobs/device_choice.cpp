@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "core/error.h"
@@ -15,11 +14,6 @@ namespace pulvinar::stream {
 namespace {
 
 using Pin = std::optional<devices::DeviceId>;
-
-std::array<Pin, 5> model_pins(const options::Settings& settings) {
-  return {settings.static_device, settings.dynamic_device, settings.appearance_device,
-          settings.fusion_device, settings.novelty_device};
-}
 
 bool can_honour(const DeviceList& devices, const Pin& pin) {
   return !pin || std::ranges::any_of(
@@ -35,7 +29,7 @@ bool check_pins(const options::Settings& settings, const DeviceList& devices) {
   };
   check(settings.recognition_device);
   for (const options::StageSpec& stage : settings.stages) check(stage.device);
-  const bool pinned = std::ranges::count_if(model_pins(settings), check) > 0;
+  const bool pinned = std::ranges::count_if(settings.model_pins(), check) > 0;
   if (pinned && settings.placement != options::Placement::automatic &&
       settings.placement != options::Placement::pathways) {
     throw UsageError("only --placement pathways pins stages; choose it, or remove the pins");
@@ -80,7 +74,7 @@ const LogicalDevice* spare_for_recognition(const DeviceList& devices,
   const bool only_gpu = spare->is_gpu() && std::ranges::none_of(others, &LogicalDevice::is_gpu);
   const auto still_honoured = [&](const Pin& pin) { return can_honour(others, pin); };
   const bool can_spare = !others.empty() && !only_gpu;
-  return can_spare && std::ranges::all_of(model_pins(settings), still_honoured) ? spare : nullptr;
+  return can_spare && std::ranges::all_of(settings.model_pins(), still_honoured) ? spare : nullptr;
 }
 
 }  // namespace pulvinar::stream

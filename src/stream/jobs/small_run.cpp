@@ -22,9 +22,9 @@ bool has_known_cost(std::span<const Job> jobs, const options::Settings& settings
            std::filesystem::is_regular_file(job.input, missing) && !job.recogniser && !job.pixels &&
            job.operators.empty();
   };
-  const bool has_pins = settings.static_device || settings.dynamic_device ||
-                        settings.appearance_device || settings.fusion_device ||
-                        settings.novelty_device || settings.recognition_device;
+  const bool has_pins =
+      settings.recognition_device ||
+      std::ranges::any_of(settings.model_pins(), [](auto pin) { return pin.has_value(); });
   return !has_pins && settings.placement == options::Placement::automatic && !settings.realtime &&
          settings.decoder != media::DecoderChoice::hardware && settings.recognize.empty() &&
          settings.detect.empty() && settings.stages.empty() &&
