@@ -88,7 +88,8 @@ ExitStatus run_batch(const Arguments& arguments) {
   [[maybe_unused]] static const auto* const leaked = new auto(report.resources);
   const bool complete = stream::mark_ended(plan, report);
   if (!complete && nobody_is_reading(settings)) return ExitStatus::done;
-  if (settings.product == options::Product::encoded) log_bytes(plan, report);
+  const bool is_excerpt = settings.start > 0 || settings.duration;
+  if (settings.product == options::Product::encoded && !is_excerpt) log_bytes(plan, report);
   log_summary(plan, report);
   if (arguments.has(kJsonFlag.name)) print_json_summary(plan, report);
   return complete ? ExitStatus::done : ExitStatus::failed;

@@ -20,7 +20,9 @@ struct FileTags {
 
   TagMap file;
   TagMap video;
+  TagMap other_tracks;  ///< Of sound and subtitles, but for what a PassthroughTrack has.
   std::vector<Chapter> chapters;
+  bool has_fine_chroma = false;                              ///< More than 4:2:0.
   std::map<AVPacketSideDataType, std::string> projection;    ///< 360-degree and stereo video.
   std::map<AVPacketSideDataType, std::string> light_levels;  ///< Of HDR.
 

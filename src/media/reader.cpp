@@ -155,7 +155,8 @@ class Reader::Impl {
     if (frames_left_ && --*frames_left_ == 0) past_window_ = true;
     if (deep_) {
       decoded.pixels = to_host(std::move(decoded.pixels), decoder_.gpu_queue());
-      frame.deep = deep_->convert(*decoded.pixels, conformer_->orientation(*decoded.pixels));
+      frame.deep = deep_->convert(*decoded.pixels, conformer_->orientation(*decoded.pixels),
+                                  conformer_->fitted_size(*decoded.pixels));
     }
     if (flatten_alpha_) decoded.pixels = flattened(std::move(decoded.pixels));
     if (!lends || !conformer_->lend(decoded.pixels, frame)) {

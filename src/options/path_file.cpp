@@ -91,7 +91,14 @@ class PathReader {
       shot.keys.push_back(key);
     }
     if (shot.keys.empty()) shot.keys.push_back({shot.start});
-    if (shot.layout == Layout::split) read_panes(table, shot);
+    if (shot.keys.size() > 1 && shot.keys.back().time < shot.start) {
+      refuse(table, "its keys all come before its start; their times are the input's");
+    }
+    if (shot.layout == Layout::split) {
+      read_panes(table, shot);
+    } else if (table.contains("panes") && !table.contains("layout")) {
+      refuse(table, R"(it has panes; add layout = "split")");
+    }
     return shot;
   }
 

@@ -64,6 +64,16 @@ TEST_F(Formats, AnOutputIsMadeAgainWhenItsInputHasChanged) {
   EXPECT_EQ(status(), "done");
   EXPECT_EQ(field_of_each(read_file("a.jsonl"), "/frame").size(), 5U);
   EXPECT_THAT(files_in(), ElementsAre("a.jsonl", "a.y4m"));
+
+  succeed("pulvinar run a.y4m --meta a.jsonl --duration 0.05 -y");
+  EXPECT_EQ(status(), "done");
+  write_y4m("b.y4m", 4);
+  expect_error("pulvinar run b.y4m --meta a.jsonl --skip-existing", 1, "made of another file");
+
+  const std::string images = "pulvinar run %d.png --maps m%d.png --skip-existing";
+  succeed("ffmpeg -i a.y4m %d.png; " + images + "; rm 5.png");
+  EXPECT_THAT(succeed(images).err,
+              testing::AllOf(HasSubstr("is made again"), HasSubstr("from m5.png on")));
 }
 
 TEST_F(Formats, NumberedImagesOfAKilledRunAreMadeAgain) {
@@ -71,6 +81,8 @@ TEST_F(Formats, NumberedImagesOfAKilledRunAreMadeAgain) {
   succeed(
       "mkdir out; pulvinar run a.y4m -o out/%d.png & until [ -e out/2.png ]; do sleep 0.01; done; "
       "kill -KILL $!; wait");
+  // A run that writes nothing leaves them unfinished.
+  EXPECT_EQ(shell("pulvinar run a.y4m -o out/%d.png --skip-existing --start 999").status, 1);
   EXPECT_EQ(
       json_at(succeed("pulvinar run a.y4m -o out/%d.png --skip-existing --duration 0.2 --json").out,
               "/inputs/0/status"),

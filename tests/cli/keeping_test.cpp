@@ -97,6 +97,34 @@ TEST_F(Keeping, HevcKeepsHdrAndItsTenBits) {
               HasSubstr("goes without HDR, which --codec hevc keeps"));
 }
 
+TEST_F(Keeping, TheTimecodeIsCountedAtTheOutputsRate) {
+  ffmpeg("-f lavfi -i testsrc2=s=96x64:r=60:d=0.2 -timecode 01:00:00:50", "in.mp4");
+  succeed("pulvinar encode in.mp4 -o out.mp4 --fps 30");
+  EXPECT_THAT(probe("out.mp4", "-show_streams"), HasSubstr("01:00:00:25"));
+}
+
+TEST_F(Keeping, OneWarningNamesWhatAMasterLoses) {
+  ffmpeg(
+      "-f lavfi -i testsrc2=s=96x64:d=0.2 -f lavfi -i sine=d=0.2 -c:v ffv1 -pix_fmt yuva444p "
+      "-c:a pcm_s24le -metadata:s:a comment=boom",
+      "in.mkv");
+  EXPECT_THAT(succeed("pulvinar encode in.mkv -o out.mp4").err,
+              HasSubstr("goes without transparency; tags (a track's comment); the colour detail "
+                        "beyond 4:2:0; lossless sound, which a .mkv file keeps"));
+}
+
+TEST_F(Keeping, TenBitsOfAnotherShapeGetBorders) {
+  for (const char* size : {"128x64", "32x64"}) {
+    ffmpeg(fmt::format("-f lavfi -i color=white:s={}:d=0.08 -pix_fmt yuv420p10 -c:v libx264", size),
+           fmt::format("{}.h264", size));
+  }
+  succeed("cat 128x64.h264 32x64.h264 > in.h264; pulvinar encode in.h264 -o out.mp4 --codec hevc");
+  const std::string frames = decode_frames("out.mp4", "gray");
+  const std::string last_row = frames.substr(frames.size() - 128);
+  EXPECT_LT(static_cast<unsigned char>(last_row[10]), 5);
+  EXPECT_GT(static_cast<unsigned char>(last_row[64]), 250);
+}
+
 TEST_F(Keeping, ScalingKeepsTenBits) {
   make_hdr_clip();
   for (const char* command : {"encode", "reframe"}) {

@@ -159,6 +159,9 @@ TEST_F(ReframeCommand, ASavedPathGivesTheSameCropsAgain) {
   expect_error("pulvinar reframe in.y4m --save-path p.toml", 1, "p.toml already exists");
   expect_error("pulvinar reframe in.y4m --path p.toml --layout fit", 2, "--path says all");
   expect_error("pulvinar reframe in.y4m --path '{name}.toml'", 2, "in.toml");
+  expect_error("pulvinar reframe in.y4m --path p.toml --meta p.toml -y", 2, "cannot write a .toml");
+  expect_error("cp p.toml p; pulvinar reframe in.y4m --path p --meta p -y", 2, "is the input p");
+  expect_error("pulvinar reframe in.y4m --preview --meta -", 2, "add -o FILE");
   expect_error("pulvinar reframe in.y4m --keep-objects", 2, "add --detect");
 }
 

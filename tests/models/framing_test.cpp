@@ -81,6 +81,10 @@ TEST(BarFinder, OverlooksSubtitlesAndTakesNoDarkSceneForBars) {
     return y > 82 && y < 88 && x > 40 && x < 120 && x % 3 == 0 ? 235 : lit({0, 11, 160, 68})(x, y);
   };
   EXPECT_EQ(content_of({subtitled}), (Rect{0, 12, 160, 66}));
+  const auto figure = [](int x, int y) {
+    return std::max(lit({75, 10, 10, 80})(x, y), lit({0, 40, 160, 50})(x, y));
+  };
+  EXPECT_EQ(content_of({figure}), (Rect{0, 0, 160, 90}));
   EXPECT_EQ(content_of({lit({})}), (Rect{0, 0, 160, 90}));
   EXPECT_EQ(content_of({lit({70, 40, 20, 12})}), (Rect{0, 0, 160, 90}));
 }

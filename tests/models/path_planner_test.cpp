@@ -182,6 +182,15 @@ TEST(PathPlanner, JumpsAtACutAndNowhereElse) {
   EXPECT_EQ(path[100], path.back());
 }
 
+TEST(PathPlanner, JumpsAtEachCutEvenIfShotsHaveFewFrames) {
+  const auto path =
+      Scenario{.seconds = 9, .rate = 1, .look_ahead = 60, .cut_at = 3, .frames_between_cuts = 3}
+          .follow(
+              [](double time) { return std::vector{subject(time >= 3 && time < 6 ? 60 : 20)}; });
+  EXPECT_NEAR(path[4], 60, 3);
+  EXPECT_NEAR(path[7], 20, 3);
+}
+
 TEST(PathPlanner, DoesNotJumpAtACutThatChangesLittle) {
   const auto path = Scenario{.cut_at = 4}.follow(
       [](double time) { return std::vector{subject(time < 4 ? 30 : 31)}; });

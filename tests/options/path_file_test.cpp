@@ -45,6 +45,9 @@ TEST(PathFile, NamesTheLineOfAMistake) {
       {"[[shot]]\nkeys = [{x = 640}]", "p.toml:2: x: "},
       {"[[shot]]\nkeys = [0.5]", "p.toml:2: write it as keys = [{"},
       {"[[shot]]\nkeys = [{time = 1},\n{time = 1}]", "p.toml:3: this key must come after"},
+      {"[[shot]]\nstart = 5\nkeys = [{time = 0}, {time = 1}]",
+       "p.toml:1: its keys all come before"},
+      {"[[shot]]\npanes = [{x = 0}, {x = 1}]", "p.toml:1: it has panes; add layout"},
       {"[[shot]]\nlayout = 'split'", "p.toml:1: a split screen needs two panes"}};
   for (const auto& mistake : mistakes) {
     EXPECT_THAT([&] { parse_path(mistake.first, "p.toml"); },

@@ -27,6 +27,9 @@ class Conformer {
   [[nodiscard]] AVRational pixel_aspect() const { return pixel_aspect_; }
   [[nodiscard]] devices::Device* device() const { return gpu_ ? &gpu_->device() : nullptr; }
 
+  /// The part of the picture that `frame` fills, in its middle.
+  [[nodiscard]] Size fitted_size(const AVFrame& frame) const;
+
   devices::PictureBuffer conform(FramePtr frame);
 
   /// Moves `pixels` into `frame`, if they are NVDEC's and need no work.
@@ -38,7 +41,6 @@ class Conformer {
  private:
   [[nodiscard]] AVRational upright_pixel_aspect(const AVFrame& frame) const;
   [[nodiscard]] std::optional<Picture> untouched(const AVFrame& frame) const;
-  [[nodiscard]] Size fitted_size(const AVFrame& frame) const;
 
   devices::PictureBuffer conform_on_host(FramePtr frame);
   devices::PictureBuffer convert(const Pixels& pixels, std::shared_ptr<void> owner,

@@ -4,7 +4,9 @@ extern "C" {
 #include <libavutil/mastering_display_metadata.h>
 }
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "media/read/tone_mapper.h"
 
@@ -32,6 +34,23 @@ ColorMatrix untagged_matrix_of(const AVFrame& frame) {
                                  : customary_matrix({frame.width, frame.height});
 }
 
+std::shared_ptr<DeepPicture> with_borders(const DeepPicture& picture, const PixelType& type) {
+  auto whole = std::make_shared<DeepPicture>(type.size);
+  const int left = (type.size.width - picture.planes[0].size.width) / 4 * 2;
+  const int top = (type.size.height - picture.planes[0].size.height) / 4 * 2;
+  for (std::size_t index = 0; index < picture.planes.size(); ++index) {
+    const ImageView<std::uint16_t> from = picture.planes.at(index);
+    const ImageView<std::uint16_t> to = whole->planes.at(index);
+    const int subsampling = index == 0 ? 1 : 2;
+    const std::uint16_t black = index > 0 ? 512 : (type.full_range ? 0 : 64);
+    for (int y = 0; y < to.size.height; ++y) std::fill_n(to.row(y), to.size.width, black);
+    for (int y = 0; y < from.size.height; ++y) {
+      std::copy_n(from.row(y), from.size.width, &to(left / subsampling, top / subsampling + y));
+    }
+  }
+  return whole;
+}
+
 }  // namespace
 
 bool is_deep(const AVFrame& frame) {
@@ -52,13 +71,14 @@ DeepConverter::DeepConverter(const AVFrame& first, Size size, const FileTags& ta
 }
 
 std::shared_ptr<const DeepPicture> DeepConverter::convert(const AVFrame& frame,
-                                                          Orientation orientation) {
-  auto stored = std::make_shared<DeepPicture>(orientation.turned(format_.type.size));
-  scaler_.convert(pixels_of(frame, untagged_matrix_of(frame)), pixels_of(*stored, format_.type));
-  if (orientation.is_upright()) return stored;
-  auto upright = std::make_shared<DeepPicture>(format_.type.size);
-  turn_upright(*stored, orientation, *upright);
-  return upright;
+                                                          Orientation orientation, Size fitted) {
+  auto picture = std::make_shared<DeepPicture>(orientation.turned(fitted));
+  scaler_.convert(pixels_of(frame, untagged_matrix_of(frame)), pixels_of(*picture, format_.type));
+  if (!orientation.is_upright()) {
+    const auto stored = std::exchange(picture, std::make_shared<DeepPicture>(fitted));
+    turn_upright(*stored, orientation, *picture);
+  }
+  return fitted == format_.type.size ? picture : with_borders(*picture, format_.type);
 }
 
 }  // namespace pulvinar::media

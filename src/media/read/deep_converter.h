@@ -17,8 +17,10 @@ class DeepConverter {
 
   [[nodiscard]] const DeepFormat& format() const { return format_; }
 
-  /// `frame` is in the host's memory.
-  std::shared_ptr<const DeepPicture> convert(const AVFrame& frame, Orientation orientation);
+  /// `frame` is in the host's memory. Once upright, it has the size `fitted`, between black
+  /// borders.
+  std::shared_ptr<const DeepPicture> convert(const AVFrame& frame, Orientation orientation,
+                                             Size fitted);
 
  private:
   DeepFormat format_;

@@ -82,9 +82,10 @@ Tracks describe_tracks(const Demuxer& demuxer, const Conformer& conformer, const
   tracks.pixel_aspect = conformer.pixel_aspect();
   tracks.start = options.start;
   tracks.passthrough = demuxer.passthrough_tracks();
-  // Another thread is reading a live input by now.
-  if (!demuxer.container().live()) tracks.tags = read_tags(demuxer, options);
   const PixelType type = pixels_of(first, conformer.format().matrix).type;
+  // Another thread is reading a live input by now.
+  if (!demuxer.container().live())
+    tracks.tags = read_tags(demuxer, options, tracks.frame_rate, type);
   if (is_hdr(first.color_trc)) {
     tracks.primaries = AVCOL_PRI_BT709;
     tracks.transfer = AVCOL_TRC_BT709;

@@ -3,6 +3,7 @@
 extern "C" {
 #include <libavutil/timecode.h>
 }
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -31,13 +32,20 @@ TagMap tags_of(const AVDictionary* entries) {
   return tags;
 }
 
-std::string timecode_after(const std::string& first, double seconds, AVRational rate) {
+/// `first` counts frames at `rate`, and the result at `new_rate`.
+std::string timecode_after(const std::string& first, double seconds, AVRational rate,
+                           AVRational new_rate) {
   AVTimecode timecode{};
   std::array<char, AV_TIMECODE_STR_SIZE> text{};
   if (av_timecode_init_from_string(&timecode, rate, first.c_str(), nullptr) < 0) return first;
   const double frames = std::ceil((seconds - TimeWindow::kSlack) * av_q2d(rate));
-  return av_timecode_make_string(&timecode, text.data(),
-                                 static_cast<int>(std::clamp(frames, 0.0, 1e9)));
+  const std::string moved = av_timecode_make_string(&timecode, text.data(),
+                                                    static_cast<int>(std::clamp(frames, 0.0, 1e9)));
+  if (av_cmp_q(rate, new_rate) == 0) return moved;
+  const std::size_t mark = moved.find_last_of(":;");
+  const double share = std::stod(moved.substr(mark + 1)) / timecode.fps;
+  return fmt::format("{}:{:02}", moved.substr(0, mark),
+                     static_cast<int>(share * std::round(av_q2d(new_rate))));
 }
 
 std::vector<FileTags::Chapter> chapters_of(const AVFormatContext& format, TimeWindow window) {
@@ -64,7 +72,8 @@ std::string describe_other_track(const AVStream& stream, const AVFormatContext& 
 
 }  // namespace
 
-FileTags read_tags(const Demuxer& demuxer, const ReaderOptions& options) {
+FileTags read_tags(const Demuxer& demuxer, const ReaderOptions& options, AVRational rate,
+                   const PixelType& pixels) {
   const AVFormatContext& format = demuxer.container().format();
   const AVStream& video = demuxer.video();
   FileTags tags;
@@ -73,13 +82,24 @@ FileTags read_tags(const Demuxer& demuxer, const ReaderOptions& options) {
   tags.chapters = chapters_of(format, {options.start, TimeWindow(options).end});
   for (const AVStream* stream : std::span(format.streams, format.nb_streams)) {
     tags.file.insert(tags_of(stream->metadata).extract("timecode"));
+    const AVMediaType type = stream->codecpar->codec_type;
+    if (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE) {
+      tags.other_tracks.merge(tags_of(stream->metadata));
+    }
     const std::string other = stream == &video ? "" : describe_other_track(*stream, format);
     if (!other.empty() && std::ranges::count(tags.left_out, other) == 0)
       tags.left_out.push_back(other);
   }
   tags.video.erase("timecode");
+  for (const char* kept : {"language", "title", "creation_time", "timecode"})
+    tags.other_tracks.erase(kept);
+  tags.has_fine_chroma = !pixels.is_grey() && pixels.traits().log2_chroma_h == 0;
+  if (((pixels.traits().flags & AV_PIX_FMT_FLAG_ALPHA) != 0 && !pixels.has_palette()) ||
+      av_dict_get(video.metadata, "alpha_mode", nullptr, 0) != nullptr) {
+    tags.left_out.emplace_back("transparency");
+  }
   if (const auto found = tags.file.find("timecode"); found != tags.file.end()) {
-    found->second = timecode_after(found->second, options.start, demuxer.frame_rate());
+    found->second = timecode_after(found->second, options.start, demuxer.frame_rate(), rate);
   }
   const auto copy = [&](AVPacketSideDataType type, auto& to) {
     if (const std::string_view data = compat::side_data(video, type); !data.empty())

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <optional>
 #include <utility>
 
@@ -50,7 +51,12 @@ class NumberedImages final : public Destination {
     file_.reset();
   }
 
-  void commit() override {}
+  void commit() override {
+    std::error_code missing;
+    const std::filesystem::path next = sequence_file(pattern_, number_ + 1);
+    if (!overwrite_ || file_ || !std::filesystem::exists(next, missing)) return;
+    log::warning("the images from {} on are those of an earlier run", next.string());
+  }
 
  private:
   void open_next() { file_.emplace(sequence_file(pattern_, ++number_), overwrite_); }

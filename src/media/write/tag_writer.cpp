@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include "core/log.h"
@@ -79,6 +80,7 @@ std::vector<std::string> copy_tags(const FileTags& tags, KeptTags wanted, AVForm
   for (const auto& [key, value] : of_file) {
     if (!holds_tag(container, key)) keys.push_back(printable(key));
   }
+  for (const auto& [key, value] : tags.other_tracks) keys.push_back("a track's " + printable(key));
   std::vector<std::string> lost;
   if (!keys.empty()) lost.push_back(fmt::format("tags ({})", joined(keys, ", ")));
   const bool holds_all = is_among(container, "mp4 mov matroska webm");
@@ -92,6 +94,19 @@ std::vector<std::string> copy_tags(const FileTags& tags, KeptTags wanted, AVForm
   return lost;
 }
 
+bool loses_exact_sound(const Tracks& tracks, const AVFormatContext& format) {
+  return std::ranges::any_of(tracks.passthrough, [&](const auto& track) {
+    const AVCodecID codec = track->parameters->codec_id;
+    const AVCodecDescriptor* traits = avcodec_descriptor_get(codec);
+    const bool is_exact =
+        track->is_sound() && traits != nullptr && (traits->props & AV_CODEC_PROP_LOSSY) == 0;
+    return is_exact && std::ranges::none_of(std::span(format.streams, format.nb_streams),
+                                            [&](const AVStream* stream) {
+                                              return stream->codecpar->codec_id == codec;
+                                            });
+  });
+}
+
 }  // namespace
 
 void write_tags(const Tracks& tracks, KeptTags wanted, AVFormatContext& format, AVStream& video,
@@ -100,6 +115,13 @@ void write_tags(const Tracks& tracks, KeptTags wanted, AVFormatContext& format, 
   if (wanted != KeptTags::none) {
     std::ranges::move(copy_tags(tracks.tags, wanted, format, video), std::back_inserter(lost));
   }
+  const AVPixFmtDescriptor* pixels =
+      av_pix_fmt_desc_get(static_cast<AVPixelFormat>(video.codecpar->format));
+  if (tracks.tags.has_fine_chroma && pixels != nullptr && pixels->log2_chroma_h > 0) {
+    lost.emplace_back("the colour detail beyond 4:2:0");
+  }
+  if (loses_exact_sound(tracks, format))
+    lost.emplace_back("lossless sound, which a .mkv file keeps");
   if (tracks.deep) {
     for (const auto& [type, data] : tracks.tags.light_levels)
       compat::set_side_data(video, type, data);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "core/picture.h"
 
@@ -12,13 +12,13 @@ class BarFinder {
   /// They are on the host, and of one size.
   void add(const Picture& picture);
 
-  /// It starts at even coordinates. It is all of the picture if next to nothing is lit, since that
-  /// is a dark scene.
+  /// It starts at even coordinates. A side is trimmed only where the picture has a straight edge,
+  /// so that a figure or a title on black stays whole.
   [[nodiscard]] Rect content() const;
 
  private:
-  Size size_;
-  std::optional<Rect> lit_;
+  std::vector<int> columns_;  ///< The most pixels of each that any picture lights.
+  std::vector<int> rows_;
 };
 
 }  // namespace pulvinar::models

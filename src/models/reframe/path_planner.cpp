@@ -43,7 +43,7 @@ PathPlanner::PathPlanner(const CropGeometry& geometry, std::optional<Layout> lay
       track_(geometry),
       layout_(layout),
       shown_stop_(track_.middle_stop()),
-      jump_clock_(-kForever) {}
+      jump_time_(-kForever) {}
 
 void PathPlanner::observe(Cues cues, std::span<const Rect> objects, double time, bool cut) {
   observed_clock_ += std::clamp(time - observed_time_, 0.0, kLongestPauseSeconds);
@@ -62,7 +62,7 @@ void PathPlanner::resolve_unclear_frames() {
   const std::ranges::subrange gap(earlier.base(), frames_.end());
   const bool follows_graphics =
       earlier != frames_.rend() || !shown_ || shown_->layout == Layout::fit;
-  if (!follows_graphics || gap.empty() || gap.front().clock < observed_clock_ - kLongestSeconds ||
+  if (!follows_graphics || gap.empty() || gap.front().time < observed_time_ - kLongestSeconds ||
       std::ranges::count(gap, Content::unclear, content_of) <=
           std::ranges::count(gap, Content::footage, content_of)) {
     return;
@@ -93,7 +93,7 @@ Framing PathPlanner::next() {
   const int stop = is_crop ? track_.stop_near(framing.crop.corner) : shown_stop_;
   if (shown_ && (opens || jumps)) {
     const bool both_crop = is_crop && shown_->layout == Layout::crop;
-    if (both_crop ? stop != shown_stop_ : framing != *shown_) jump_clock_ = frame.clock;
+    if (both_crop ? stop != shown_stop_ : framing != *shown_) jump_time_ = frame.time;
   }
   shown_ = framing;
   shown_stop_ = stop;
@@ -119,7 +119,7 @@ PathPlanner::Remainder PathPlanner::remainder() const {
 std::vector<const Cues*> PathPlanner::coming_cues(double seconds) const {
   std::vector<const Cues*> coming;
   for (const Frame& frame : frames_) {
-    const double ahead = frame.clock - frames_.front().clock;
+    const double ahead = frame.time - frames_.front().time;
     // A stream may start with brief shots, which then share the next one's layout.
     if (ahead > seconds || (frame.cut && ahead >= kSecondsBetweenJumps)) break;
     coming.push_back(&frame.cues);
@@ -137,11 +137,12 @@ bool PathPlanner::layout_is_outdated() const {
   const bool is_whole = shots_.front().layout == Layout::fit;
   const Content content = frame.cues.content;
   if (layout_ || content == Content::neutral || (content == Content::wide_graphics) == is_whole ||
-      frame.clock < jump_clock_ + kSecondsBetweenJumps) {
+      frame.time < jump_time_ + kSecondsBetweenJumps) {
     return false;
   }
   const std::vector<const Cues*> coming = coming_cues(kContentSeconds);
-  return frames_[coming.size() - 1].clock >= frame.clock + kSecondsAroundOwnJump &&
+  const double end = frames_[std::min(coming.size(), frames_.size() - 1)].time;
+  return end >= frame.time + kSecondsAroundOwnJump &&
          needs_whole_picture(coming, is_whole) != is_whole;
 }
 
@@ -158,16 +159,16 @@ PathShot PathPlanner::choose_layout() const {
 }
 
 void PathPlanner::open_shot() {
-  const double clock = frames_.front().clock;
+  const double time = frames_.front().time;
   const Remainder rest = remainder();
   // A shot of a few frames, as in a transition, leaves the jump to the one after it.
   const bool is_brief =
-      rest.frames < frames_.size() && frames_[rest.frames].clock < clock + kSecondsBetweenJumps;
-  const bool may_jump = !shown_ || (clock >= jump_clock_ + kSecondsBetweenJumps && !is_brief);
+      rest.frames < frames_.size() && frames_[rest.frames].time < time + kSecondsBetweenJumps;
+  const bool may_jump = !shown_ || (time >= jump_time_ + kSecondsBetweenJumps && !is_brief);
   const PathShot shot =
       may_jump ? choose_layout() : PathShot{0, shots_.front().layout, {}, shots_.front().panes};
   shots_.assign(1, shot);
-  first_tick_ = clock;
+  first_tick_ = frames_.front().clock;
   planned_ticks_ = 0;
   earliest_jump_ = kTicksAtRest;
   last_pose_ = {shown_stop_, 0};

@@ -85,7 +85,7 @@ class PathPlanner {
   double shown_time_ = 0;
   std::optional<Framing> shown_;
   int shown_stop_;
-  double jump_clock_;  ///< Of the latest jump.
+  double jump_time_;  ///< Of the latest jump.
 };
 
 }  // namespace pulvinar::models

@@ -60,7 +60,11 @@ class ClashChecker {
 
 void check_clashes(const RunFiles& run) {
   ClashChecker checker;
-  for (const JobFiles& files : run.each) checker.read(files.input.locator);
+  for (const JobFiles& files : run.each) {
+    checker.read(files.input.locator);
+    if (!files.job.given_path.empty())
+      checker.read({media::LocatorKind::file, files.job.given_path});
+  }
   for (const Output& output : run.shared) checker.write(output, nullptr);
   for (const JobFiles& files : run.each) {
     for (const Output& output : files.outputs) checker.write(output, &files);

@@ -123,10 +123,10 @@ std::string percent_encoded(std::string_view name, std::string_view reserved) {
 
 void check_extension(std::string_view flag, const std::string& target,
                      const std::vector<std::string_view>& own) {
-  constexpr std::array kDataFormats{".csv", ".tsv",  ".json",    ".jsonl",  ".xml", ".yaml", ".yml",
-                                    ".xls", ".xlsx", ".parquet", ".sqlite", ".npy", ".npz",  ".mat",
-                                    ".h5",  ".hdf5", ".pkl",     ".pt",     ".pth", ".onnx", ".gz",
-                                    ".zip", ".srt",  ".vtt",     ".pdf",    ".html"};
+  constexpr std::array kDataFormats{
+      ".csv",     ".tsv",    ".json", ".jsonl", ".xml", ".yaml", ".yml",  ".xls",  ".xlsx",
+      ".parquet", ".sqlite", ".npy",  ".npz",   ".mat", ".h5",   ".hdf5", ".pkl",  ".pt",
+      ".pth",     ".onnx",   ".gz",   ".zip",   ".srt", ".vtt",  ".pdf",  ".html", ".toml"};
   const std::string extension = lower_case(fs::path(target).extension().string());
   const bool is_known =
       std::ranges::count(kDataFormats, extension) > 0 || media::is_media_file("a" + extension);

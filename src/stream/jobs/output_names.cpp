@@ -156,6 +156,9 @@ RunFiles assign_outputs(std::span<const Input> inputs, const options::Settings& 
       !names_no_output(settings)) {
     throw UsageError("there is no video to encode to; add -o FILE");
   }
+  if (settings.preview && settings.output.empty() && !names_no_output(settings)) {
+    throw UsageError("--preview has no video to go to; add -o FILE");
+  }
   if (settings.trace == "-") throw UsageError("--trace cannot go to standard output; name a file");
   if (inputs.size() > 1 && names_no_output(settings)) check_last_is_input(inputs.back().locator);
 

@@ -35,20 +35,38 @@ RunFiles find_files(const options::Settings& settings) {
   return assign_outputs(inputs, settings);
 }
 
-bool is_done(FileSurvey& disk, const JobFiles& files) {
+bool is_done(FileSurvey& disk, const JobFiles& files, const options::Settings& settings) {
   return !files.outputs.empty() && std::ranges::all_of(files.outputs, [&](const Output& output) {
     return !disk.existing_files(output.locator).empty() &&
-           !is_outdated(output.locator, input_version(files.job.input));
+           state_of(output.locator, origin_of(files.job.input, files.job.given_path, settings)) ==
+               OutputState::finished;
   });
 }
 
-/// Returns whether a file will be replaced. Throws if one may not be.
+/// Returns whether a file will be replaced. Throws if one may not be. `job` is null for an output
+/// of the whole run.
 bool check_existing(FileSurvey& disk, const Output& output, const options::Settings& settings,
-                    bool resumable, const std::string& version = "") {
+                    bool resumable, const Job* job = nullptr) {
   const std::vector<std::string> files = disk.existing_files(output.locator);
   if (files.empty()) return false;
-  if (settings.overwrite || (settings.skip_existing && is_outdated(output.locator, version)))
-    return true;
+  if (settings.overwrite) return true;
+  if (settings.skip_existing && job != nullptr) {
+    switch (state_of(output.locator, origin_of(job->input, job->given_path, settings))) {
+      case OutputState::foreign:
+        throw Error(
+            fmt::format("{} was made of another file than {}; choose another name, or pass "
+                        "--overwrite as well",
+                        files.front(), job->name));
+      case OutputState::outdated:
+        log::warning("{} is made again, since it is of an excerpt or of another version of {}",
+                     files.front(), job->name);
+        return true;
+      case OutputState::cut_short:
+        return true;
+      case OutputState::finished:
+        break;
+    }
+  }
   if (!resumable) throw_write_error(files.front(), EEXIST);
   throw Error(fmt::format(
       settings.skip_existing
@@ -128,7 +146,7 @@ Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
     wanted.push_back(&output);
   }
   for (const JobFiles& files : run.each) {
-    if (settings.skip_existing && is_done(disk, files)) {
+    if (settings.skip_existing && is_done(disk, files, settings)) {
       plan.skipped.push_back(files.job);
       continue;
     }
@@ -136,9 +154,8 @@ Plan plan_jobs(const RunFiles& run, const options::Settings& settings) {
     // A mistake in it then stops a batch before any work.
     if (!files.job.given_path.empty()) options::read_path_file(files.job.given_path);
     for (const Output& output : files.outputs) {
-      plan.overwrite |=
-          check_existing(disk, output, settings, settings.skip_existing || run.each.size() > 1,
-                         input_version(files.job.input));
+      plan.overwrite |= check_existing(disk, output, settings,
+                                       settings.skip_existing || run.each.size() > 1, &files.job);
       wanted.push_back(&output);
     }
   }
@@ -167,7 +184,7 @@ Plan survey(const options::Settings& settings) {
   FileSurvey disk;
   Plan plan;
   for (const JobFiles& files : run.each)
-    (is_done(disk, files) ? plan.skipped : plan.jobs).push_back(files.job);
+    (is_done(disk, files, settings) ? plan.skipped : plan.jobs).push_back(files.job);
   return plan;
 }
 

@@ -76,8 +76,8 @@ void prepare_reframing(Reframing& reframing, const std::string& input,
     throw Error("--trim-bars looks through the whole input first, so it needs a file on disk");
   }
   const Rect area = reframing.content.emplace(find_content(input, settings));
-  log::debug("{}: the picture is {}x{} at {},{}", locator.display(), area.width, area.height,
-             area.x, area.y);
+  log::info("{}: the picture is {}x{} at {},{}", locator.display(), area.width, area.height, area.x,
+            area.y);
 }
 
 }  // namespace pulvinar::stream

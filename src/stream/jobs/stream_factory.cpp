@@ -95,14 +95,14 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
   const std::array outputs{job.video_output, job.maps_output, job.path_output,
                            shared.records != nullptr ? "" : job.meta_output,
                            shared.events != nullptr ? "" : job.events_file()};
-  spec.source = [input, outputs, unprepared = reframing,
-                 path = job.given_path](Attempt& attempt) mutable {
+  spec.source = [input, outputs, given_path = job.given_path,
+                 unprepared = reframing](Attempt& attempt) mutable {
     if (unprepared)
-      prepare_reframing(*std::exchange(unprepared, {}), input.address, path, *input.settings);
-    const std::string version = input_version(input.address);
+      prepare_reframing(*std::exchange(unprepared, {}), input.address, given_path, *input.settings);
+    const Origin origin = origin_of(input.address, given_path, *input.settings);
     std::unique_ptr<Source> source = open_input(input, attempt);
     if (attempt.earlier || source->info().format.live) return source;
-    for (const std::string& output : outputs) mark_started(output, version);
+    for (const std::string& output : outputs) mark_started(output, origin);
     return source;
   };
   return spec;

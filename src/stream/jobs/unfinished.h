@@ -11,11 +11,18 @@
 /// over, which go away when the output is replaced.
 namespace pulvinar::stream {
 
-/// The size and the time of change of a file, as text; empty for any other input.
-std::string input_version(const std::string& input);
+/// What a job's outputs are made of.
+struct Origin {
+  std::string version;  ///< Of the input and of a given path. Empty unless the input is on disk.
+  std::string excerpt;  ///< Empty if all of the input is read.
+  std::string input;    ///< Its absolute path.
+};
 
-/// Call it before anything is written to `output`. `version` is that of the input before it opened.
-void mark_started(const std::string& output, const std::string& version);
+Origin origin_of(const std::string& input, const std::string& given_path,
+                 const options::Settings& settings);
+
+/// Call it before anything is written to `output`. `origin` is from before the input opened.
+void mark_started(const std::string& output, const Origin& origin);
 
 /// Returns whether the job's outputs are whole. An interruption is how a live input normally ends.
 bool mark_ended(const Job& job, const StreamResult& result);
@@ -23,7 +30,14 @@ bool mark_ended(const Job& job, const StreamResult& result);
 /// After a run: the same for the outputs that its jobs share, which are committed last.
 bool mark_ended(const Plan& plan, const Report& report);
 
-/// Whether `output` is known to be cut short, or to be made of another version of the input.
-bool is_outdated(const media::Locator& output, const std::string& version);
+enum class OutputState {
+  finished,  ///< As far as is known.
+  cut_short,
+  outdated,  ///< It is of another version of the input, or of an excerpt.
+  foreign,   ///< It is of another file.
+};
+
+/// `output` exists.
+OutputState state_of(const media::Locator& output, const Origin& wanted);
 
 }  // namespace pulvinar::stream

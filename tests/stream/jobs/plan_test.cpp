@@ -178,7 +178,7 @@ TEST_F(Planning, AnUnfinishedOutputIsMadeAgain) {
   settings.meta = "a.jsonl";
   const Job job = make_plan(settings).jobs[0];
   touch({"a.jsonl"});
-  mark_started(job.meta_output, "");
+  mark_started(job.meta_output, {});
   expect_refusal<Error>("already exists");
   settings.skip_existing = true;
   const Plan plan = make_plan(settings);
