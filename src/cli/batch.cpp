@@ -53,8 +53,10 @@ void check_standard_streams(const Arguments& arguments) {
 /// fault them in again for the next.
 void keep_freed_memory() {
   constexpr int kLargestBlock = 32 << 20;  // The most that glibc allows.
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started yet.
   mallopt(M_MMAP_THRESHOLD, kLargestBlock);
   mallopt(M_TOP_PAD, 2 * kLargestBlock);
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 stream::Report run_jobs(const stream::Plan& plan, Settings settings, stream::Monitor& monitor) {

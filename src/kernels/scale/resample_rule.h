@@ -88,7 +88,8 @@ struct Resample {
   ResampleAxis down;
 
   static constexpr Sample to_sample(float value) {
-    return static_cast<Sample>(std::min(std::max(static_cast<int>(value + 0.5F), 0), +kLargest));
+    const auto halves = static_cast<int>(2 * value);
+    return static_cast<Sample>(std::min(std::max((halves + 1) >> 1, 0), +kLargest));
   }
 
   constexpr void operator()(int x, int y, int /*layer*/) const {

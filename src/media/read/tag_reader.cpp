@@ -39,8 +39,8 @@ std::string timecode_after(const std::string& first, double seconds, AVRational 
   std::array<char, AV_TIMECODE_STR_SIZE> text{};
   if (av_timecode_init_from_string(&timecode, rate, first.c_str(), nullptr) < 0) return first;
   const double frames = std::ceil((seconds - TimeWindow::kSlack) * av_q2d(rate));
-  const std::string moved = av_timecode_make_string(&timecode, text.data(),
-                                                    static_cast<int>(std::clamp(frames, 0.0, 1e9)));
+  std::string moved = av_timecode_make_string(&timecode, text.data(),
+                                              static_cast<int>(std::clamp(frames, 0.0, 1e9)));
   if (av_cmp_q(rate, new_rate) == 0) return moved;
   const std::size_t mark = moved.find_last_of(":;");
   const double share = std::stod(moved.substr(mark + 1)) / timecode.fps;
