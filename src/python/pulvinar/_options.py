@@ -125,7 +125,13 @@ class OptionInfo(NamedTuple):
 
 
 TABLE = {row[0].replace("-", "_"): OptionInfo(*row) for row in _native.option_table()}
-_SEPARATORS = {"size": b"x", "detect_size": b"x", "output_size": b"x", "aspect": b":", "stages": b" ! "}
+_SEPARATORS = {
+    "size": b"x",
+    "detect_size": b"x",
+    "output_size": b"x",
+    "aspect": b":",
+    "stages": b" ! ",
+}
 _KEYWORDS = {*TABLE, *ReframeOptions.__annotations__, *EncodeOptions.__annotations__}
 
 

@@ -154,7 +154,9 @@ class Processor:
             self._steps.take_cause(0, None)
         self._must_discard = False
 
-    def _process_many(self, frames: Iterable[Frame | Pixels], independent: bool) -> Iterator[Result]:
+    def _process_many(
+        self, frames: Iterable[Frame | Pixels], independent: bool
+    ) -> Iterator[Result]:
         with self._turn() as native:
             if native.pending() > 0:
                 raise UsageError("an earlier process_all is under way; finish or close it first")
