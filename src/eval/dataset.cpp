@@ -2,20 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "core/error.h"
 #include "eval/files.h"
 
 namespace pulvinar::eval {
-
-void Fixations::add(const Fixation& fixation) {
-  if (std::isnan(fixation.start_ms + fixation.duration_ms + fixation.x + fixation.y)) {
-    ++blinks;
-  } else {
-    all.push_back(fixation);
-  }
-}
 
 Dataset open_dataset(const std::filesystem::path& folder) {
   for (const auto& [mark, open] :

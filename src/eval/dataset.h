@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -38,7 +39,13 @@ struct Fixations {
   int blinks = 0;
 
   /// With a NaN in it, it counts as a blink.
-  void add(const Fixation& fixation);
+  void add(const Fixation& fixation) {
+    if (std::isnan(fixation.start_ms + fixation.duration_ms + fixation.x + fixation.y)) {
+      ++blinks;
+    } else {
+      all.push_back(fixation);
+    }
+  }
 };
 
 struct Recording {

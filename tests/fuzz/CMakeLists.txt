@@ -20,7 +20,7 @@ set(parsers models/files/safetensors.cpp models/gaze/gaze_model.cpp
             media/read/splices.cpp media/read/resync.cpp
             media/locator.cpp media/read/exif.cpp media/read/fragments.cpp
             operators/filter_text.cpp stream/jobs/names.cpp
-            eval/csv.cpp eval/dataset.cpp eval/number.cpp eval/table.cpp)
+            eval/csv.cpp eval/files.cpp eval/listed_clips.cpp eval/number.cpp eval/table.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB options CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/options/*.cpp)
 add_library(fuzzed_parsers STATIC ${parsers} ${options} stage_kinds.cpp)
@@ -28,9 +28,10 @@ set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD ${PULVINAR_UNITY})
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/products/dot_products_cpu.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 target_link_libraries(fuzzed_parsers PUBLIC pulvinar_devices ${CSV_LIBRARY} TBB::tbb
-                      PkgConfig::HIGHWAY tomlplusplus::tomlplusplus)
+                      PkgConfig::HIGHWAY tomlplusplus::tomlplusplus ZLIB::ZLIB)
 target_compile_definitions(fuzzed_parsers PRIVATE HWY_COMPILE_ONLY_STATIC)
 
 add_custom_target(fuzzers)
