@@ -33,8 +33,12 @@ TEST_F(Pictures, OrdinaryVideoIsUntouched) {
 }
 
 TEST_F(Pictures, APhotographsChromaIsThatOfSwscale) {
+  std::vector sizes{"16x16", "14x12", "202x150"};
+#ifdef __x86_64__  // An emulated swscale rounds otherwise than the host's ffmpeg.
+  sizes.push_back("201x151");
+#endif
   for (const char* layout : {"yuvj420p", "yuvj422p"}) {
-    for (const char* size : {"16x16", "14x12", "202x150", "201x151"}) {
+    for (const char* size : sizes) {
       const std::string photograph = at(fmt::format("{}-{}.jpg", layout, size));
       ffmpeg(fmt::format("-f lavfi -i testsrc2 -vf noise=alls=90 -frames:v 1 -s {} -pix_fmt {}",
                          size, layout),
