@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -67,18 +68,29 @@ void filter_row(const float* sums, const Weights& across, std::span<float> value
   }
 }
 
+/// The same without scaling, where all samples have the same weights.
+void shift_row(const float* HWY_RESTRICT sums, const float* weights, int count,
+               float* HWY_RESTRICT values) {
+  const std::array taps{weights[0], weights[1], weights[2], weights[3]};
+  for (int x = 0; x < count; ++x) {
+    values[x] =
+        taps[0] * sums[x] + taps[1] * sums[x + 1] + taps[2] * sums[x + 2] + taps[3] * sums[x + 3];
+  }
+}
+
 template <class Sample>
 void resample_rows(const Resample<Sample>& rule, const Weights& across, const Weights& down,
                    int first_row, int end_row) {
   const Size from = rule.source.plane.size;
   const int width = rule.target.plane.size.width;
   const int start = across.firsts.front();
-  std::vector<float> sums(across.firsts.back() + across.taps - start);
+  std::vector<float> sums(across.firsts.back() + across.taps + 1 -
+                          start);  // One more, for rounding.
   std::vector<float> values(width);
   const int left = clamp_index(start, from.width);
   const int count = std::min(start + static_cast<int>(sums.size()), from.width) - left;
   float* const inside = sums.data() + std::max(left - start, 0);
-  const bool copies_columns = rule.across.pitch == 1 && across.of(0)[1] == 1;
+  const bool only_shifts = rule.across.pitch == 1 && rule.across.blur == 1;
 
   for (int y = first_row; y < end_row; ++y) {
     std::fill_n(inside, count, 0.0F);
@@ -90,10 +102,13 @@ void resample_rows(const Resample<Sample>& rule, const Weights& across, const We
     }
     std::fill(sums.data(), inside, inside[0]);
     std::fill(inside + count, sums.data() + sums.size(), inside[count - 1]);
-    if (!copies_columns) filter_row(sums.data(), across, values);
-    (rule.target.step == 1 ? store_row<1, Sample>
-                           : store_row<2, Sample>)(copies_columns ? &sums[1] : values.data(), width,
-                                                   rule.target.plane.row(y));
+    if (only_shifts) {
+      shift_row(sums.data(), across.of(0), width, values.data());
+    } else {
+      filter_row(sums.data(), across, values);
+    }
+    (rule.target.step == 1 ? store_row<1, Sample> : store_row<2, Sample>)(values.data(), width,
+                                                                          rule.target.plane.row(y));
   }
 }
 
