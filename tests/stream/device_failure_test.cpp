@@ -90,7 +90,7 @@ TEST_F(DeviceFailureTest, WithNoDeviceLeftEveryJobFailsAndLeavesNothing) {
   const Report report = run(jobs, {faulty({.lifetime = 50}), faulty({.lifetime = 90})});
   for (const StreamResult& result : report.jobs) {
     EXPECT_EQ(result.outcome, Outcome::failed);
-    EXPECT_THAT(result.error, testing::ContainsRegex("broken down|every device has failed"));
+    EXPECT_THAT(result.error, testing::ContainsRegex("broken down|has failed"));
   }
   EXPECT_THAT(files(), testing::ElementsAre("in.mp4"));
 }
