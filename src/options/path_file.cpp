@@ -69,8 +69,7 @@ class PathReader {
   [[nodiscard]] PathShot read_shot(const toml::table& table) const {
     PathShot shot;
     const auto read_layout = [&](Node node) {
-      shot.layout =
-          static_cast<Layout>(parse_choice(scalar_text(node), split("crop|fit|split", '|')));
+      shot.layout = static_cast<Layout>(parse_choice(scalar_text(node), models::kLayoutNames));
     };
     read_keys(name_, table,
               {{"start", [&](Node node) { shot.start = time_of(node); }},

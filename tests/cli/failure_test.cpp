@@ -59,26 +59,25 @@ TEST_F(LongRun, ASignalFinishesTheOutputsAtTheSameFrame) {
   }
 }
 
-TEST_F(LongRun, ASignalWritesTheFramesThatReframingHolds) {
-  std::vector<std::string> reframe = command("--look-ahead 2");
-  reframe[1] = "reframe";
-  Process run(reframe);
-  await_frames();
-  run.signal(SIGINT);
-  EXPECT_EQ(run.wait().status, 1);
-  expect_outputs_end_together();
-  EXPECT_GT(probe_frame_times("out.mp4").size(), 2 * 25U);
+class InterruptedReframing : public LongRun {
+ protected:
+  std::size_t frames_written(std::vector<std::string> reframe) {
+    reframe[1] = "reframe";
+    Process run(reframe);
+    await_frames();
+    run.signal(SIGINT);
+    EXPECT_EQ(run.wait().status, 1);
+    expect_outputs_end_together();
+    return probe_frame_times("out.mp4").size();
+  }
+};
+
+TEST_F(InterruptedReframing, WritesTheFramesThatItHolds) {
+  EXPECT_GT(frames_written(command("--look-ahead 2")), 2 * 25U);
 }
 
-TEST_F(LongRun, ASignalDoesNotWaitForAllThatReframingHasPlanned) {
-  std::vector<std::string> reframe = command();
-  reframe[1] = "reframe";
-  Process run(reframe);
-  await_frames();
-  run.signal(SIGINT);
-  EXPECT_EQ(run.wait().status, 1);
-  expect_outputs_end_together();
-  EXPECT_LT(probe_frame_times("out.mp4").size(), 60 * 25U);
+TEST_F(InterruptedReframing, DoesNotWaitForAllThatItHasPlanned) {
+  EXPECT_LT(frames_written(command()), 60 * 25U);
 }
 
 TEST_F(LongRun, WhatWasInterruptedIsNotSkipped) {

@@ -84,8 +84,8 @@ void resample_rows(const Resample<Sample>& rule, const Weights& across, const We
   const Size from = rule.source.plane.size;
   const int width = rule.target.plane.size.width;
   const int start = across.firsts.front();
-  std::vector<float> sums(across.firsts.back() + across.taps + 1 -
-                          start);  // One more, for rounding.
+  // One more, for rounding.
+  std::vector<float> sums(across.firsts.back() + across.taps + 1 - start);
   std::vector<float> values(width);
   const int left = clamp_index(start, from.width);
   const int count = std::min(start + static_cast<int>(sums.size()), from.width) - left;

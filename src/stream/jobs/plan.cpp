@@ -36,10 +36,13 @@ RunFiles find_files(const options::Settings& settings) {
 }
 
 bool is_done(FileSurvey& disk, const JobFiles& files, const options::Settings& settings) {
-  return !files.outputs.empty() && std::ranges::all_of(files.outputs, [&](const Output& output) {
-    return !disk.existing_files(output.locator).empty() &&
-           state_of(output.locator, origin_of(files.job.input, files.job.given_path, settings)) ==
-               OutputState::finished;
+  const auto is_missing = [&](const Output& output) {
+    return disk.existing_files(output.locator).empty();
+  };
+  if (files.outputs.empty() || std::ranges::any_of(files.outputs, is_missing)) return false;
+  const auto origin = origin_of(files.job.input, files.job.given_path, settings);
+  return std::ranges::all_of(files.outputs, [&](const Output& output) {
+    return state_of(output.locator, origin) == OutputState::finished;
   });
 }
 

@@ -72,13 +72,12 @@ StreamSpec StreamFactory::describe(const Job& job, const JobSetup& setup, Shared
                   .settings = setup.settings,
                   .placement = setup.placement,
                   .inputs_in_run = setup.inputs_in_run,
-                  .passthrough = feeds_video || job.tap,
+                  .passthrough = (feeds_video || job.tap) && !most_frames,
                   .recognition = "",
                   .services = inputs_,
                   .tap = job.tap,
                   .most_frames = most_frames,
                   .keep_depth = feeds_video && keeps_depth(settings)};
-  input.passthrough &= !input.most_frames;
   StreamSpec spec{.number = job.stream,
                   .name = job.name,
                   .source = nullptr,

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <utility>
 
 #include "kernels/scale/resample_rule.h"
@@ -32,6 +33,13 @@ class VideoSink final : public Sink {
   PictureSlot picture_;
   bool is_steered_;
 };
+
+/// What shows a picture of `size` in the shape `aspect`. It is 1 if that is within a hundredth.
+double pixel_aspect_for(Size size, double aspect) {
+  constexpr double kUnnoticed = 0.01;
+  const double exact = aspect * size.height / size.width;
+  return std::abs(exact - 1) < kUnnoticed ? 1 : exact;
+}
 
 }  // namespace
 

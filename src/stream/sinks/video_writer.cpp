@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <utility>
 
@@ -117,12 +116,6 @@ SinkDescriptor describe_video(const SinkSetup& setup, Slots reads, const OpenVid
           .gpu_pictures = common.codec.starts_with("lib") ? 0 : kNvencPictures,
           .open = [=](const SourceInfo& source) { return open(output, source); },
           .replace = replace_with_new_file(setup, setup.job.video_output, open_as)};
-}
-
-double pixel_aspect_for(Size size, double aspect) {
-  constexpr double kUnnoticed = 0.01;
-  const double exact = aspect * size.height / size.width;
-  return std::abs(exact - 1) < kUnnoticed ? 1 : exact;
 }
 
 }  // namespace pulvinar::stream

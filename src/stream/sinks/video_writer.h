@@ -55,7 +55,4 @@ using OpenVideoSink =
 /// That of the job's video output.
 SinkDescriptor describe_video(const SinkSetup& setup, Slots reads, const OpenVideoSink& open);
 
-/// What shows a picture of `size` in the shape `aspect`. It is 1 if that is within a hundredth.
-double pixel_aspect_for(Size size, double aspect);
-
 }  // namespace pulvinar::stream

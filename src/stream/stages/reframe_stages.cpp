@@ -42,12 +42,6 @@ void hold_pictures(devices::Queue& host, Batch& batch) {
   }
 }
 
-auto geometry_state(const std::shared_ptr<const Reframing>& reframing) {
-  return [reframing](const StreamFormat& format) {
-    return std::make_shared<models::CropGeometry>(reframing->geometry(format));
-  };
-}
-
 StageDescriptor cues_stage(const std::shared_ptr<const Reframing>& reframing, Pathway pathway,
                            bool favours_motion) {
   constexpr PlaneSlot<float> kSpeed = device_map_slot(Pathway::dynamic_only);
@@ -66,12 +60,15 @@ StageDescriptor cues_stage(const std::shared_ptr<const Reframing>& reframing, Pa
       batch[index].set(kCues, std::move(cues));
     });
   };
+  const auto make_geometry = [reframing](const StreamFormat& format) {
+    return std::make_shared<models::CropGeometry>(reframing->geometry(format));
+  };
   StageDescriptor stage{.name = "cues",
                         .variant = fmt::format("{}", classifies),
                         .reads = {summary_slot(pathway), kLuma},
                         .writes = {kCues},
                         .extent = StageDescriptor::Extent::analysis,
-                        .make_state = geometry_state(reframing),
+                        .make_state = make_geometry,
                         .make = stage_function(describe)};
   if (favours_motion) stage.reads.push_back(kSpeed);
   return stage;
