@@ -11,7 +11,7 @@ import torch
 from harness import PULVINAR, medians, run
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
-from network import CELL, Network  # noqa: E402
+from network import INPUT_CHANNELS, Network  # noqa: E402
 
 BATCH = 32
 
@@ -19,17 +19,16 @@ BATCH = 32
 def library_ms(device: str, tf32: bool) -> float:
     """Without the normalisation that Pulvinar folds in, and on a GPU as a graph."""
     torch.backends.cudnn.allow_tf32 = tf32
-    network = Network().to(device, memory_format=torch.channels_last).eval().requires_grad_(False)
+    network = Network().to(device).eval().requires_grad_(False)
     network.norms = torch.nn.ModuleList(torch.nn.Identity() for _ in network.norms)
-    luma = 255 * torch.rand(BATCH, 1, 45 * CELL, 80 * CELL, device=device)
-    color = torch.randn(BATCH, 2, 45, 80, device=device)
+    cells = torch.randn(BATCH, INPUT_CHANNELS, 45, 80, device=device)
 
     def work() -> None:
-        network(torch.cat([torch.pixel_unshuffle((luma - 128) / 64, CELL), color], 1))
+        network(cells)
 
     torch.backends.cudnn.benchmark = True
     work()
-    graph = torch.cuda.CUDAGraph() if luma.is_cuda else None
+    graph = torch.cuda.CUDAGraph() if cells.is_cuda else None
     if graph:
         with torch.cuda.graph(graph):
             work()

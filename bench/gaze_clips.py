@@ -46,19 +46,13 @@ def read_clip(folder: Path, row: dict[str, str], model: str) -> Clip:
 def parser(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
     options.add_argument("folder", type=Path)
-    options.add_argument(
-        "--models",
-        nargs="+",
-        default=["gaze"],
-        help="dealt to the clips in turn, as training deals its folds",
-    )
+    options.add_argument("--model", default="gaze")
     return options
 
 
 def read_clips(arguments: argparse.Namespace) -> list[Clip]:
-    folder, models = arguments.folder, arguments.models
-    rows = read_table(folder / "clips.csv")
-    return [read_clip(folder, row, models[i % len(models)]) for i, row in enumerate(rows)]
+    folder = arguments.folder
+    return [read_clip(folder, row, arguments.model) for row in read_table(folder / "clips.csv")]
 
 
 def print_row(label: str, figures: dict[str, float]) -> None:

@@ -2,45 +2,38 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
-from network import CELL, to_cells
-from teacher import VIEW_SIZE, divergence
-from views import Gallery, Tensor, look, random_frames, recolour
+from lessons import Lessons, half_luma
+from network import CELL, LAGS, to_cells
+from teacher import divergence
+from views import VIEW_SHAPE, Tensor, chance, look, random_poses, recolour, uniform
 
-STUDENT_SIZE = (320, 176)
-
-
-@dataclass
-class Lessons:
-    """Pictures with every readout's map of them, and the fold of their clip, or -1."""
-
-    pictures: Tensor
-    maps: Tensor
-    folds: Tensor
+STUDENT_SIZE = (256, 160)
 
 
-def prepare_lessons(teacher: Any, gallery: Gallery, count: int, batch: int) -> Lessons:
-    parts = []
-    for _ in range(count // batch):
-        indices = gallery.draw(batch, stills=0.6, clips=0.15, unlabelled=0.25)
-        pictures = gallery.collage(indices, VIEW_SIZE)
-        with torch.no_grad():
-            parts.append(
-                (pictures.round().byte(), teacher(pictures).half(), gallery.folds[indices])
-            )
-    return Lessons(*(torch.cat(column) for column in zip(*parts, strict=True)))
+def disturb(changes: Tensor, pictures: Tensor) -> Tensor:
+    """Adds what the teacher's shots lack: noise, a stream's start, and a cut in the recent past."""
+    each = len(changes), 1, 1, 1
+    noise = torch.randn_like(changes) + torch.randn_like(changes[:, :1])
+    changes = changes + noise * chance(0.6, *each) * uniform(0, 1.2, *each) ** 3
+    beyond = torch.arange(len(LAGS))[:, None, None] >= torch.randint(len(LAGS), each)
+    oldest = (changes * (beyond.roll(-1, 1) & ~beyond)).sum(1, keepdim=True)
+    changes = torch.where(beyond & chance(0.05, *each), oldest, changes)
+    luma = half_luma(pictures[:, None])
+    return torch.where(beyond & chance(0.04, *each), luma - luma.roll(1, 0), changes)
 
 
-def lesson_loss(network: Any, pictures: Tensor, maps: Tensor) -> Tensor:
-    aspects = torch.full((len(pictures),), VIEW_SIZE[0] / VIEW_SIZE[1], device=pictures.device)
-    frames = random_frames(aspects, STUDENT_SIZE[0] / STUDENT_SIZE[1], (0.9, 1.4))
-    cells = to_cells(recolour(look(pictures, frames, STUDENT_SIZE)))
-    wanted = look(maps[:, None], frames, (STUDENT_SIZE[0] // CELL, STUDENT_SIZE[1] // CELL))[:, 0]
-    with torch.autocast(cells.device.type, torch.bfloat16, cells.is_cuda, cache_enabled=False):
-        logits = network(cells).float()
+def lesson_loss(network: Any, pictures: Tensor, changes: Tensor, maps: Tensor) -> Tensor:
+    (width, height), count = STUDENT_SIZE, len(pictures)
+    poses = random_poses(torch.full((count,), VIEW_SHAPE), width / height, (0.95, 1.6))
+    gain = uniform(0.55, 1.2, count, 1, 1, 1)
+    pictures = recolour(look(pictures, poses, STUDENT_SIZE), gain)
+    changes = disturb(gain * look(changes, poses, (width // 2, height // 2)), pictures)
+    wanted = look(maps[:, None], poses, (width // CELL, height // CELL))[:, 0]
+    with torch.autocast(maps.device.type, torch.bfloat16, maps.is_cuda, cache_enabled=False):
+        logits = network(to_cells(pictures, changes))
     density = wanted.flatten(1).softmax(1).view_as(wanted)
     # The divergence sees little but the peaks. The second term also teaches the rest of the map.
     return divergence(logits, density).mean() + 0.1 * (logits - wanted).var((1, 2)).mean()
@@ -74,17 +67,17 @@ def distil(
     batch: int,
     rate: float,
 ) -> None:
-    device, indices = allowed.device, allowed.nonzero()[:, 0]
-    on_gpu = device.type == "cuda"
-    current_rate = torch.tensor(0.0, device=device)
+    indices, on_gpu = allowed.nonzero()[:, 0], allowed.is_cuda
+    current_rate = torch.tensor(0.0)
     optimiser = torch.optim.AdamW(
         network.parameters(), current_rate, weight_decay=0.03, capturable=on_gpu, fused=on_gpu
     )
 
     def step() -> Tensor:
-        chosen = indices[torch.randint(len(indices), (batch,), device=device)]
+        chosen = indices[torch.randint(len(indices), (batch,))]
         optimiser.zero_grad()
-        loss = lesson_loss(network, lessons.pictures[chosen], lessons.maps[:, readout][chosen])
+        maps = lessons.maps[:, readout][chosen]
+        loss = lesson_loss(network, lessons.pictures[chosen], lessons.changes[chosen], maps)
         loss.backward()
         optimiser.step()
         return loss.detach()
@@ -97,4 +90,3 @@ def distil(
         loss = take_step()
         if done % 2000 == 0 or done + 1 == steps:
             print(f"student of readout {readout}, step {done}: {loss.item():.3f}", flush=True)
-    network.eval()

@@ -1,58 +1,110 @@
 #!/usr/bin/env python3
-"""Trains the appearance network: once on all the clips, and once without each fold of them."""
+"""Trains the gaze network: once on all the clips, and once without each fold of them."""
 
 import argparse
 import copy
+import json
+import random
 from pathlib import Path
 
+import gaze_data
 import torch
-from distil import distil, prepare_lessons
-from gaze_data import fold_of_clips, read_clips, read_contact_sheets, read_stills
+from backbones import Backbones
+from distil import distil
+from gallery import DataSet, Gallery, Kind
+from lessons import Lessons, prepare_lessons
+from model_file import write_network
 from network import Network
-from teacher import train_teacher
-from views import STORED_SIZE, Gallery
+from shots import Compositor
+from teacher import Readouts, Recipe, gather_examples, report_scores, train_readouts
 
 
 def parse_arguments() -> argparse.Namespace:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--stills", type=Path, required=True, help="pictures with gaze")
-    options.add_argument("--clips", type=Path, required=True, help="videos with gaze")
-    options.add_argument("--pictures", type=Path, help="any further pictures, without gaze")
-    options.add_argument("--output", type=Path, required=True, help="a folder for the networks")
-    options.add_argument("--backbone", default="facebook/dinov2-small")
-    options.add_argument("--folds", type=int, default=3)
-    options.add_argument("--seed", type=int, default=0)
-    options.add_argument("--batch", type=int, default=128)
-    options.add_argument("--lessons", type=int, default=64_000, help="0.7 MB each, at the peak")
-    options.add_argument("--teacher-steps", type=int, default=800)
-    options.add_argument("--steps", type=int, default=15_000, help="on stills")
-    options.add_argument("--clip-steps", type=int, default=2_000, help="for each of the networks")
+    add = options.add_argument
+    add("--stills", type=Path, nargs="+", required=True, help="folders of pictures with gaze")
+    add("--clips", type=Path, nargs="+", required=True, help="folders of videos with gaze")
+    add("--same-camera", nargs="+", default=[], metavar="A,B", help="clips that share a fold")
+    add("--pictures", type=Path, help="a folder of further pictures, without gaze")
+    add("--videos", type=Path, help="a folder of further videos, without gaze")
+    add("--fonts", type=Path, default=Path("/usr/share/fonts"), help="for captions and slides")
+    add("--output", type=Path, required=True, help="a folder for the networks")
+    add("--video-backbone", default="facebook/vjepa2-vitl-fpc64-256")
+    add("--image-backbone", default="facebook/dinov2-base")
+    add("--folds", type=int, default=3)
+    add("--seed", type=int, default=0)
+    add("--batch", type=int, default=128, help="in frames")
+    add("--teacher-shots", type=int, default=7_000, help="with gaze; about 7 MB each, at the peak")
+    add("--teacher-steps", type=int, default=Recipe.steps)
+    add("--lessons", type=int, default=104_000, help="0.53 MB each")
+    add("--steps", type=int, default=15_000, help="on what the teacher learned from stills")
+    add("--fold-steps", type=int, default=6_000, help="for each network without a fold")
+    add("--final-steps", type=int, default=33_000, help="for the network on all the clips")
     return options.parse_args()
+
+
+def read_gallery(arguments: argparse.Namespace) -> Gallery:
+    sets = [DataSet(f.name, Kind.STILLS, gaze_data.read_stills(f)) for f in arguments.stills]
+    cameras, fold_of_clip = [camera.split(",") for camera in arguments.same_camera], {}
+    for folder in arguments.clips:
+        sets.append(DataSet(folder.name, Kind.CLIPS, gaze_data.read_clips(folder)))
+        names = [clip.name for clip in sets[-1].footage]
+        fold_of_clip.update(gaze_data.deal_folds(names, cameras, arguments.folds))
+    if unknown := {name for camera in cameras for name in camera} - set(fold_of_clip):
+        raise SystemExit(f"--same-camera names clips that there are not: {sorted(unknown)}")
+    (arguments.output / "folds.json").write_text(json.dumps(fold_of_clip, indent=1))
+    if arguments.pictures:
+        sheets = gaze_data.read_contact_sheets(arguments.pictures, arguments.seed)
+        sets.append(DataSet("pictures", Kind.UNLABELLED_STILLS, sheets))
+    if arguments.videos:
+        videos = gaze_data.read_videos(arguments.videos)
+        sets.append(DataSet("videos", Kind.UNLABELLED_CLIPS, videos))
+    return Gallery(sets, fold_of_clip)
+
+
+def train_teacher(arguments: argparse.Namespace, backbones: Backbones, gallery: Gallery) -> Readouts:
+    shots, batch = arguments.teacher_shots, arguments.batch // 4
+    stills = gather_examples(backbones, gallery, Kind.STILLS, shots * 2 // 3, batch)
+    clips = gather_examples(backbones, gallery, Kind.CLIPS, shots // 3, batch)
+    recipe = Recipe(steps=arguments.teacher_steps)
+    readouts = Readouts(backbones.widths, len(gallery.sets), arguments.folds, recipe)
+    train_readouts(readouts, gallery, stills, clips)
+    report_scores(backbones, readouts, gallery, batch)
+    return readouts
+
+
+def make_lessons(arguments: argparse.Namespace) -> Lessons:
+    gallery = read_gallery(arguments)
+    backbones = Backbones(arguments.video_backbone, arguments.image_backbone)
+    readouts = train_teacher(arguments, backbones, gallery)
+    compositor = Compositor(arguments.fonts, max(arguments.lessons // 80, 8))
+    batch = arguments.batch // 4
+    return prepare_lessons(backbones, readouts, gallery, compositor, arguments.lessons, batch)
+
+
+def train_students(arguments: argparse.Namespace, lessons: Lessons) -> None:
+    network, folds, batch = Network(), arguments.folds, arguments.batch
+    if lessons.folds.is_cuda:
+        network.compile(dynamic=False)
+    # The first stage owes nothing to any clip's gaze, so that all the networks can start from it.
+    distil(network, lessons, lessons.folds < 0, 0, arguments.steps, batch, rate=8e-3)
+    start = copy.deepcopy(network.state_dict())
+    for fold in range(folds + 1):
+        steps = arguments.final_steps if fold == folds else arguments.fold_steps
+        network.load_state_dict(start)
+        distil(network, lessons, lessons.folds != fold, fold + 1, steps, batch, rate=5e-3)
+        name = "all" if fold == folds else f"fold{fold}"
+        write_network(arguments.output / f"{name}.network.safetensors", network)
 
 
 def main() -> None:
     arguments = parse_arguments()
     arguments.output.mkdir(parents=True, exist_ok=True)
+    random.seed(arguments.seed)
     torch.manual_seed(arguments.seed)
     torch.backends.cudnn.benchmark = True
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    folds, batch = arguments.folds, arguments.batch
-
-    samples = read_stills(arguments.stills) + read_clips(arguments.clips, STORED_SIZE[0])
-    if arguments.pictures:
-        samples += read_contact_sheets(arguments.pictures, arguments.seed)
-    gallery = Gallery(samples, fold_of_clips(samples, folds), device)
-    teacher = train_teacher(gallery, arguments.backbone, folds, arguments.teacher_steps, batch // 2)
-    lessons = prepare_lessons(teacher, gallery, arguments.lessons, batch)
-
-    # The long first stage sees no clip, so that all the networks can start from it.
-    base = Network().to(device)
-    distil(base, lessons, lessons.folds < 0, 0, arguments.steps, batch, rate=8e-3)
-    for fold in range(folds + 1):
-        network = copy.deepcopy(base)
-        distil(network, lessons, lessons.folds != fold, fold + 1, arguments.clip_steps, batch, 2e-3)
-        name = "all" if fold == folds else f"fold{fold}"
-        torch.save(network.cpu().state_dict(), arguments.output / f"{name}.pt")
+    torch.set_default_device("cuda" if torch.cuda.is_available() else "cpu")
+    train_students(arguments, make_lessons(arguments))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ endif()
 target_compile_definitions(pulvinar_kernels PRIVATE "HWY_DISABLED_TARGETS=(${unwanted})")
 
 # Unless its tiles of sums are unrolled into registers, a sanitizer checks every multiplication.
-set_source_files_properties(gaze/layer_cpu.cpp lcnp/connections_cpu.cpp
+set_source_files_properties(gaze/layer_cpu.cpp gaze/network_cpu.cpp lcnp/connections_cpu.cpp
                             PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(products/dot_products_cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(hmax/distances_cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -29,7 +29,7 @@ class Painter;
 class PatchMatcher;
 class RgbConverter;
 struct GazeWeights;
-struct NetworkLayer;
+struct GazeNetwork;
 struct OperatorTable;
 
 namespace hmax {
@@ -54,7 +54,7 @@ struct KernelTable {
   std::unique_ptr<MapFuser> (*make_map_fuser)(devices::Queue&, Size);
   std::unique_ptr<ColorSampler> (*make_color_sampler)(devices::Queue&);
   std::unique_ptr<AppearanceNetwork> (*make_appearance_network)(devices::Queue&, Size grid,
-                                                                std::span<const NetworkLayer>);
+                                                                const GazeNetwork&);
   std::unique_ptr<GazeFuser> (*make_gaze_fuser)(devices::Queue&, Size, const GazeWeights&);
   void (*make_novelty_cells)(devices::Queue&, Planes<const float> luma, Planes<const float> color,
                              Planes<std::uint8_t> cells);

@@ -71,15 +71,17 @@ PacketScan scan_packets(Demuxer& demuxer, const TimeWindow& window) {
 }
 
 std::vector<Segment> cut(PacketScan found, const Demuxer& demuxer, const TimeWindow& window,
-                         int lead_in, int min_frames, int readers) {
+                         const SegmentRules& rules) {
   std::vector<std::int64_t>& shown = found.shown;
   std::erase_if(shown, [&](std::int64_t pts) {
     return window.is_before(demuxer.seconds(pts)) || window.is_past(demuxer.seconds(pts));
   });
   const std::ptrdiff_t frames = std::ssize(shown);
-  if (frames < 2 * std::ptrdiff_t{min_frames}) return {};
-  const std::ptrdiff_t sharers = std::min<std::ptrdiff_t>(readers, frames / min_frames);
-  const std::ptrdiff_t shortest = sharers > 1 ? (min_frames + 3) / 4 : min_frames;
+  if (frames < 2 * std::ptrdiff_t{rules.frames}) return {};
+  const std::ptrdiff_t sharers = std::min<std::ptrdiff_t>(rules.readers, frames / rules.frames);
+  const int worth_its_lead_in = std::max(ceil_div(rules.frames, 4), 4 * rules.lead_in);
+  const std::ptrdiff_t shortest =
+      sharers > 1 ? std::min(worth_its_lead_in, rules.frames) : rules.frames;
   const auto time = [&](std::ptrdiff_t frame) { return demuxer.seconds(shown[frame]); };
 
   std::vector<Segment> segments{{0, time(0), time(0), window.end, found.keys.front()}};
@@ -87,9 +89,9 @@ std::vector<Segment> cut(PacketScan found, const Demuxer& demuxer, const TimeWin
   for (const Segment::KeyFrame& key : found.keys) {
     if (key.pts <= shown.front()) segments.front().key = key;
     const std::ptrdiff_t first = std::ranges::lower_bound(shown, key.pts) - shown.begin();
-    const std::ptrdiff_t own = first + lead_in;
+    const std::ptrdiff_t own = first + rules.lead_in;
     const std::ptrdiff_t wanted =
-        std::clamp<std::ptrdiff_t>((frames - first_own) / (2 * sharers), shortest, min_frames);
+        std::clamp<std::ptrdiff_t>((frames - first_own) / (2 * sharers), shortest, rules.longest);
     if (first == 0 || own - first_own < wanted || frames - own < shortest) continue;
     segments.back().frame_count = own - first_own;
     segments.back().end = time(own);
@@ -107,8 +109,8 @@ ReaderOptions with_passthrough(ReaderOptions options, bool wanted) {
 
 }  // namespace
 
-SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, int lead_in,
-                          int min_frames, int readers) {
+SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options,
+                          const SegmentRules& rules) {
   // This comes first, since opening a pipe or a camera would take data from it.
   const Locator locator = locate_input(input);
   std::error_code missing;
@@ -122,8 +124,7 @@ SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, 
   const TimeWindow window(options);
   PacketScan found = scan_packets(demuxer, window);
   if (!found.obstacle.empty()) return {{}, std::move(found.obstacle)};
-  std::vector<Segment> segments =
-      cut(std::move(found), demuxer, window, lead_in, std::max(min_frames, 1), readers);
+  std::vector<Segment> segments = cut(std::move(found), demuxer, window, rules);
   if (segments.size() < 2) return {{}, "it is too short, or has too few key frames"};
   return {std::move(segments), {}};
 }

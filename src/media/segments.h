@@ -33,11 +33,19 @@ struct SegmentPlan {
   std::string obstacle;           ///< Why there are none.
 };
 
-/// Cuts what a Reader with these options would read into segments of at least `min_frames`, with
-/// `lead_in` frames each but for the first. It reads through the file without decoding it.
-/// For several `readers`, the last segments shrink to a quarter of that, so that all end together.
-SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options, int lead_in,
-                          int min_frames, int readers = 1);
+struct SegmentRules {
+  int lead_in = 0;  ///< Frames, before each segment but the first.
+  int frames = 1;   ///< A segment has at least so many, but for the last ones of several readers.
+  /// Segments start at this length, and shrink as the file runs out so that all readers end
+  /// together.
+  int longest = frames;
+  int readers = 1;
+};
+
+/// Cuts what a Reader with these options would read into segments, at key frames. It reads through
+/// the file without decoding it.
+SegmentPlan plan_segments(std::string_view input, const ReaderOptions& options,
+                          const SegmentRules& rules);
 
 /// Reads a file's passthrough packets in one pass, to be merged with the frames of its segments.
 /// Segments carry none, since containers cannot seek exactly in audio and subtitle tracks.

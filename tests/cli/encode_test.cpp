@@ -11,7 +11,7 @@ TEST_F(EncodeCommand, GreaterStrengthMakesASmallerFileOfTheSameFrames) {
   make_clip("in.mp4", {.size{256, 144}, .sound = true});
   succeed("pulvinar encode in.mp4 --strength 0 -o plain.mp4");
   succeed("pulvinar encode in.mp4");
-  succeed("pulvinar encode in.mp4 --strength 2 -o strong.mp4");
+  succeed("pulvinar encode in.mp4 --strength 1 -o strong.mp4");
   EXPECT_LT(file_size("in.encoded.mp4"), file_size("plain.mp4"));
   EXPECT_LT(file_size("strong.mp4"), file_size("in.encoded.mp4"));
   EXPECT_EQ(probe_frame_times("in.encoded.mp4"), probe_frame_times("in.mp4"));

@@ -101,7 +101,7 @@ TEST_F(RunCommand, PlacementsGiveTheRecordsOfOneDevice) {
   EXPECT_EQ(run("--meta - --devices cpu,cpu --static-device cpu --dynamic-device cpu "
                 "--fusion-device cpu --trace t.json"),
             single);
-  EXPECT_THAT(json_at(read_file("t.json"), ""), HasSubstr("static"));
+  EXPECT_THAT(json_at(read_file("t.json"), ""), HasSubstr("appearance"));
 }
 
 TEST_F(RunCommand, ReadsAndWritesPipes) {

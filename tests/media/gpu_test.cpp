@@ -93,7 +93,7 @@ TEST_F(Nvdec, AChangeMidStreamDoesNotFail) {
 
 TEST_F(Nvdec, OneSessionReadsEverySegment) {
   const std::string path = clip("a.mp4", {320, 180}, "", 100);
-  const SegmentPlan plan = plan_segments(path, options, 5, 10);
+  const SegmentPlan plan = plan_segments(path, options, {5, 10});
   Reader reader(path, options);
   Reading joined{reader.info(), {}, {}};
   for (const Segment& segment : plan.segments) {

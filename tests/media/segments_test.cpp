@@ -24,7 +24,7 @@ class EachSource : public MediaTest, public testing::WithParamInterface<Source> 
 
   /// Reads the segments last to first with one reader, and checks them against one pass.
   void expect_same_as_in_sequence(const ReaderOptions& options) {
-    const SegmentPlan plan = plan_segments(clip_, options, kLeadIn, 10);
+    const SegmentPlan plan = plan_segments(clip_, options, {kLeadIn, 10});
     ASSERT_GE(plan.segments.size(), 3) << plan.obstacle;
     const std::vector<Frame> whole = read_all(clip_, options).frames;
     Reader reader(clip_, options);
@@ -94,7 +94,7 @@ INSTANTIATE_TEST_SUITE_P(
 TEST_F(Segments, AReaderMayLeaveOneUnfinished) {
   const std::string clip = make_clip(at("a.mp4"), {.frames = 100, .options = "-g 20"});
   const std::vector<Frame> whole = read_all(clip).frames;
-  const std::vector<Segment> segments = plan_segments(clip, {}, kLeadIn, 10).segments;
+  const std::vector<Segment> segments = plan_segments(clip, {}, {kLeadIn, 10}).segments;
   ASSERT_EQ(segments.size(), 5);
   Reader reader(clip);
   for (const auto& [index, count] :
@@ -112,20 +112,25 @@ TEST_F(Segments, AReaderMayLeaveOneUnfinished) {
 TEST_F(Segments, ShrinkTowardsTheEndForSeveralReaders) {
   const std::string clip =
       make_clip(at("a.mp4"), {.frames = 300, .options = "-g 10 -sc_threshold 0"});
-  const auto lengths = [&](int readers) {
+  const auto lengths = [&](const SegmentRules& rules) {
     std::vector<std::int64_t> counts;
-    for (const Segment& segment : plan_segments(clip, {}, 0, 40, readers).segments) {
+    for (const Segment& segment : plan_segments(clip, {}, rules).segments) {
       counts.push_back(segment.frame_count);
     }
     return counts;
   };
-  EXPECT_THAT(lengths(1), testing::ElementsAre(40, 40, 40, 40, 40, 40, 60));
-  EXPECT_THAT(lengths(2), testing::ElementsAre(40, 40, 40, 40, 40, 30, 20, 20, 10, 10, 10));
+  EXPECT_THAT(lengths({.frames = 40}), testing::ElementsAre(40, 40, 40, 40, 40, 40, 60));
+  EXPECT_THAT(lengths({.frames = 40, .readers = 2}),
+              testing::ElementsAre(40, 40, 40, 40, 40, 30, 20, 20, 10, 10, 10));
+  EXPECT_THAT(lengths({.frames = 40, .longest = 70, .readers = 2}),
+              testing::ElementsAre(70, 60, 50, 30, 30, 20, 10, 10, 10, 10));
+  EXPECT_THAT(lengths({.lead_in = 10, .frames = 40, .longest = 70, .readers = 2}),
+              testing::ElementsAre(70, 60, 50, 40, 40, 40));
 }
 
 TEST_F(Segments, AnUnsafeFileSaysWhy) {
   const auto obstacle = [&](const std::string& input) {
-    const SegmentPlan plan = plan_segments(input, {}, kLeadIn, 10);
+    const SegmentPlan plan = plan_segments(input, {}, {kLeadIn, 10});
     EXPECT_TRUE(plan.segments.empty());
     return plan.obstacle;
   };

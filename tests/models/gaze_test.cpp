@@ -32,6 +32,16 @@ std::array<reference::Grid, 3> portrait(int centre_x, int centre_y) {
   return {luma, skin(-0.5), skin(0.7)};
 }
 
+/// Dark discs on a soft texture.
+std::array<reference::Grid, 3> discs(const std::vector<std::pair<int, int>>& centres) {
+  static const reference::Grid wall = reference::texture(kFrameSize, 4);
+  const reference::Grid luma = reference::Grid::make(kFrameSize, [&](int x, int y) {
+    const auto covers = [&](const auto& at) { return std::hypot(x - at.first, y - at.second) < 8; };
+    return std::ranges::any_of(centres, covers) ? 30 : 110 + wall(x, y) / 4;
+  });
+  return {luma, reference::Grid(kGrid), reference::Grid(kGrid)};
+}
+
 class GazeTest : public test::GridTest {
  protected:
   /// One stream, a frame at a time, in which nothing moves or has contrast but to the eye.
@@ -39,6 +49,7 @@ class GazeTest : public test::GridTest {
                                      std::size_t cut = 99) {
     AppearancePathway pathway(queue(), kFrameSize, model);
     GazeFusion fusion(queue(), kFrameSize, model);
+    LumaHistory earlier;
     GazeHistory history;
     const auto zeros = upload_grids(std::vector{reference::Grid(kFrameSize)});
     std::vector<reference::Grid> maps;
@@ -46,7 +57,7 @@ class GazeTest : public test::GridTest {
       const auto luma = upload_grids(std::span(planes).first(1));
       const auto color = upload_grids(std::span(planes).last(2));
       const auto cuts = upload<std::uint8_t>({maps.size() == cut}, {1, 1});
-      const auto logits = pathway.run(luma.view(), color.view());
+      const auto logits = pathway.run(luma.view(), color.view(), std::array{&earlier});
       maps.push_back(download_grids(fusion.run(
           {zeros.view(), zeros.view(), logits.view(), cuts.data()}, std::array{&history}))[0]);
     }
@@ -70,19 +81,40 @@ TEST_P(GazeTest, AChangeFadesInWithinAShotAndIsImmediateAtACut) {
   const std::vector frames{portrait(60, 60), portrait(60, 60), portrait(250, 100)};
   const reference::Grid alone = watch({frames[2]})[0];
   EXPECT_LT(watch(frames)[2](250, 100), 0.7 * alone(250, 100));
-  EXPECT_TRUE(test::near(watch(frames, 2)[2], alone, 0));
+  const reference::Grid after_cut = watch(frames, 2)[2];
+  EXPECT_GT(after_cut(250, 100), 0.7 * alone(250, 100));
+  EXPECT_GT(after_cut(250, 100), 5 * after_cut(60, 60));
 }
 
-TEST_P(GazeTest, TheCentrePriorFavoursTheMiddleUntilItIsDropped) {
-  const std::array blank{reference::flat(kFrameSize, 120), reference::Grid(kGrid),
-                         reference::Grid(kGrid)};
-  const reference::Grid drawn_in = watch({blank})[0];
-  model.drop_centre_prior();
-  const reference::Grid even = watch({blank})[0];
-  const auto favour = [](const reference::Grid& map) { return map(160, 90) / map(40, 90); };
-  const double pull = builtin_gaze_model().fusion.pull_across * 0.75 * 0.75;
-  EXPECT_NEAR(std::log(favour(drawn_in) / favour(even)), pull, 0.05);
-  EXPECT_GT(favour(drawn_in), 2 * favour(even));
+// The dynamic pathway is left out, so this is the network's own sense of motion.
+TEST_P(GazeTest, OfTwoLikeThingsTheMovingOneDrawsTheGaze) {
+  for (const auto& [moving, resting] : {std::pair{80, 240}, {240, 80}}) {
+    std::vector<std::array<reference::Grid, 3>> frames;
+    for (int y = 60; y <= 90; y += 2) frames.push_back(discs({{moving, y}, {resting, 90}}));
+    const reference::Grid map = watch(frames).back();
+    EXPECT_GT(map(moving, 86), 1.5 * map(resting, 86));
+  }
+}
+
+TEST_P(GazeTest, AMapDependsOnABoundedPast) {
+  std::vector<std::array<reference::Grid, 3>> frames;
+  for (int x = 60; x < 90; ++x) frames.push_back(discs({{x, 90}}));
+  const reference::Grid whole = watch(frames).back();
+  const auto first = frames.end() - 1 - frames_of_memory(model);
+  EXPECT_TRUE(test::near(watch({first, frames.end()}).back(), whole, 0));
+  EXPECT_FALSE(test::near(watch({first + 1, frames.end()}).back(), whole, 0));
+}
+
+TEST_P(GazeTest, ABlankFrameIsFlatButForTheCentrePrior) {
+  for (const double level : {0, 120, 255}) {
+    const std::array blank{reference::flat(kFrameSize, level), reference::flat(kGrid, level / 200),
+                           reference::Grid(kGrid)};
+    model = builtin_gaze_model();
+    const reference::Grid drawn_in = watch({blank})[0];
+    EXPECT_GT(drawn_in(160, 90), 2 * drawn_in(40, 90));
+    model.drop_centre_prior();
+    EXPECT_TRUE(test::near(watch({blank})[0], reference::flat(kFrameSize, 1), 1e-4));
+  }
 }
 
 }  // namespace

@@ -13,11 +13,12 @@ namespace pulvinar::reference {
 std::array<Grid, 2> sample_color(const Picture& picture, Size grid);
 
 /// The appearance network's twin.
-Grid appearance(std::span<const kernels::NetworkLayer> layers, const Grid& luma,
+/// Of the last of `frames`.
+Grid appearance(const kernels::GazeNetwork& network, std::span<const Grid> frames,
                 const std::array<Grid, 2>& color);
 
 /// The gaze fuser's twin. `appearances` are those of the shot so far, the latest last.
 Grid gaze_density(const kernels::GazeWeights& weights, const Grid& still, const Grid& moving,
-                  std::span<const Grid> appearances);
+                  std::span<const Grid> appearances, int steady_frames);
 
 }  // namespace pulvinar::reference

@@ -82,7 +82,7 @@ TEST_F(RigOfUnlikeCards, StagesGoWhereTheyArePinned) {
   const Outcome outcome = run_ok(
       "pulvinar run in.mp4 --devices cuda:3,cpu,cuda:1,cuda:2 --static-device cuda:1 "
       "--dynamic-device cpu --appearance-device cuda:2 --fusion-device cuda:3 --meta out.jsonl "
-      "--stages 'edges device=cuda:1 ! lines device=cuda:2' -o out.y4m");
+      "--stages 'edges device=cuda:1 ! lines device=cuda:2' -o out.y4m --view panel");
   EXPECT_THAT(outcome.err, HasSubstr("static on cuda:1, dynamic on cpu"));
   expect_every_frame("out.jsonl", 30);
   for (const int ordinal : {1, 2, 3}) EXPECT_GT(card(ordinal).launches, 0);

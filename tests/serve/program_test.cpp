@@ -42,7 +42,7 @@ TEST(ServingProgram, ShowsARunAndEndsDespiteAStuckViewer) {
     return got.body == "ok: 1 running, 1 reconnecting, 0 failed\n";
   });
   const std::string metrics = get(port, "/metrics").body;
-  EXPECT_THAT(metrics, HasSubstr(R"(pulvinar_stage_seconds_total{stage="static",device="cpu"})"));
+  EXPECT_THAT(metrics, HasSubstr(R"(pulvinar_stage_seconds_total{stage="dynamic",device="cpu"})"));
   EXPECT_THAT(metrics + get(port, "/status").body + program.err(), Not(HasSubstr("hunter2")));
 
   const Socket stuck = connect_and_send(port, "GET /preview/0.jpg HT");

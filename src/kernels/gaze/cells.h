@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "core/image_view.h"
 #include "core/picture.h"
@@ -13,7 +14,15 @@ inline constexpr int kLongerSide = 80;
 
 /// A cell holds this many samples of luma each way, and one each of Cb and Cr.
 inline constexpr int kCell = 4;
-inline constexpr int kCellChannels = kCell * kCell + 2;
+inline constexpr int kStillChannels = kCell * kCell + 2;
+
+/// For each lag, it also holds this many samples each way of the change in luma.
+inline constexpr int kChangeSamples = 2;
+inline constexpr int kChangeChannels = kChangeSamples * kChangeSamples;
+
+constexpr int cell_channels(std::size_t lags) {
+  return kStillChannels + kChangeChannels * static_cast<int>(lags);
+}
 
 constexpr Size cell_grid(Size analysis) {
   const int longer = std::max(analysis.width, analysis.height);
@@ -47,6 +56,21 @@ constexpr float mean_of(ImageView<const float> image, Span columns, Span rows) {
 
 constexpr float luma_input(float level) {
   return (level - 128) * (1.0F / 64);
+}
+
+/// A frame is remembered as its luma at this size, in 256ths of a level.
+constexpr Size memory_size(Size grid) {
+  return {kChangeSamples * grid.width, kChangeSamples * grid.height};
+}
+
+constexpr std::uint16_t remembered(float level) {
+  return static_cast<std::uint16_t>(std::min(std::max(level, 0.0F), 255.0F) * 256);
+}
+
+/// From -3 to 3. It saturates, so that the slight change of a mouth counts beside that of a cut.
+constexpr float change_input(std::uint16_t now, std::uint16_t before) {
+  const int change = now - before;
+  return static_cast<float>(3 * change) / static_cast<float>(std::max(change, -change) + 12 * 256);
 }
 
 /// A cell's colour is the mean of this many samples each way, however many pixels it has.

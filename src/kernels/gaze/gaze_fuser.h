@@ -15,7 +15,10 @@ namespace pulvinar::kernels {
 ///
 ///     appearance A + still log(1 + S / still_knee)
 ///         + moving log(1 + D / (moving_knee + moving_share mean(D)))
-///         - pull_across x^2 - pull_down (y - centre_height)^2
+///         - pull,    where pull = pull_across x^2 + pull_down (y - centre_height)^2
+///
+/// Their softmax is mixed with that of -resting_focus pull, for viewers who look at the middle
+/// whatever is shown.
 struct GazeWeights {
   float appearance;
   float still;
@@ -26,21 +29,25 @@ struct GazeWeights {
   float pull_across;
   float pull_down;
   float centre_height;
+  float resting_share = 0;
+  float resting_focus = 0;
 };
 
-/// Appearance is steadied over this many frames of a shot: the latest weighs 5, then 4, and so on.
-inline constexpr int kSteadyFrames = 5;
+/// Appearance is steadied over some frames of a shot: of n, the latest weighs n, then n - 1, and so
+/// on.
+inline constexpr int kMostSteadyFrames = 10;
 
 /// One frame of a batch. What it leaves for the frames that follow is kept by the caller.
 struct GazeSlot {
   float* memory;  ///< To be written: `GazeFuser::memory_bytes()`.
   /// Those of the frames before, the latest first, and null from where there are none. They may be
   /// written by this same batch.
-  std::array<const float*, kSteadyFrames - 1> earlier;
+  std::array<const float*, kMostSteadyFrames - 1> earlier;
+  int steady_frames;
 };
 
 struct PathwayMaps {
-  Planes<const float> still;
+  Planes<const float> still;  ///< Empty if its weight is 0.
   Planes<const float> moving;
   Planes<const float> appearance;  ///< On the cell grid.
   const std::uint8_t* cuts;

@@ -121,7 +121,11 @@ HWY_EXPORT(enlarge_down);
 class CpuGazeFuser final : public GazeFuser {
  public:
   CpuGazeFuser(Size size, const GazeWeights& weights)
-      : size_(size), grid_(gaze::cell_grid(size)), weights_(weights), pull_(grid_) {
+      : size_(size),
+        grid_(gaze::cell_grid(size)),
+        weights_(weights),
+        pull_(grid_),
+        resting_(gaze::resting_density(weights, grid_)) {
     for (int x = 0; x < size.width; ++x)
       columns_.push_back(gaze::among_cells(x, size.width, grid_.width));
     for (int y = 0; y < grid_.height; ++y) {
@@ -141,8 +145,10 @@ class CpuGazeFuser final : public GazeFuser {
     }
     workspaces_.for_each_frame(gaze.count, size_.area(), [&](int frame, const Workspace& work) {
       start_logits(slots[frame], work.logits);
-      add_pathways(maps.still[frame], maps.moving[frame], work);
-      enlarge(1 / HWY_DYNAMIC_DISPATCH(exponentiate)(work.logits.view()), work, gaze[frame]);
+      add_pathways(maps, frame, work);
+      const float mean = HWY_DYNAMIC_DISPATCH(exponentiate)(work.logits.view());
+      add_resting(mean, work.logits);
+      enlarge(1 / mean, work, gaze[frame]);
     });
   }
 
@@ -167,17 +173,28 @@ class CpuGazeFuser final : public GazeFuser {
     }
   }
 
-  void add_pathways(ImageView<const float> still, ImageView<const float> moving,
-                    const Workspace& work) const {
+  void add_pathways(const PathwayMaps& maps, int frame, const Workspace& work) const {
     const auto blur = HWY_DYNAMIC_DISPATCH(blur_into_cells);
     const auto add = HWY_DYNAMIC_DISPATCH(add_evidence);
     const ImageView<float> cells = work.cells.view();
-    blur(still, 1, taps_, work.sharp.view(), cells);
-    add(cells, weights_.still, weights_.still_knee, work.logits.view());
-    blur(moving, gaze::cells_per_pixel(size_), taps_, work.sharp.view(), cells);
+    if (weights_.still != 0) {
+      blur(maps.still[frame], 1, taps_, work.sharp.view(), cells);
+      add(cells, weights_.still, weights_.still_knee, work.logits.view());
+    }
+    blur(maps.moving[frame], gaze::cells_per_pixel(size_), taps_, work.sharp.view(), cells);
     const float mean = HWY_DYNAMIC_DISPATCH(mean_of_cells)(cells);
     add(cells, weights_.moving, weights_.moving_knee + weights_.moving_share * mean,
         work.logits.view());
+  }
+
+  /// It keeps their `mean`.
+  void add_resting(float mean, const Plane& densities) const {
+    const float others = 1 - weights_.resting_share;
+    for (int y = 0; y < grid_.height; ++y) {
+      float* row = densities.row(y);
+      std::transform(row, row + grid_.width, resting_.begin() + std::ptrdiff_t{y} * grid_.width,
+                     row, [&](float own, float resting) { return others * own + mean * resting; });
+    }
   }
 
   void enlarge(float gain, const Workspace& work, ImageView<float> map) const {
@@ -194,6 +211,7 @@ class CpuGazeFuser final : public GazeFuser {
   Size grid_;
   GazeWeights weights_;
   Plane pull_;
+  std::vector<float> resting_;
   Taps<gaze::kBlurRadius> taps_ = gaussian_taps<gaze::kBlurRadius>(gaze::kBlurSigma);
   std::vector<Between> columns_;
   Workspaces<Workspace> workspaces_{

@@ -1,4 +1,5 @@
 #include <cfloat>
+#include <functional>
 
 #include "kernels/cuda/blur.cuh"
 #include "kernels/gaze/cells.h"
@@ -17,9 +18,10 @@ __global__ void gather_cells(PathwayMaps maps, const __grid_constant__ PerFrame<
   const int y = thread_row();
   if (x >= cells.size.width || y >= cells.size.height) return;
   const int frame = blockIdx.z;
-  const gaze::Span columns(x, cells.size.width, maps.still.size.width);
-  const gaze::Span rows(y, cells.size.height, maps.still.size.height);
-  cells[2 * frame](x, y) = gaze::mean_of(maps.still[frame], columns, rows);
+  const gaze::Span columns(x, cells.size.width, maps.moving.size.width);
+  const gaze::Span rows(y, cells.size.height, maps.moving.size.height);
+  cells[2 * frame](x, y) =
+      maps.still.count == 0 ? 0 : gaze::mean_of(maps.still[frame], columns, rows);
   cells[2 * frame + 1](x, y) =
       gaze::cells_per_pixel(maps.moving.size) * gaze::mean_of(maps.moving[frame], columns, rows);
   float* memory = slots.at[frame].memory;
@@ -48,11 +50,22 @@ __device__ float over_block(float value, Combine combine) {
   return value;
 }
 
+/// Turns a block's logits into densities in place, and returns their mean.
+__device__ float exponentiate(float* logits, int count) {
+  float highest = -FLT_MAX;
+  for (int i = threadIdx.x; i < count; i += kFrameThreads) highest = fmaxf(highest, logits[i]);
+  highest = over_block(highest, [](float a, float b) { return fmaxf(a, b); });
+  float sum = 0;
+  for (int i = threadIdx.x; i < count; i += kFrameThreads) {
+    sum += logits[i] = expf(fmaxf(logits[i] - highest, -gaze::kLogitRange));
+  }
+  return over_block(sum, std::plus<>()) / count;
+}
+
 /// One block per frame. A thread has the same cells in every pass.
 __global__ void __launch_bounds__(kFrameThreads)
-    find_densities(Planes<const float> cells, GazeWeights weights,
+    find_densities(Planes<const float> cells, GazeWeights weights, const float* resting,
                    const __grid_constant__ PerFrame<GazeSlot> slots, Planes<float> densities) {
-  const auto plus = [](float a, float b) { return a + b; };
   const Size grid = cells.size;
   const int count = grid.width * grid.height;
   const float* still = cells[2 * blockIdx.x].data;
@@ -61,26 +74,19 @@ __global__ void __launch_bounds__(kFrameThreads)
 
   float sum = 0;
   for (int i = threadIdx.x; i < count; i += kFrameThreads) sum += moving[i];
-  const float knee = weights.moving_knee + weights.moving_share * over_block(sum, plus) / count;
+  const float knee =
+      weights.moving_knee + weights.moving_share * over_block(sum, std::plus<>()) / count;
 
   const GazeSlot& slot = slots.at[blockIdx.x];
   const auto steadying = gaze::steadying_weights(slot, grid);
-  float highest = -FLT_MAX;
   for (int i = threadIdx.x; i < count; i += kFrameThreads) {
     out[i] = weights.appearance * gaze::steadied(slot, steadying, i) +
              weights.still * log1pf(still[i] / weights.still_knee) +
              weights.moving * log1pf(moving[i] / knee) -
              gaze::centre_pull(weights, i % grid.width, i / grid.width, grid);
-    highest = fmaxf(highest, out[i]);
   }
-  highest = over_block(highest, [](float a, float b) { return fmaxf(a, b); });
-
-  sum = 0;
-  for (int i = threadIdx.x; i < count; i += kFrameThreads) {
-    sum += out[i] = expf(fmaxf(out[i] - highest, -gaze::kLogitRange));
-  }
-  const float gain = count / over_block(sum, plus);
-  for (int i = threadIdx.x; i < count; i += kFrameThreads) out[i] *= gain;
+  const float gain = (1 - weights.resting_share) / exponentiate(out, count);
+  for (int i = threadIdx.x; i < count; i += kFrameThreads) out[i] = gain * out[i] + resting[i];
 }
 
 /// One thread per pixel.
@@ -104,7 +110,8 @@ class CudaGazeFuser final : public GazeFuser {
         weights_(weights),
         sharp_(queue.device().memory(), gaze::cell_grid(size), 2 * kMostFrames),
         cells_(queue.device().memory(), sharp_.size(), 2 * kMostFrames),
-        densities_(queue.device().memory(), sharp_.size(), kMostFrames) {}
+        densities_(queue.device().memory(), sharp_.size(), kMostFrames),
+        resting_(upload_table(queue, gaze::resting_density(weights, sharp_.size()))) {}
 
   ~CudaGazeFuser() override { drain(queue_); }
 
@@ -118,14 +125,15 @@ class CudaGazeFuser final : public GazeFuser {
     for (int first = 0; first < gaze.count; first += kMostFrames) {
       const int count = std::min(kMostFrames, gaze.count - first);
       const PerFrame part(slots.subspan(first, count));
-      const PathwayMaps some{maps.still.slice(first, count), maps.moving.slice(first, count),
-                             maps.appearance.slice(first, count), maps.cuts + first};
+      const PathwayMaps some{
+          weights_.still == 0 ? Planes<const float>{} : maps.still.slice(first, count),
+          maps.moving.slice(first, count), maps.appearance.slice(first, count), maps.cuts + first};
       gather_cells<<<tiles(cells_.size(), kWarp, kGazeWarps, count), threads, 0, stream>>>(
           some, part, sharp_.view());
       blur_cells<<<blur_tiles(cells_.size(), 2 * count), kBlurThreads, 0, stream>>>(
           sharp_.view(), taps_, cells_.view());
-      find_densities<<<count, kFrameThreads, 0, stream>>>(cells_.view(), weights_, part,
-                                                          densities_.view());
+      find_densities<<<count, kFrameThreads, 0, stream>>>(cells_.view(), weights_, resting_.data(),
+                                                          part, densities_.view());
       enlarge_densities<<<tiles(gaze.size, kWarp, kGazeWarps, count), threads, 0, stream>>>(
           densities_.view(), gaze.slice(first, count));
     }
@@ -139,6 +147,7 @@ class CudaGazeFuser final : public GazeFuser {
   devices::PlaneBatch<float> sharp_;
   devices::PlaneBatch<float> cells_;
   devices::PlaneBatch<float> densities_;
+  devices::PlaneBatch<float> resting_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,8 +13,8 @@
 namespace pulvinar::kernels {
 
 /// Results are numbered from 1, and 0 is the cells of the picture. A layer filters each channel of
-/// its input by 3x3 with zeros outside, mixes the channels, adds its bias and its `skip`, and
-/// rectifies. The first layer has no filter, and the last one no rectifier.
+/// its input by 3x3, mixes the channels, adds its bias and its `skip`, and rectifies. The first
+/// layer has no filter, and the last one no rectifier.
 struct NetworkLayer {
   static constexpr int kChannelMultiple = 16;
   static constexpr int kMostChannels = 256;
@@ -27,32 +29,47 @@ struct NetworkLayer {
   std::vector<float> bias;
 };
 
-/// The size of each result, from the cells on.
-inline std::vector<Size> result_sizes(std::span<const NetworkLayer> layers, Size grid) {
-  std::vector sizes{grid};
-  for (const NetworkLayer& layer : layers)
-    sizes.push_back(sizes[layer.input].decimated(layer.stride));
-  return sizes;
-}
+/// A small convolutional network from a frame to the logit of gaze in each cell. Its last result is
+/// half the grid's size, and that result's first four channels are the cells of a 2x2 square.
+struct GazeNetwork {
+  static constexpr int kMostLags = 6;
 
-/// A small convolutional network from a picture to the logit of gaze in each cell. Its last result
-/// is half the grid's size, and that result's first four channels are the cells of a 2x2 square.
+  std::vector<NetworkLayer> layers;
+  /// It also sees how the luma has changed since so many frames ago. In rising order.
+  std::vector<int> lags{};
+  /// Filters repeat a result's edges, where they would else see zeros, and the logits are smoothed.
+  /// The network then knows no place in the picture from another.
+  bool shift_invariant = false;
+
+  /// How many earlier frames bear on a frame's logits.
+  [[nodiscard]] int past() const { return lags.empty() ? 0 : lags.back(); }
+};
+
+/// One frame of a batch. What it leaves for the frames that follow is kept by the caller.
+struct LumaSlot {
+  std::uint16_t* memory;  ///< To be written: `gaze::memory_size()` values.
+  /// That of the frame at each lag. It may be written by this same batch.
+  std::array<const std::uint16_t*, GazeNetwork::kMostLags> earlier;
+};
+
 class AppearanceNetwork {
  public:
   virtual ~AppearanceNetwork() = default;
 
   /// `luma` is 0 to 255 at the analysis size. `color` has two planes a frame, from a ColorSampler.
-  virtual void run(Planes<const float> luma, Planes<const float> color, Planes<float> logits) = 0;
+  /// A network without lags takes no `slots`.
+  virtual void run(Planes<const float> luma, Planes<const float> color,
+                   std::span<const LumaSlot> slots, Planes<float> logits) = 0;
 };
 
-// The layers must outlive the network.
+// `network` must outlive the result.
 namespace cpu {
 std::unique_ptr<AppearanceNetwork> make_appearance_network(devices::Queue& queue, Size grid,
-                                                           std::span<const NetworkLayer> layers);
+                                                           const GazeNetwork& network);
 }
 namespace cuda {
 std::unique_ptr<AppearanceNetwork> make_appearance_network(devices::Queue& queue, Size grid,
-                                                           std::span<const NetworkLayer> layers);
+                                                           const GazeNetwork& network);
 }
 
 }  // namespace pulvinar::kernels

@@ -1,7 +1,7 @@
 #include "kernels/cpu/parallel.h"
 #include "kernels/gaze/cells.h"
 #include "kernels/gaze/layer_cpu.h"
-#include "kernels/gaze/network.h"
+#include "kernels/gaze/network_rules.h"
 
 namespace pulvinar::kernels::cpu {
 namespace {
@@ -17,6 +17,15 @@ const float* resampled_row(ImageView<const float> luma, Size size, int y, float*
   const gaze::Span rows(y, size.height, luma.size.height);
   for (int x = 0; x < size.width; ++x) {
     scratch[x] = gaze::mean_of(luma, {x, size.width, luma.size.width}, rows);
+  }
+  return scratch;
+}
+
+const float* halved_row(ImageView<const float> luma, int y, float* scratch) {
+  const float* upper = luma.row(2 * y);
+  const float* lower = luma.row(2 * y + 1);
+  for (std::ptrdiff_t x = 0; x < luma.size.width; x += 2) {
+    scratch[x / 2] = (upper[x] + upper[x + 1] + lower[x] + lower[x + 1]) / 4;
   }
   return scratch;
 }
@@ -39,50 +48,93 @@ void fill_cells(ImageView<const float> luma, Planes<const float> color, const Ac
   }
 }
 
+void remember(ImageView<const float> luma, Size size, std::uint16_t* memory) {
+  const bool halves = luma.size == Size{2 * size.width, 2 * size.height};  // As by default.
+  float* scratch = scratch_rows(size.width, 1).data;
+  for (int y = 0; y < size.height; ++y, memory += size.width) {
+    const float* row =
+        halves ? halved_row(luma, y, scratch) : resampled_row(luma, size, y, scratch);
+    std::transform(row, row + size.width, memory, gaze::remembered);
+  }
+}
+
+void fill_changes(const LumaSlot& slot, std::size_t lags, const Activations& cells) {
+  using gaze::kChangeSamples;
+  const Size size = gaze::memory_size(cells.size());
+  float* changes = scratch_rows(size.width, 1).data;
+  for (int y = 0; y < size.height; ++y) {
+    const std::ptrdiff_t first = std::ptrdiff_t{y} * size.width;
+    for (std::size_t lag = 0; lag < lags; ++lag) {
+      for (int x = 0; x < size.width; ++x) {
+        changes[x] = gaze::change_input(slot.memory[first + x], slot.earlier[lag][first + x]);
+      }
+      const int channel = gaze::cell_channels(lag) + y % kChangeSamples * kChangeSamples;
+      for (int x = 0; x < size.width; x += kChangeSamples) {
+        std::copy_n(changes + x, kChangeSamples,
+                    cells.at(x / kChangeSamples, y / kChangeSamples) + channel);
+      }
+    }
+  }
+}
+
 class CpuAppearanceNetwork final : public AppearanceNetwork {
  public:
-  CpuAppearanceNetwork(Size grid, std::span<const NetworkLayer> layers)
-      : layers_(layers), sizes_(result_sizes(layers, grid)) {}
+  CpuAppearanceNetwork(Size grid, const GazeNetwork& network)
+      : network_(network), layout_(network, grid, gaze::cell_channels(network.lags.size())) {}
 
-  void run(Planes<const float> luma, Planes<const float> color, Planes<float> logits) override {
-    workspaces_.for_each_frame(
-        luma.count, kNetworkCostInPixels, [&](int frame, const Results& results) {
-          fill_cells(luma[frame], color.slice(2 * frame, 2), results[0]);
-          for (std::size_t i = 1; const NetworkLayer& layer : layers_) {
-            run_layer(layer, results[layer.input], layer.skip ? &results[*layer.skip] : nullptr,
-                      i < layers_.size(), results[i]);
-            ++i;
-          }
-          for (int y = 0; y < logits.size.height; ++y) {
-            for (int x = 0; x < logits.size.width; ++x) {
-              logits[frame](x, y) = results.back().at(x / 2, y / 2)[y % 2 * 2 + x % 2];
-            }
-          }
-        });
+  void run(Planes<const float> luma, Planes<const float> color, std::span<const LumaSlot> slots,
+           Planes<float> logits) override {
+    for (int frame = 0; const LumaSlot& slot : slots) {
+      remember(luma[frame++], gaze::memory_size(color.size), slot.memory);
+    }
+    workspaces_.for_each_frame(luma.count, kNetworkCostInPixels,
+                               [&](int frame, const Buffers& buffers) {
+                                 fill_cells(luma[frame], color.slice(2 * frame, 2), buffers[0]);
+                                 if (!slots.empty())
+                                   fill_changes(slots[frame], network_.lags.size(), buffers[0]);
+                                 run_layers(buffers);
+                                 spread_logits(buffers[layout_.buffer_of.back()], logits[frame]);
+                               });
   }
 
  private:
-  using Results = std::vector<Activations>;
+  using Buffers = std::vector<Activations>;
 
-  [[nodiscard]] std::unique_ptr<Results> make_results() const {
-    auto results = std::make_unique<Results>();
-    results->emplace_back(sizes_[0], gaze::kCellChannels);
-    for (const NetworkLayer& layer : layers_) {
-      results->emplace_back(sizes_[results->size()], layer.channels);
+  void run_layers(const Buffers& buffers) const {
+    const auto result = [&](std::size_t number) { return &buffers[layout_.buffer_of[number]]; };
+    for (std::size_t number = 1; const NetworkLayer& layer : network_.layers) {
+      run_layer(layer, *result(layer.input), layer.skip ? result(*layer.skip) : nullptr,
+                number < network_.layers.size(), *result(number));
+      if (network_.shift_invariant) result(number)->repeat_edges();
+      ++number;
     }
-    return results;
   }
 
-  std::span<const NetworkLayer> layers_;
-  std::vector<Size> sizes_;
-  Workspaces<Results> workspaces_{[this] { return make_results(); }};
+  void spread_logits(const Activations& last, ImageView<float> logits) const {
+    const auto at = [&](int x, int y) { return last.at(x, y); };
+    for (int y = 0; y < logits.size.height; ++y) {
+      for (int x = 0; x < logits.size.width; ++x) {
+        logits(x, y) = gaze::logit_of(at, last.size(), x, y, network_.shift_invariant);
+      }
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<Buffers> make_buffers() const {
+    auto buffers = std::make_unique<Buffers>();
+    for (const auto& buffer : layout_.buffers) buffers->emplace_back(buffer.size, buffer.channels);
+    return buffers;
+  }
+
+  const GazeNetwork& network_;
+  gaze::ResultLayout layout_;
+  Workspaces<Buffers> workspaces_{[this] { return make_buffers(); }};
 };
 
 }  // namespace
 
 std::unique_ptr<AppearanceNetwork> make_appearance_network(devices::Queue& /*queue*/, Size grid,
-                                                           std::span<const NetworkLayer> layers) {
-  return std::make_unique<CpuAppearanceNetwork>(grid, layers);
+                                                           const GazeNetwork& network) {
+  return std::make_unique<CpuAppearanceNetwork>(grid, network);
 }
 
 }  // namespace pulvinar::kernels::cpu

@@ -8,11 +8,14 @@
 
 namespace pulvinar::models {
 
-// A frame reads the appearance of earlier frames, and their cuts, which need one more frame.
-static_assert(kernels::kSteadyFrames <= kFramesOfMemory);
+int frames_of_memory(const GazeModel& model) {
+  // A frame reads the appearance of earlier frames, and their cuts, which need one more frame.
+  return std::max(kFramesOfMemory, std::max(model.network.past(), 1) + model.steady_frames - 1);
+}
 
 GazeFusion::GazeFusion(devices::Queue& queue, Size size, const GazeModel& model)
     : queue_(queue),
+      steady_frames_(model.steady_frames),
       pool_(queue.device().make_private_pool()),
       fuser_(kernels::kernels_for(queue.device()).make_gaze_fuser(queue, size, model.fusion)) {}
 
@@ -21,15 +24,18 @@ devices::PlaneBatch<float> GazeFusion::run(const kernels::PathwayMaps& maps,
   const auto floats = [](const devices::Buffer& buffer) {
     return reinterpret_cast<float*>(buffer.get());
   };
-  devices::PlaneBatch<float> gaze(queue_.device().memory(), maps.still.size, maps.still.count);
+  devices::PlaneBatch<float> gaze(queue_.device().memory(), maps.moving.size, maps.moving.count);
   slots_.clear();
   retired_.clear();
   for (GazeHistory* history : histories) {
     devices::Buffer memory = pool_.acquire(fuser_->memory_bytes());
-    slots_.push_back({floats(memory), {}});
+    slots_.push_back({floats(memory), {}, steady_frames_});
     std::ranges::transform(*history, slots_.back().earlier.begin(), floats);
-    std::rotate(history->begin(), history->end() - 1, history->end());
-    retired_.push_back(std::exchange(history->front(), std::move(memory)));
+    history->insert(history->begin(), std::move(memory));
+    if (std::ssize(*history) == steady_frames_) {
+      retired_.push_back(std::move(history->back()));
+      history->pop_back();
+    }
   }
   fuser_->run(maps, slots_, gaze.view());
   return gaze;

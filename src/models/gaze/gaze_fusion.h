@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -12,9 +11,12 @@
 namespace pulvinar::models {
 
 /// One stream's state for one GazeFusion, the latest frame first. Empty at the start of a stream.
-using GazeHistory = std::array<devices::Buffer, kernels::kSteadyFrames - 1>;
+using GazeHistory = std::vector<devices::Buffer>;
 
-/// Combines the three pathways and the centre prior into a gaze density, relative to uniform.
+/// A gaze map depends on this many frames before it, and on none after it.
+int frames_of_memory(const GazeModel& model);
+
+/// Combines the pathways and the centre prior into a gaze density, relative to uniform.
 class GazeFusion {
  public:
   GazeFusion(devices::Queue& queue, Size size, const GazeModel& model);
@@ -26,6 +28,7 @@ class GazeFusion {
 
  private:
   devices::Queue& queue_;
+  int steady_frames_;
   devices::BufferPool pool_;
   std::unique_ptr<kernels::GazeFuser> fuser_;
   std::vector<kernels::GazeSlot> slots_;

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <bit>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -18,7 +19,8 @@ namespace {
 using kernels::NetworkLayer;
 
 constexpr std::string_view kGazeFormat = "pulvinar-gaze";
-constexpr std::string_view kGazeVersion = "1";
+constexpr int kFusionWeights = sizeof(kernels::GazeWeights) / sizeof(float);
+constexpr int kLongestLag = 32;
 constexpr std::size_t kMostNetworkLayers = 64;
 constexpr std::uintmax_t kLargestModelBytes = 64 << 20;
 
@@ -92,9 +94,9 @@ NetworkLayer parse_layer(const TensorFile& file, const nlohmann::json& entry,
   return layer;
 }
 
-std::vector<NetworkLayer> parse_layers(const TensorFile& file) {
+std::vector<NetworkLayer> parse_layers(const TensorFile& file, int cell_channels) {
   std::vector<NetworkLayer> layers;
-  std::vector<ResultShape> shapes{{kernels::gaze::kCellChannels, 0}};
+  std::vector<ResultShape> shapes{{cell_channels, 0}};
   try {
     const auto entries = nlohmann::json::parse(metadata_of(file, "layers"));
     if (entries.size() > kMostNetworkLayers)
@@ -109,15 +111,48 @@ std::vector<NetworkLayer> parse_layers(const TensorFile& file) {
   return layers;
 }
 
-kernels::GazeWeights parse_fusion(const TensorFile& file) {
-  kernels::GazeWeights weights{};
-  constexpr int kCount = sizeof weights / sizeof(float);
-  std::memcpy(&weights, padded_matrix(file, "fusion", 1, kCount, {kCount, 1}).data(),
-              sizeof weights);
+std::vector<int> parse_lags(const TensorFile& file) {
+  const auto entries = nlohmann::json::parse(metadata_of(file, "lags"), nullptr, false);
+  if (!entries.is_array()) throw Error("its list of lags is damaged");
+  std::vector<int> lags;
+  for (const auto& entry : entries) {
+    if (lags.size() == kernels::GazeNetwork::kMostLags || !entry.is_number_integer() ||
+        entry <= (lags.empty() ? 0 : lags.back()) || entry > kLongestLag) {
+      throw Error(fmt::format("its lags are not at most {} rising numbers from 1 to {}",
+                              kernels::GazeNetwork::kMostLags, kLongestLag));
+    }
+    lags.push_back(entry.get<int>());
+  }
+  return lags;
+}
+
+/// The file has the first `count` weights.
+kernels::GazeWeights parse_fusion(const TensorFile& file, int count) {
+  std::array<float, kFusionWeights> values{};
+  std::ranges::copy(padded_matrix(file, "fusion", 1, count, {count, 1}), values.begin());
+  const auto weights = std::bit_cast<kernels::GazeWeights>(values);
+  if (weights.resting_share < 0 || weights.resting_share > 1) {
+    throw Error("the resting share of its fusion is not from 0 to 1");
+  }
   if (weights.still_knee <= 0 || weights.moving_knee <= 0 || weights.moving_share < 0) {
     throw Error("a knee of its fusion is not positive");
   }
   return weights;
+}
+
+GazeModel parse_version_one(const TensorFile& file) {
+  return {.network = {parse_layers(file, kernels::gaze::kStillChannels)},
+          .fusion = parse_fusion(file, 9),
+          .steady_frames = 5};
+}
+
+GazeModel parse_version_two(const TensorFile& file) {
+  const std::vector<int> lags = parse_lags(file);
+  return {.network = {.layers = parse_layers(file, kernels::gaze::cell_channels(lags.size())),
+                      .lags = lags,
+                      .shift_invariant = true},
+          .fusion = parse_fusion(file, kFusionWeights),
+          .steady_frames = 10};
 }
 
 }  // namespace
@@ -126,10 +161,12 @@ GazeModel parse_gaze_model(std::string_view bytes) {
   const TensorFile file = parse_safetensors(bytes);
   if (metadata_of(file, "format") != kGazeFormat)
     throw Error("it holds no gaze model of Pulvinar's");
-  if (const std::string version = metadata_of(file, "version"); version != kGazeVersion) {
+  const std::string version = metadata_of(file, "version");
+  if (version == "1") return parse_version_one(file);
+  if (version != "2") {
     throw Error(fmt::format("its format is version {}, which needs a newer Pulvinar", version));
   }
-  return {parse_layers(file), parse_fusion(file)};
+  return parse_version_two(file);
 }
 
 GazeModel read_gaze_model(const std::string& path) {

@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "kernels/gaze/gaze_fuser.h"
 #include "kernels/gaze/network.h"
@@ -11,11 +10,12 @@ namespace pulvinar::models {
 
 /// The learned part of a gaze model. docs/formats.md describes its file.
 struct GazeModel {
-  std::vector<kernels::NetworkLayer> layers;
+  kernels::GazeNetwork network;
   kernels::GazeWeights fusion{};
+  int steady_frames = 0;  ///< Over which appearance is averaged.
 
   /// For fixed cameras, whose subjects are not centred.
-  void drop_centre_prior() { fusion.pull_across = fusion.pull_down = 0; }
+  void drop_centre_prior() { fusion.pull_across = fusion.pull_down = fusion.resting_share = 0; }
 };
 
 /// Throws Error with the cause alone.

@@ -41,6 +41,14 @@ class Batch {
     return *static_cast<State*>(entries_[index].state);
   }
 
+  /// The same for each frame.
+  template <class State>
+  [[nodiscard]] std::vector<State*> states() const {
+    std::vector<State*> all(size());
+    for (int i = 0; i < size(); ++i) all[i] = &state<State>(i);
+    return all;
+  }
+
   /// The frames' indices, in one list for each state.
   [[nodiscard]] std::vector<std::vector<int>> by_stream() const;
 

@@ -135,20 +135,28 @@ bool Schedule::keeps(const SlotId& slot, Phase phase) const {
   return found != kept.end() && (found->second & kAllFrames) != 0;
 }
 
-std::size_t Schedule::bytes_after(Phase phase, const StreamFormat& format) const {
-  constexpr std::size_t kSmallFindings = 16 << 10;
-  std::size_t bytes = kSmallFindings + format.deep_bytes() +
-                      (keeps(kPicture, phase) ? picture_bytes(format.picture) : 0);
+std::vector<const StageDescriptor*> Schedule::large_outputs_after(Phase phase) const {
+  std::vector<const StageDescriptor*> found;
   const auto is_kept = [&](const SlotId& slot) { return keeps(slot, phase); };
   for (const Section& section : sections_) {
     if (section.phase > phase) break;
     for (const StageDescriptor& stage : stages().subspan(section.first, section.count)) {
-      if (stage.output_bytes && std::ranges::any_of(stage.writes, is_kept)) {
-        bytes += stage.output_bytes(format);
-      }
+      if (stage.output_bytes && std::ranges::any_of(stage.writes, is_kept)) found.push_back(&stage);
     }
   }
+  return found;
+}
+
+std::size_t Schedule::bytes_after(Phase phase, const StreamFormat& format) const {
+  constexpr std::size_t kSmallFindings = 16 << 10;
+  std::size_t bytes = kSmallFindings + format.deep_bytes() +
+                      (keeps(kPicture, phase) ? picture_bytes(format.picture) : 0);
+  for (const auto* stage : large_outputs_after(phase)) bytes += stage->output_bytes(format);
   return bytes;
+}
+
+bool Schedule::keeps_only_findings(Phase phase) const {
+  return !keeps(kPicture, phase) && large_outputs_after(phase).empty();
 }
 
 Demand Schedule::demand_of_sink(std::size_t sink) const {

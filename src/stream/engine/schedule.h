@@ -73,12 +73,16 @@ class Schedule {
   /// Roughly what a frame holds once it has left `phase`.
   [[nodiscard]] std::size_t bytes_after(Phase phase, const StreamFormat& format) const;
 
+  /// Whether that is little, whatever the format.
+  [[nodiscard]] bool keeps_only_findings(Phase phase) const;
+
   [[nodiscard]] Demand demand_of_sink(std::size_t sink) const;
 
   /// Asks the sinks whether they want the next frame.
   [[nodiscard]] Demand poll_demand() const;
 
  private:
+  [[nodiscard]] std::vector<const StageDescriptor*> large_outputs_after(Phase phase) const;
   [[nodiscard]] std::map<SlotId, Demand> read_by_sinks() const;
 
   /// Returns whom each stage that is left works for.

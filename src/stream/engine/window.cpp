@@ -31,7 +31,7 @@ Window window_for(Pace pace, int depth, const Schedule& schedule, const Placemen
   constexpr std::size_t kMostDeviceBytes = 1 << 30;
   constexpr std::size_t kSharesOfDevice = 64;  // Eight decoders then take an eighth of a GPU.
   constexpr std::size_t kFewestFrames = 3;     // One each for decoding, the stages and encoding.
-  constexpr int kFramesAhead = 1024;
+  constexpr int kFramesAhead = 2048;
   constexpr int kLiveFrames = 4;
   constexpr double kBacklogSeconds = 0.2;  // Rides out a hiccup, or a burst from the network.
 

@@ -27,7 +27,6 @@ void add_work_space(MemoryBudget::Needs& needs, const StageDescriptor& stage,
 void add_frames(MemoryBudget::Needs& needs, const Workload& work, const Placement& placement,
                 const DeviceList& devices) {
   constexpr std::size_t kPlanesInWork = 6;  // The luma, its packed copy, and the maps.
-  constexpr std::size_t kPlanesRemembered = 2;
   constexpr std::size_t kPicturesInDecoding = 2;
 
   const Schedule& schedule = work.schedule;
@@ -38,11 +37,14 @@ void add_frames(MemoryBudget::Needs& needs, const Workload& work, const Placemen
   const std::size_t plane = sizeof(float) * work.format.analysis.area();
   const std::size_t picture = picture_bytes(work.format.picture);
 
+  // The dynamic pathway's history, and an eighth of a plane for each frame that the network sees.
+  const std::size_t remembered = schedule.overlap() > 0 ? 10 + schedule.overlap() / 8 : 0;
+
   std::set<const LogicalDevice*> analysers;
   for (std::size_t index = 0; const StageDescriptor& stage : schedule.stages()) {
     const LogicalDevice* device = devices[index++];
     if (stage.extent == Extent::analysis && analysers.insert(device).second) {
-      needs[device].own += plane * (kPlanesInWork * busy + kPlanesRemembered * schedule.overlap());
+      needs[device].own += plane * (kPlanesInWork * busy + remembered);
     }
     if (stage.extent != Extent::picture) continue;
     auto copies = std::ranges::count_if(stage.writes, &SlotId::resident);

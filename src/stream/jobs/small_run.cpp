@@ -36,7 +36,7 @@ bool has_known_cost(std::span<const Job> jobs, const options::Settings& settings
 double seconds_lost_on_cpu(const Job& job, const options::Settings& settings) {
   constexpr double kDecoding = 2.5e-9;  // Seconds a pixel.
   constexpr double kEncoding = 1.2e-8;
-  constexpr double kAnalysis = 8e-8;
+  constexpr double kAnalysis = 1e-7;
   constexpr double kOnGpu = 3e-10;
   constexpr double kScaling = 0.8;  // The speed grows as this power of the cores.
 

@@ -43,9 +43,13 @@ media::SegmentPlan plan_segments_of(const InputSpec& input, const Attempt& attem
   for (const LogicalDevice* device : attempt.devices) {
     decoders += decoders_for(*device, input.passthrough);
   }
-  return media::plan_segments(input.address, reader_options(input, attempt),
-                              attempt.router.schedule().overlap(),
-                              input.services.tuning.segment_frames, decoders);
+  const Schedule& schedule = attempt.router.schedule();
+  const int frames = input.services.tuning.segment_frames;
+  // A segment waits for those before it. If it holds little, it can be long and dilute its lead-in.
+  const int longest = schedule.keeps_only_findings(Phase::parallel) ? 8 * frames : frames;
+  return media::plan_segments(
+      input.address, reader_options(input, attempt),
+      {.lead_in = schedule.overlap(), .frames = frames, .longest = longest, .readers = decoders});
 }
 
 /// Starting another GPU takes longer than a few short files do.

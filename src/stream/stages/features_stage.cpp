@@ -38,8 +38,7 @@ void draw_track(operators::Pen& pen, const Tracker::Track& track,
 StageDescriptor matching_stage(const OperatorSetup& setup, const operators::TrackSettings& settings,
                                Slot<operators::MatchedCorners> corners) {
   const auto match = [=, picture = setup.picture](operators::DeviceContext& context, Batch& batch) {
-    std::vector<operators::CornerHistory*> histories(batch.size());
-    for (int i = 0; i < batch.size(); ++i) histories[i] = &batch.state<operators::CornerHistory>(i);
+    const auto histories = batch.states<operators::CornerHistory>();
     const auto pending = enqueue_matches(context, batch.pictures(picture), histories, settings);
     batch.then([corners, &batch, pending] {
       for (int index = 0; index < batch.size(); ++index) batch[index].set(corners, pending(index));

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "models/gaze/gaze_fusion.h"
-#include "models/saliency/dynamic_pathway.h"
 #include "models/saliency/fusion.h"
 #include "stream/stages/stages.h"
 
@@ -16,14 +15,6 @@ void fuse_classic(models::Fusion& fusion, Batch& batch) {
   batch.set_planes(kFusedMap, fusion.run(batch.planes(kStaticMap), batch.planes(kDynamicMap)));
 }
 
-void fuse_gaze(models::GazeFusion& fusion, Batch& batch) {
-  std::vector<models::GazeHistory*> histories(batch.size());
-  for (int i = 0; i < batch.size(); ++i) histories[i] = &batch.state<models::GazeHistory>(i);
-  const kernels::PathwayMaps maps{batch.planes(kStaticMap), batch.planes(kDynamicMap),
-                                  batch.planes(kAppearance), batch.planes(kCutFlags).data};
-  batch.set_planes(kFusedMap, fusion.run(maps, histories));
-}
-
 }  // namespace
 
 StageDescriptor fusion_stage(const GazeModelPtr& model) {
@@ -36,10 +27,18 @@ StageDescriptor fusion_stage(const GazeModelPtr& model) {
                         .beside = "static",
                         .make = model_function<models::Fusion>(&fuse_classic)};
   if (!model) return stage;
-  stage.reads.insert(stage.reads.end(), {kAppearance, kCutFlags});
-  stage.past = models::kFramesOfMemory;
+  const bool reads_static = model->fusion.still != 0;
+  const auto fuse = [reads_static](models::GazeFusion& fusion, Batch& batch) {
+    kernels::PathwayMaps maps{
+        {}, batch.planes(kDynamicMap), batch.planes(kAppearance), batch.planes(kCutFlags).data};
+    if (reads_static) maps.still = batch.planes(kStaticMap);
+    batch.set_planes(kFusedMap, fusion.run(maps, batch.states<models::GazeHistory>()));
+  };
+  stage.reads = {kDynamicMap, kAppearance, kCutFlags};
+  if (reads_static) stage.reads.push_back(kStaticMap);
+  stage.past = models::frames_of_memory(*model);
   stage.make_state = empty_state<models::GazeHistory>;
-  stage.make = model_function<models::GazeFusion>(&fuse_gaze, model);
+  stage.make = model_function<models::GazeFusion>(fuse, model);
   return stage;
 }
 

@@ -49,16 +49,19 @@ StageDescriptor static_stage() {
 
 StageDescriptor appearance_stage(const GazeModelPtr& model) {
   const auto run = [](models::AppearancePathway& pathway, Batch& batch) {
-    batch.set_planes(kAppearance, pathway.run(batch.planes(kLuma), batch.planes(kColor)));
+    batch.set_planes(kAppearance, pathway.run(batch.planes(kLuma), batch.planes(kColor),
+                                              batch.states<models::LumaHistory>()));
   };
   return {.name = "appearance",
           .variant = fmt::to_string(fmt::ptr(model)),
           .reads = {kLuma, kColor},
           .writes = {kAppearance},
+          .past = model->network.past(),
           .extent = StageDescriptor::Extent::analysis,
           .affinity = StageDescriptor::Affinity::spread,
           .priority = 1,
-          .work_bytes_per_pixel = 24,
+          .work_bytes_per_pixel = 48,
+          .make_state = empty_state<models::LumaHistory>,
           .make = model_function<models::AppearancePathway>(run, model)};
 }
 
