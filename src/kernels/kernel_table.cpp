@@ -21,6 +21,7 @@
 #include "kernels/operator_table.h"
 #include "kernels/rgb/rgb_converter.h"
 #include "kernels/scale/luma_scaler.h"
+#include "kernels/summary/summary.h"
 
 namespace pulvinar::kernels {
 namespace {
@@ -46,6 +47,8 @@ constexpr KernelTable kCpuKernels{
     .make_color_sampler = cpu::make_color_sampler,
     .make_appearance_network = cpu::make_appearance_network,
     .make_gaze_fuser = cpu::make_gaze_fuser,
+    .smooth_planes = cpu::smooth_planes,
+    .measure_contrast = cpu::measure_contrast,
     .make_novelty_cells = cpu::make_novelty_cells,
     .make_background_subtractor = cpu::make_background_subtractor,
     .make_edge_pooler = cpu::make_edge_pooler,

@@ -56,6 +56,9 @@ struct KernelTable {
   std::unique_ptr<AppearanceNetwork> (*make_appearance_network)(devices::Queue&, Size grid,
                                                                 const GazeNetwork&);
   std::unique_ptr<GazeFuser> (*make_gaze_fuser)(devices::Queue&, Size, const GazeWeights&);
+  void (*smooth_planes)(devices::Queue&, Planes<const float> planes, Planes<float> grids);
+  void (*measure_contrast)(devices::Queue&, Planes<const float> luma, Planes<const float> grids,
+                           float* contrasts);
   void (*make_novelty_cells)(devices::Queue&, Planes<const float> luma, Planes<const float> color,
                              Planes<std::uint8_t> cells);
   std::unique_ptr<BackgroundSubtractor> (*make_background_subtractor)(devices::Queue&, Size);

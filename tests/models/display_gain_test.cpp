@@ -140,5 +140,14 @@ TEST(DisplayGain, AnEmptyMapIsCold) {
   EXPECT_THAT(DisplayGain(Pathway::fused).update(summary_of({}), 0, false).cells, Each(0));
 }
 
+TEST(DisplayGain, APictureOfNothingStaysColdWhateverItsMap) {
+  Grid map({320, 180});
+  for (int y = 0; y < 180; ++y) std::fill_n(&map.view()(80, y), 20, 50.0F);
+  MapSummary summary = summarize_map(map.view(), map.size);
+  EXPECT_GT(std::ranges::max(DisplayGain(Pathway::fused).update(summary, 0, false).cells), 0.9);
+  summary.visibility = 0;
+  EXPECT_EQ(std::ranges::max(DisplayGain(Pathway::fused).update(summary, 0, false).cells), 0);
+}
+
 }  // namespace
 }  // namespace pulvinar::models

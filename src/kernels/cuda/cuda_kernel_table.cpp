@@ -19,6 +19,7 @@
 #include "kernels/operator_table.h"
 #include "kernels/rgb/rgb_converter.h"
 #include "kernels/scale/luma_scaler.h"
+#include "kernels/summary/summary.h"
 
 namespace pulvinar::kernels::cuda {
 
@@ -42,6 +43,8 @@ extern "C" [[gnu::visibility("default")]] const KernelTable pulvinar_cuda_kernel
     .make_color_sampler = make_color_sampler,
     .make_appearance_network = make_appearance_network,
     .make_gaze_fuser = make_gaze_fuser,
+    .smooth_planes = smooth_planes,
+    .measure_contrast = measure_contrast,
     .make_novelty_cells = make_novelty_cells,
     .make_background_subtractor = make_background_subtractor,
     .make_edge_pooler = make_edge_pooler,

@@ -20,4 +20,7 @@ Grid smoothed(ImageView<const float> plane);
 /// Reads a map on the host. It keeps no state, so frames may come in any order, on any thread.
 MapSummary summarize_map(ImageView<const float> map, Size picture);
 
+/// The same from the two grids that the kernel `smooth_planes` has made of it.
+MapSummary summarize_grids(Planes<const float> grids, Size picture);
+
 }  // namespace pulvinar::models

@@ -41,8 +41,9 @@ std::vector<StageDescriptor> model_stages(const Settings& settings, const GazeMo
   std::vector stages{scale_stage(with_color), pinned(static_stage(), settings.static_device),
                      pinned(dynamic_stage(), settings.dynamic_device)};
   if (gaze) stages.push_back(pinned(appearance_stage(gaze), settings.appearance_device));
-  stages.insert(stages.end(), {pinned(fusion_stage(gaze), settings.fusion_device),
-                               summary_stage(shown), map_stage(settings.pathway)});
+  stages.insert(stages.end(),
+                {pinned(fusion_stage(gaze), settings.fusion_device), smoothing_stage(shown),
+                 summary_stage(shown), map_stage(settings.pathway)});
   return stages;
 }
 

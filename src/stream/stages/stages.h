@@ -48,7 +48,10 @@ StageDescriptor appearance_stage(const GazeModelPtr& model);
 /// The pathways' outputs -> the fused map.
 StageDescriptor fusion_stage(const GazeModelPtr& model);
 
-/// The maps of `pathways`, kLuma, kCutFlags -> their summaries, kCut.
+/// The maps of `pathways`, kLuma -> coarse grids of them, so that little goes to the host.
+StageDescriptor smoothing_stage(const std::vector<Pathway>& pathways);
+
+/// Those grids, kCutFlags -> the summaries, kCut.
 StageDescriptor summary_stage(const std::vector<Pathway>& pathways);
 
 /// The map of `pathway` -> kMap.

@@ -1,33 +1,76 @@
 #include <algorithm>
 
 #include "kernels/cpu/parallel.h"
+#include "kernels/kernel_table.h"
+#include "kernels/summary/summary.h"
 #include "models/regions/visibility.h"
 #include "stream/stages/stages.h"
 
 namespace pulvinar::stream {
 
+namespace {
+
+constexpr PlaneSlot<float> kLumaGrids{"luma grids"};
+constexpr PlaneSlot<float> kContrast{"contrast"};
+
+constexpr PlaneSlot<float> grids_slot(Pathway pathway) {
+  return PlaneSlot<float>{"grids", static_cast<int>(pathway)};
+}
+
+}  // namespace
+
+StageDescriptor smoothing_stage(const std::vector<Pathway>& pathways) {
+  const auto smooth = [pathways](devices::Queue* queue, Batch& batch) {
+    const kernels::KernelTable& table = kernels::kernels_for(queue->device());
+    const auto smooth_into = [&](PlaneSlot<float> slot, Planes<const float> planes) {
+      const devices::PlaneBatch<float> grids(queue->device().memory(),
+                                             kernels::summary_grid(planes.size), 2 * batch.size());
+      batch.set_planes(slot, grids);
+      table.smooth_planes(*queue, planes, grids.view());
+      return grids.view();
+    };
+    for (const Pathway each : pathways) {
+      smooth_into(grids_slot(each), batch.planes(device_map_slot(each)));
+    }
+    const devices::PlaneBatch<float> contrasts(queue->device().memory(), {1, 1}, batch.size());
+    batch.set_planes(kContrast, contrasts);
+    const Planes<const float> luma = batch.planes(kLuma);
+    table.measure_contrast(*queue, luma, smooth_into(kLumaGrids, luma), contrasts.data());
+  };
+  StageDescriptor stage{
+      .name = "smooth",
+      .reads = {kLuma},
+      .writes = {kLumaGrids, kContrast},
+      .extent = StageDescriptor::Extent::analysis,
+      .affinity = StageDescriptor::Affinity::home,
+      .make = stage_function([](const StageSetup& setup) { return &setup.queue; }, smooth)};
+  for (const Pathway pathway : pathways) {
+    stage.reads.push_back(device_map_slot(pathway));
+    stage.writes.push_back(grids_slot(pathway));
+  }
+  return stage;
+}
+
 StageDescriptor summary_stage(const std::vector<Pathway>& pathways) {
   const auto summarize = [pathways](Batch& batch) {
-    const Planes<const float> luma = batch.planes(kLuma);
-    kernels::cpu::for_each_index(batch.size(), 2 * luma.size.area(), [&](int index) {
+    for (int index = 0; index < batch.size(); ++index) {
       FrameContext& frame = batch[index];
       frame.set(kCut, batch.planes(kCutFlags).data[index] != 0);
-      const float visibility = models::visibility(luma[index]);
       for (const Pathway pathway : pathways) {
-        models::MapSummary summary =
-            models::summarize_map(batch.planes(device_map_slot(pathway))[index], frame.size);
-        summary.visibility = visibility;
+        const Planes<const float> grids = batch.planes(grids_slot(pathway)).slice(2 * index, 2);
+        models::MapSummary summary = models::summarize_grids(grids, frame.size);
+        summary.visibility = models::visibility(batch.planes(kContrast).data[index]);
         frame.set(summary_slot(pathway), std::move(summary));
       }
-    });
+    }
   };
   StageDescriptor stage{.name = "regions",
-                        .reads = {kLuma, kCutFlags},
+                        .reads = {kContrast, kCutFlags},
                         .writes = {kCut},
                         .extent = StageDescriptor::Extent::analysis,
                         .make = stage_function(summarize)};
   for (const Pathway pathway : pathways) {
-    stage.reads.push_back(device_map_slot(pathway));
+    stage.reads.push_back(grids_slot(pathway));
     stage.writes.push_back(summary_slot(pathway));
   }
   return stage;
