@@ -192,6 +192,9 @@ class Reader::Impl {
                        decoder_.gpu_queue(), decoder_.replaces_nvdec(),
                        shares_memory ? options.cache->host() : devices::make_cpu_device());
     info_ = describe_video(demuxer_, *conformer_, options);
+    if (options.sampled_chroma_rows) {
+      conformer_->sample_chroma(options.sampled_chroma_rows(info_.format.size, info_.pixel_aspect));
+    }
     Tracks tracks = describe_tracks(demuxer_, *conformer_, first, options);
     if (is_deep(first) && options.keep_depth) {
       tracks.deep = deep_.emplace(first, info_.format.size, tracks.tags).format();

@@ -61,6 +61,10 @@ struct ReaderOptions {
   /// Overrules `device`. It is told what the container says of the video, before any is decoded.
   std::function<devices::Device*(const VideoInfo& expected)> choose_device;
 
+  /// For a caller that only samples the colour: which rows of chroma it reads of a picture of this
+  /// size and pixel aspect. The other rows may then hold anything, which spares converting them.
+  std::function<std::vector<bool>(Size, Ratio)> sampled_chroma_rows;
+
   /// Shares NVDEC sessions between files. The reader then cannot seek or move.
   DecoderCache* cache = nullptr;
 

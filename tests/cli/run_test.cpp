@@ -104,6 +104,16 @@ TEST_F(RunCommand, PlacementsGiveTheRecordsOfOneDevice) {
   EXPECT_THAT(json_at(read_file("t.json"), ""), HasSubstr("appearance"));
 }
 
+// Without a picture to write, only the rows of chroma that the model samples are upsampled.
+TEST_F(RunCommand, APhotographsMapIsTheSameWhetherOrNotItIsDrawn) {
+  for (const std::string shape : {"-pix_fmt yuvj420p", "-pix_fmt yuvj422p -aspect 2.5"}) {
+    succeed("ffmpeg -v error -y -f lavfi -i testsrc2=s=1000x750 -frames:v 1 " + shape + " a.jpg");
+    succeed("pulvinar run a.jpg --devices cpu --maps alone.npy -y");
+    succeed("pulvinar run a.jpg --devices cpu --maps drawn.npy -o drawn.png -y");
+    EXPECT_TRUE(read_file("alone.npy") == read_file("drawn.npy")) << shape;
+  }
+}
+
 TEST_F(RunCommand, ReadsAndWritesPipes) {
   succeed("cat a.y4m | pulvinar run - -o - | cat >piped");
   EXPECT_THAT(probe_frame_times("piped"), SizeIs(6));

@@ -45,3 +45,16 @@ std::unique_ptr<ColorSampler> make_color_sampler(devices::Queue& /*queue*/) {
 }
 
 }  // namespace pulvinar::kernels::cpu
+
+namespace pulvinar::kernels {
+
+std::vector<bool> sampled_color_rows(int rows, Size analysis) {
+  const int cells = gaze::cell_grid(analysis).height;
+  std::vector<bool> sampled(rows);
+  for (int i = 0; i < cells * gaze::kColorSamples; ++i) {
+    sampled[gaze::color_sample(i, cells, rows)] = true;
+  }
+  return sampled;
+}
+
+}  // namespace pulvinar::kernels

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "kernels/scale/chroma_upsampler.h"
@@ -105,36 +106,37 @@ void blend_rows(Taps taps, Lines rows, int width, std::uint8_t* HWY_RESTRICT to)
   for (; x < width; ++x) to[x] = to_byte(weigh(taps, rows, x), kDownShift);
 }
 
-void upsample(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> target) {
+void upsample(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> target,
+              const std::vector<bool>& wanted) {
   constexpr int kRows = 4;
   const auto [width, height] = source.size;
   const int wide = target.size.width;
   std::vector<std::int16_t> padded(width + 4);
   std::vector<std::int16_t> ring(std::size_t{kRows} * wide);
-  const auto row = [&, last = height - 1](int y) {
-    return &ring[static_cast<std::size_t>(std::clamp(y, 0, last) % kRows) * wide];
-  };
-  const auto fill_row = [&, count = width](int y) {
+  std::array<int, kRows> held{-1, -1, -1, -1};
+  const auto doubled = [&, count = width, last = height - 1](int y) {
+    y = std::clamp(y, 0, last);
+    std::int16_t* row = &ring[static_cast<std::size_t>(y % kRows) * wide];
+    if (std::exchange(held[y % kRows], y) == y) return row;
     padded[0] = padded[1] = source(0, y);
     std::copy_n(source.row(y), count, &padded[2]);
     padded[count + 2] = padded[count + 3] = source(count - 1, y);
-    double_row(padded.data(), count, row(y));
+    double_row(padded.data(), count, row);
+    return row;
   };
-  if (target.size.height == height) {
-    for (int y = 0; y < height; ++y) {
-      fill_row(y);
-      std::transform(row(y), row(y) + wide, target.row(y),
+  for (int y = 0; y < target.size.height; ++y) {
+    if (!wanted.empty() && !wanted[y]) continue;
+    if (target.size.height == height) {
+      const std::int16_t* row = doubled(y);
+      std::transform(row, row + wide, target.row(y),
                      [](int sum) { return to_byte(sum, kAcrossShift); });
+      continue;
     }
-    return;
-  }
-  fill_row(0);
-  for (int y = 0; y <= height; ++y) {  // The two rows between y - 1 and y.
-    if (y + 1 < height) fill_row(y + 1);
-    const Lines down{row(y - 2), row(y - 1), row(y), row(y + 1)};
-    const Lines up{down[3], down[2], down[1], down[0]};
-    if (y > 0) blend_rows(kDown, down, wide, target.row(2 * y - 1));
-    if (y < height) blend_rows(y < 2 ? kDownAtStart : kDown, up, wide, target.row(2 * y));
+    const int nearest = y / 2;
+    const int onward = y % 2 == 0 ? -1 : 1;
+    const Lines lines{doubled(nearest - onward), doubled(nearest), doubled(nearest + onward),
+                      doubled(nearest + 2 * onward)};
+    blend_rows(y == 0 || y == 2 ? kDownAtStart : kDown, lines, wide, target.row(y));
   }
 }
 
@@ -147,8 +149,9 @@ namespace pulvinar::kernels::cpu {
 
 HWY_EXPORT(upsample);
 
-void upsample_chroma(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> target) {
-  HWY_DYNAMIC_DISPATCH(upsample)(source, target);
+void upsample_chroma(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> target,
+                     const std::vector<bool>& wanted) {
+  HWY_DYNAMIC_DISPATCH(upsample)(source, target, wanted);
 }
 
 }  // namespace pulvinar::kernels::cpu

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "devices/picture_buffer.h"
 #include "media/frame.h"
@@ -30,6 +32,9 @@ class Conformer {
   /// The part of the picture that `frame` fills, in its middle.
   [[nodiscard]] Size fitted_size(const AVFrame& frame) const;
 
+  /// As ReaderOptions::sampled_chroma_rows.
+  void sample_chroma(std::vector<bool> rows) { sampled_rows_ = std::move(rows); }
+
   devices::PictureBuffer conform(FramePtr frame);
 
   /// Moves `pixels` into `frame`, if they are NVDEC's and need no work.
@@ -44,7 +49,7 @@ class Conformer {
 
   devices::PictureBuffer conform_on_host(FramePtr frame);
   devices::PictureBuffer convert(const Pixels& pixels, std::shared_ptr<void> owner,
-                                 const PictureFormat& format);
+                                 const PictureFormat& format, bool is_final);
   devices::PictureBuffer tone_map(const AVFrame& frame);
   devices::PictureBuffer add_borders(const Picture& picture);
   devices::PictureBuffer copy_to_gpu(const Picture& picture);
@@ -54,6 +59,7 @@ class Conformer {
   ColorMatrix untagged_matrix_;
   PictureFormat format_;
   AVRational pixel_aspect_;
+  std::vector<bool> sampled_rows_;
   devices::Queue* nvdec_ = nullptr;  ///< The decoder's.
   devices::Queue* gpu_ = nullptr;    ///< The same, if the pictures stay there.
 

@@ -159,6 +159,14 @@ bool Schedule::keeps_only_findings(Phase phase) const {
   return !keeps(kPicture, phase) && large_outputs_after(phase).empty();
 }
 
+bool Schedule::only_samples_color() const {
+  return !read_by_sinks().contains(kPicture) &&
+         std::ranges::all_of(stages(), [](const StageDescriptor& stage) {
+           return stage.samples_color ||
+                  std::ranges::count(inputs_of(stage), SlotId{kPicture}) == 0;
+         });
+}
+
 Demand Schedule::demand_of_sink(std::size_t sink) const {
   return graph_.sinks[sink].wants_frame ? kAllFrames << (sink + 1) : kAllFrames;
 }

@@ -76,6 +76,9 @@ class Schedule {
   /// Whether that is little, whatever the format.
   [[nodiscard]] bool keeps_only_findings(Phase phase) const;
 
+  /// Whether nothing reads the picture but stages that have `samples_color`.
+  [[nodiscard]] bool only_samples_color() const;
+
   [[nodiscard]] Demand demand_of_sink(std::size_t sink) const;
 
   /// Asks the sinks whether they want the next frame.

@@ -84,7 +84,8 @@ struct StageDescriptor {
   Slots reads{};           ///< Pixels among these are first copied to its device.
   Slots reads_in_place{};  ///< These are not.
   Slots writes{};
-  bool always = false;  ///< It runs even if nothing reads what it writes.
+  bool samples_color = false;  ///< Of a picture's chroma, it reads only what a ColorSampler does.
+  bool always = false;         ///< It runs even if nothing reads what it writes.
 
   /// How many earlier frames bear on its result, also through the slots that it reads.
   int past = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/gaze/color_sampler.h"
 #include "models/saliency/analysis_size.h"
 #include "stream/sources/reader_options.h"
 
@@ -24,6 +25,12 @@ media::ReaderOptions reader_options(const InputSpec& input, const Attempt& attem
   options.open_timeout = milliseconds(settings.open_timeout);
   options.read_timeout = milliseconds(settings.read_timeout);
   options.stop = attempt.stop;
+  if (attempt.router.schedule().only_samples_color() && !attempt.earlier) {
+    options.sampled_chroma_rows = [request = settings.size](Size picture, Ratio aspect) {
+      return kernels::sampled_color_rows(picture.height,
+                                         models::analysis_size(request, picture, aspect));
+    };
+  }
   // Later decoders convert to the first one's format only if pictures from both will meet.
   const bool meet = settings.serve || attempt.router.schedule().keeps(kPicture, Phase::parallel);
   if (attempt.earlier && (meet || input.passthrough || attempt.earlier->video.live)) {

@@ -47,6 +47,7 @@ StageDescriptor scale_stage(bool with_color) {
   return {.name = "scale",
           .reads = {kPicture},
           .writes = with_color ? Slots{kLuma, kColor} : Slots{kLuma},
+          .samples_color = true,
           .thread = StageDescriptor::Thread::source,
           .affinity = StageDescriptor::Affinity::picture,
           .make = stage_factory<ScaleStage>(with_color)};
