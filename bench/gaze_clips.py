@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import json
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -47,12 +48,23 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
     options.add_argument("folder", type=Path)
     options.add_argument("--model", default="gaze")
+    options.add_argument(
+        "--folds", type=Path, help="cross-validate the models in training's folder"
+    )
     return options
 
 
 def read_clips(arguments: argparse.Namespace) -> list[Clip]:
     folder = arguments.folder
-    return [read_clip(folder, row, arguments.model) for row in read_table(folder / "clips.csv")]
+
+    def model_for(clip: str) -> str:
+        if not arguments.folds:
+            return str(arguments.model)
+        fold = json.loads((arguments.folds / "folds.json").read_text())[clip]
+        return str(arguments.folds / f"fold{fold}.safetensors")
+
+    rows = read_table(folder / "clips.csv")
+    return [read_clip(folder, row, model_for(row["clip"])) for row in rows]
 
 
 def print_row(label: str, figures: dict[str, float]) -> None:

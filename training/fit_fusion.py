@@ -98,7 +98,9 @@ def weights_of(parameters: Tensor) -> Weights:
 def densities_of(weights: Weights, clip: Clip) -> Tensor:
     """Frames x cells."""
     y, x = map(centres, clip.gaze.shape[1:])
-    pull = weights.pull_across * x**2 + weights.pull_down * (y[:, None] - weights.centre_height) ** 2
+    pull = (
+        weights.pull_across * x**2 + weights.pull_down * (y[:, None] - weights.centre_height) ** 2
+    )
     knee = weights.moving_knee + weights.moving_share * clip.moving.mean((1, 2), keepdim=True)
     logits = (
         weights.appearance * clip.appearance

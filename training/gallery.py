@@ -53,7 +53,9 @@ class Gallery:
         self.sets = sets
         self.footage = [footage for each in sets for footage in each.footage]
         self.set_of = column(i for i, each in enumerate(sets) for _ in each.footage)
-        self.fold_of = column(fold_of_clip.get(f.name, -1) for f in self.footage)
+        self.fold_of = column(
+            fold_of_clip[f.name] if s.kind == Kind.CLIPS else -1 for s in sets for f in s.footage
+        )
         self.aspects = column(float(f.aspect) for f in self.footage)
         self.rates = column(float(f.rate) for f in self.footage)
         self.lengths = column(len(f.frames) for f in self.footage)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +101,9 @@ def read_videos(folder: Path) -> list[Footage]:
 
 def read_fixations(folder: Path, clip: dict[str, str]) -> list[Array]:
     """Those of each frame of a row of `clips.csv`."""
-    rows = read_table(folder / "fixations" / f"{clip['clip']}.csv")
+    path = folder / "fixations" / f"{clip['clip']}.csv"
+    if not (rows := read_table(path)):
+        raise SystemExit(f"{path} has no fixation")
     table = np.array(
         [[float(r[key]) for key in ("start_ms", "duration_ms", "x", "y")] for r in rows]
     )
@@ -141,12 +144,21 @@ def read_contact_sheets(folder: Path, seed: int) -> list[Footage]:
     )
 
 
-def deal_folds(names: list[str], cameras: list[list[str]], folds: int) -> dict[str, int]:
-    """Makes the folds about equal, and keeps the clips of each of `cameras` together."""
-    groups = [own for camera in cameras if (own := [name for name in camera if name in names])]
-    groups += [[name] for name in names if not any(name in camera for camera in cameras)]
+def deal_folds(sets: list[list[str]], cameras: list[list[str]], folds: int) -> dict[str, int]:
+    """Divides each set's clips about equally, and keeps those of each of `cameras` together."""
+    for lists, where in (sets, "--clips"), (cameras, "--same-camera"):
+        if repeated := [name for name, count in Counter(chain(*lists)).items() if count > 1]:
+            raise SystemExit(f"{where} has more than one clip named {repeated[0]}")
+    for camera in cameras:
+        if not any(set(camera) <= set(names) for names in sets):
+            raise SystemExit(f"no folder of --clips has all of {','.join(camera)}")
     fold_of: dict[str, int] = {}
-    for group in sorted(groups, key=len, reverse=True):
-        sizes = Counter(fold_of.values())
-        fold_of.update(dict.fromkeys(group, min(range(folds), key=sizes.__getitem__)))
+    for names in sets:
+        groups = [camera for camera in cameras if camera[0] in names]
+        groups += [[name] for name in names if name not in chain(*cameras)]
+        sizes = [0] * folds
+        for group in sorted(groups, key=len, reverse=True):
+            fold = sizes.index(min(sizes))
+            sizes[fold] += len(group)
+            fold_of.update(dict.fromkeys(group, fold))
     return fold_of

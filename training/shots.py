@@ -150,6 +150,9 @@ class Compositor:
 
         for chosen in (some(0.25), some(0.2)):
             pictures[chosen] = add_cut_outs(pictures[chosen], times[chosen], shots.gallery)
-        for chosen, graphics, lively in (some(0.16), self.below, 0.1), (some(0.19), self.above, 0.5):
+        for chosen, graphics, lively in (
+            (some(0.16), self.below, 0.1),
+            (some(0.19), self.above, 0.5),
+        ):
             pictures[chosen] = add_graphics(pictures[chosen], times[chosen], graphics, lively)
         return pictures

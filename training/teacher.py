@@ -109,7 +109,9 @@ class Readouts(nn.Module):
         sets, folds = (of[examples.sources[chosen]] for of in (gallery.set_of, gallery.fold_of))
         features = examples.features[chosen].view(torch.float8_e4m3fn)
         with_image = ~chance(self.recipe.image_dropout, count, 1, 1, 1)
-        logits = self(features.to(torch.bfloat16 if features.is_cuda else torch.float32), with_image)
+        logits = self(
+            features.to(torch.bfloat16 if features.is_cuda else torch.float32), with_image
+        )
         density, centre_terms = examples.gaze[chosen].split([1, 3], 1)
         seen = density.sum((2, 3), keepdim=True)
 
@@ -158,7 +160,11 @@ def report_scores(backbones: Backbones, readouts: Readouts, gallery: Gallery, ba
         maps = (maps - maps.mean((1, 2), keepdim=True)) / maps.std((1, 2), keepdim=True)
         frames = (shots.frames_at(times[:, 1::2]) - gallery.firsts[source]).flatten().tolist()
         cells = [(footage.points[frame] * MAP_SIZE).astype(int) for frame in frames]
-        seen = [m[c[:, 1], c[:, 0]].mean() for m, c in zip(maps.cpu().numpy(), cells, strict=True) if len(c)]
+        seen = [
+            m[c[:, 1], c[:, 0]].mean()
+            for m, c in zip(maps.cpu().numpy(), cells, strict=True)
+            if len(c)
+        ]
         scores.setdefault(gallery.sets[own_set].name, []).append(sum(seen) / len(seen))
     for name, own in scores.items():
         print(f"teacher on {name}, cross-validated: NSS {sum(own) / len(own):.2f}", flush=True)

@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--output", type=Path, required=True, help="a folder for the networks")
     add("--video-backbone", default="facebook/vjepa2-vitl-fpc64-256")
     add("--image-backbone", default="facebook/dinov2-base")
-    add("--folds", type=int, default=3)
+    add("--folds", type=int, choices=range(2, 11), metavar="N", default=3)
     add("--seed", type=int, default=0)
     add("--batch", type=int, default=128, help="in frames")
     add("--teacher-shots", type=int, default=7_000, help="with gaze; about 7 MB each, at the peak")
@@ -40,29 +40,34 @@ def parse_arguments() -> argparse.Namespace:
     add("--steps", type=int, default=15_000, help="on what the teacher learned from stills")
     add("--fold-steps", type=int, default=6_000, help="for each network without a fold")
     add("--final-steps", type=int, default=33_000, help="for the network on all the clips")
-    return options.parse_args()
+    arguments = options.parse_args()
+    if min(arguments.lessons, arguments.teacher_shots) < arguments.batch or arguments.batch < 4:
+        options.error("--batch must be at least 4, and at most --lessons and --teacher-shots")
+    return arguments
 
 
 def read_gallery(arguments: argparse.Namespace) -> Gallery:
     sets = [DataSet(f.name, Kind.STILLS, gaze_data.read_stills(f)) for f in arguments.stills]
-    cameras, fold_of_clip = [camera.split(",") for camera in arguments.same_camera], {}
-    for folder in arguments.clips:
-        sets.append(DataSet(folder.name, Kind.CLIPS, gaze_data.read_clips(folder)))
-        names = [clip.name for clip in sets[-1].footage]
-        fold_of_clip.update(gaze_data.deal_folds(names, cameras, arguments.folds))
-    if unknown := {name for camera in cameras for name in camera} - set(fold_of_clip):
-        raise SystemExit(f"--same-camera names clips that there are not: {sorted(unknown)}")
+    clips = [DataSet(f.name, Kind.CLIPS, gaze_data.read_clips(f)) for f in arguments.clips]
+    names = [[clip.name for clip in each.footage] for each in clips]
+    cameras = [camera.split(",") for camera in arguments.same_camera]
+    fold_of_clip = gaze_data.deal_folds(names, cameras, arguments.folds)
     (arguments.output / "folds.json").write_text(json.dumps(fold_of_clip, indent=1))
+    sets += clips
     if arguments.pictures:
         sheets = gaze_data.read_contact_sheets(arguments.pictures, arguments.seed)
         sets.append(DataSet("pictures", Kind.UNLABELLED_STILLS, sheets))
     if arguments.videos:
         videos = gaze_data.read_videos(arguments.videos)
         sets.append(DataSet("videos", Kind.UNLABELLED_CLIPS, videos))
+    if empty := [each.name for each in sets if not each.footage]:
+        raise SystemExit(f"there is too little to learn from in: {', '.join(empty)}")
     return Gallery(sets, fold_of_clip)
 
 
-def train_teacher(arguments: argparse.Namespace, backbones: Backbones, gallery: Gallery) -> Readouts:
+def train_teacher(
+    arguments: argparse.Namespace, backbones: Backbones, gallery: Gallery
+) -> Readouts:
     shots, batch = arguments.teacher_shots, arguments.batch // 4
     stills = gather_examples(backbones, gallery, Kind.STILLS, shots * 2 // 3, batch)
     clips = gather_examples(backbones, gallery, Kind.CLIPS, shots // 3, batch)
@@ -75,9 +80,9 @@ def train_teacher(arguments: argparse.Namespace, backbones: Backbones, gallery: 
 
 def make_lessons(arguments: argparse.Namespace) -> Lessons:
     gallery = read_gallery(arguments)
+    compositor = Compositor(arguments.fonts, max(arguments.lessons // 80, 8))
     backbones = Backbones(arguments.video_backbone, arguments.image_backbone)
     readouts = train_teacher(arguments, backbones, gallery)
-    compositor = Compositor(arguments.fonts, max(arguments.lessons // 80, 8))
     batch = arguments.batch // 4
     return prepare_lessons(backbones, readouts, gallery, compositor, arguments.lessons, batch)
 

@@ -57,12 +57,13 @@ struct Picture {
   ImageView<std::uint8_t> cr;
 };
 
-/// `area` lies within the picture. It is widened to start on a chroma sample.
+/// `area` lies within the picture. Unless it is empty, it is widened to start on a chroma sample.
 constexpr Picture part_of(const Picture& picture, Rect area) {
   PictureFormat format = picture.format;
   const int subsampling = format.layout == ChromaLayout::planar_444 ? 1 : 2;
-  format.size = {area.width + area.x % subsampling, area.height + area.y % subsampling};
+  format.size = {area.width, area.height};
   if (format.size.area() == 0) return {format, {}, {}, {}};
+  format.size = {area.width + area.x % subsampling, area.height + area.y % subsampling};
   area.x -= area.x % subsampling;
   area.y -= area.y % subsampling;
   const auto chroma = [&](ImageView<std::uint8_t> plane) {

@@ -165,7 +165,8 @@ TEST_F(RunCommand, TheExampleConfigsRun) {
   EXPECT_EQ(npy_shape("a.npy"), "(6, 48, 64)");
   EXPECT_THAT(field_of_each(run(config("cameras.toml")), "/frame"), SizeIs(6));
   run(config("two-gpus.toml") +
-      "--devices cpu,cpu --static-device auto --dynamic-device auto --fusion-device auto");
+      "--devices cpu,cpu --static-device auto --dynamic-device auto --appearance-device auto "
+      "--fusion-device auto");
   EXPECT_THAT(files_in(), testing::IsSupersetOf({"a.panel.mp4", "timeline.json"}));
 
   std::string machine = read_file(source_path("configs/a-task-a-card.toml"));

@@ -67,6 +67,13 @@ TEST(GazeModelFile, LagsMustRiseWithinTheirLimitAndFitTheFirstLayer) {
   expect_refused("[2,10]", "[2   ]", "is not 22 x 2", "2");
 }
 
+TEST(GazeModelFile, AFusionThatWouldGiveNoDensityIsRefused) {
+  const auto bytes = [](float value) { return std::string(reinterpret_cast<char*>(&value), 4); };
+  const std::string resting = bytes(0.125F) + bytes(3);
+  expect_refused(resting, bytes(1.5F) + bytes(3), "not from 0 to 1", "2");
+  expect_refused(resting, bytes(0.125F) + bytes(3e38F), "far too large", "2");
+}
+
 TEST(GazeModelFile, EveryTruncationIsRefused) {
   const std::string bytes = fixture("1");
   for (std::size_t size = 0; size < bytes.size(); size += 7) {

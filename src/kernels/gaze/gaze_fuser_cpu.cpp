@@ -187,7 +187,7 @@ class CpuGazeFuser final : public GazeFuser {
         work.logits.view());
   }
 
-  /// It keeps their `mean`.
+  /// Mixes the resting viewers into `densities`, whose mean is `mean` before and after.
   void add_resting(float mean, const Plane& densities) const {
     const float others = 1 - weights_.resting_share;
     for (int y = 0; y < grid_.height; ++y) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,7 @@ using kernels::NetworkLayer;
 
 constexpr std::string_view kGazeFormat = "pulvinar-gaze";
 constexpr int kFusionWeights = sizeof(kernels::GazeWeights) / sizeof(float);
+constexpr float kLargestWeight = 1e18F;  // Products of two stay finite.
 constexpr int kLongestLag = 32;
 constexpr std::size_t kMostNetworkLayers = 64;
 constexpr std::uintmax_t kLargestModelBytes = 64 << 20;
@@ -131,6 +133,9 @@ kernels::GazeWeights parse_fusion(const TensorFile& file, int count) {
   std::array<float, kFusionWeights> values{};
   std::ranges::copy(padded_matrix(file, "fusion", 1, count, {count, 1}), values.begin());
   const auto weights = std::bit_cast<kernels::GazeWeights>(values);
+  if (std::ranges::any_of(values, [](float value) { return std::abs(value) > kLargestWeight; })) {
+    throw Error("a weight of its fusion is far too large");
+  }
   if (weights.resting_share < 0 || weights.resting_share > 1) {
     throw Error("the resting share of its fusion is not from 0 to 1");
   }

@@ -73,7 +73,7 @@ class Schedule {
   /// Roughly what a frame holds once it has left `phase`.
   [[nodiscard]] std::size_t bytes_after(Phase phase, const StreamFormat& format) const;
 
-  /// Whether that is little, whatever the format.
+  /// Whether a frame that has left `phase` holds neither a picture nor another large output.
   [[nodiscard]] bool keeps_only_findings(Phase phase) const;
 
   /// Whether nothing reads the picture but stages that have `samples_color`.

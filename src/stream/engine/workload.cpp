@@ -37,8 +37,10 @@ void add_frames(MemoryBudget::Needs& needs, const Workload& work, const Placemen
   const std::size_t plane = sizeof(float) * work.format.analysis.area();
   const std::size_t picture = picture_bytes(work.format.picture);
 
-  // The dynamic pathway's history, and an eighth of a plane for each frame that the network sees.
-  const std::size_t remembered = schedule.overlap() > 0 ? 10 + schedule.overlap() / 8 : 0;
+  constexpr int kPlanesOfMotion = 10;
+  constexpr int kLumasInPlane = 8;  // As the gaze network remembers them, at the default size.
+  const std::size_t remembered =
+      schedule.overlap() > 0 ? kPlanesOfMotion + schedule.overlap() / kLumasInPlane : 0;
 
   std::set<const LogicalDevice*> analysers;
   for (std::size_t index = 0; const StageDescriptor& stage : schedule.stages()) {

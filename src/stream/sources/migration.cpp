@@ -1,5 +1,6 @@
 #include "stream/sources/migration.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/log.h"
@@ -60,11 +61,14 @@ bool Migration::step(media::Reader& reader, const media::Frame& frame,
     change_over(reader.info().pixel_aspect, stop);
     return true;
   }
+  // A longer one would hold many pictures on a card that is short of room, and delay the move.
+  constexpr int kLongestLeadIn = 5;
+  const int lead_in = std::min(work_.schedule.overlap(), kLongestLeadIn);
   history_.push_back(frame);
   history_.back().passthrough.clear();
   history_.back().lead_in = true;
-  if (std::ssize(history_) > work_.schedule.overlap()) history_.pop_front();
-  if (std::ssize(history_) == work_.schedule.overlap() && !std::exchange(reader_is_moving_, true)) {
+  if (std::ssize(history_) > lead_in) history_.pop_front();
+  if (std::ssize(history_) == lead_in && !std::exchange(reader_is_moving_, true)) {
     const LogicalDevice& home = *next_->admission.placement.home;
     reader.move_to(home.is_gpu() ? home.device.get() : nullptr);
   }

@@ -7,7 +7,7 @@
 
 namespace pulvinar::stream {
 
-// The costlier a pathway is, the higher its priority for a device of its own.
+// The pathways take devices of their own in this order. The first one's also decodes.
 
 StageDescriptor dynamic_stage(PlaneSlot<std::uint8_t> cuts) {
   const auto run = [cuts](models::DynamicPathway& pathway, Batch& batch) {
