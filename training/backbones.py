@@ -52,7 +52,6 @@ class Backbones(nn.Module):
         states = self.image(pictures.to(self.dtype), output_hidden_states=True).hidden_states
         return normalised(states[1:])[:, 1:].reshape(*frames.shape[:2], GRID[1], GRID[0], -1)
 
-    @torch.no_grad()
     def forward(self, frames: Tensor) -> Tensor:
         """From shots x frames of RGB to shots x STEPS x rows x columns x features."""
         frames = (frames - 114) / 58

@@ -86,13 +86,13 @@ class Canvas:
         self.draw.rectangle((x, y, WIDTH - x, HEIGHT - y), CLEAR)
 
     def slide(self) -> None:
-        uniform, often = self.random.uniform, lambda share: self.random.random() < share
+        uniform = self.random.uniform
         paper = self.random.choice([WHITE, WHITE, BLACK, self.colour()])
         self.draw.rectangle((0, 0, WIDTH, HEIGHT), paper)
         left, y = uniform(0.04, 0.3) * WIDTH, uniform(0.04, 0.45) * HEIGHT
         right = uniform(0.6, 0.95) * WIDTH
         font = self.font(0.05, 0.12)
-        if often(0.85):
+        if uniform(0, 1) < 0.85:
             title = self.words(1.5 * (right - left) / font.size)
             self.draw.text((left, y), title, self.ink_on(paper), font)
         y, font, ink = y + 1.8 * font.size, self.font(0.025, 0.055), self.ink_on(paper)
@@ -102,12 +102,15 @@ class Canvas:
             y += 1.5 * font.size
         for _ in range(self.random.choice([0, 0, 1, 3])):
             self.emblem(uniform(0.1, 0.9) * WIDTH, uniform(0.3, 0.85) * HEIGHT, uniform(25, 90))
-        if often(0.4):  # The picture underneath shows through.
+        if uniform(0, 1) < 0.4:  # The picture underneath shows through.
             x, y = uniform(0.05, 0.6) * WIDTH, uniform(0.2, 0.5) * HEIGHT
             self.draw.rectangle((x, y, x + 0.36 * WIDTH, y + 0.45 * HEIGHT), CLEAR)
 
 
-def draw_graphics(fonts: Path, shares: dict[Callable[[Canvas], None], float], count: int) -> Array:
+Shares = dict[Callable[[Canvas], None], float]  # How often each kind of graphic is drawn.
+
+
+def draw_graphics(fonts: Path, shares: Shares, count: int) -> Array:
     """Count x 4 x height x width: red, green and blue times the opacity, and then that."""
     files = sorted(fonts.rglob("*.[ot]tf"))
     if not files:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from gallery import DENSITY_SIZE, Gallery, Kind
-from graphics import Canvas, draw_graphics
+from graphics import Canvas, Shares, draw_graphics
 from views import (
     VIEW_SHAPE,
     VIEW_SIZE,
@@ -136,8 +136,8 @@ def add_graphics(pictures: Tensor, times: Tensor, graphics: Tensor, lively: floa
 class Compositor:
     def __init__(self, fonts: Path, count: int) -> None:
         """It draws `count` graphics of each of its two layers."""
-        below = {Canvas.slide: 0.45, Canvas.bars: 0.25, Canvas.logo: 0.3}
-        above = {Canvas.caption: 0.85, Canvas.logo: 0.15}
+        below: Shares = {Canvas.slide: 0.45, Canvas.bars: 0.25, Canvas.logo: 0.3}
+        above: Shares = {Canvas.caption: 0.85, Canvas.logo: 0.15}
         self.below = torch.as_tensor(draw_graphics(fonts, below, count))
         self.above = torch.as_tensor(draw_graphics(fonts, above, count))
 

@@ -12,7 +12,7 @@
 namespace pulvinar::stream {
 
 /// Moves a live stream from a device that is overloaded, or to one that has come free. It keeps its
-/// connection, changes decoders at a key frame, and keeps its history. It is for the
+/// connection, changes decoders at a key frame, and keeps its recent history. It is for the
 /// thread that decodes.
 class Migration {
  public:
