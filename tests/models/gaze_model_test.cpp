@@ -86,6 +86,7 @@ TEST(GazeModelFile, AForeignNewerOrInconsistentOneGetsItsCause) {
   expect_refused(R"("version":"1")", R"("version":"3")", "needs a newer Pulvinar");
   expect_refused("F32", "I32", "not float32");
   expect_refused("[18,2]", "[19,2]", "does not fit its shape");
+  expect_refused("fusion", "fasion", "no tensor 'fusion'");
   expect_refused("layer2.bias", "layer9.bias", "no tensor 'layer2.bias'");
   expect_refused(R"(input\":1)", R"(input\":2)", "layer2 does not fit");
   expect_refused(R"(stride\":2)", R"(stride\":1)", "four channels at half size");

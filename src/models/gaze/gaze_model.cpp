@@ -145,19 +145,25 @@ kernels::GazeWeights parse_fusion(const TensorFile& file, int count) {
   return weights;
 }
 
+// GCC 12 destroys a nested aggregate twice if a later initialiser throws, so these use none.
+
 GazeModel parse_version_one(const TensorFile& file) {
-  return {.network = {parse_layers(file, kernels::gaze::kStillChannels)},
-          .fusion = parse_fusion(file, 9),
-          .steady_frames = 5};
+  GazeModel model;
+  model.network.layers = parse_layers(file, kernels::gaze::kStillChannels);
+  model.fusion = parse_fusion(file, 9);
+  model.steady_frames = 5;
+  return model;
 }
 
 GazeModel parse_version_two(const TensorFile& file) {
-  const std::vector<int> lags = parse_lags(file);
-  return {.network = {.layers = parse_layers(file, kernels::gaze::cell_channels(lags.size())),
-                      .lags = lags,
-                      .shift_invariant = true},
-          .fusion = parse_fusion(file, kFusionWeights),
-          .steady_frames = 10};
+  GazeModel model;
+  model.network.lags = parse_lags(file);
+  model.network.layers =
+      parse_layers(file, kernels::gaze::cell_channels(model.network.lags.size()));
+  model.network.shift_invariant = true;
+  model.fusion = parse_fusion(file, kFusionWeights);
+  model.steady_frames = 10;
+  return model;
 }
 
 }  // namespace
