@@ -21,7 +21,7 @@ using kernels::NetworkLayer;
 
 constexpr std::string_view kGazeFormat = "pulvinar-gaze";
 constexpr int kFusionWeights = sizeof(kernels::GazeWeights) / sizeof(float);
-constexpr float kLargestWeight = 1e18F;  // Products of two stay finite.
+constexpr float kLargestFusionWeight = 1e18F;  // Products of two stay finite.
 constexpr int kLongestLag = 32;
 constexpr std::size_t kMostNetworkLayers = 64;
 constexpr std::uintmax_t kLargestModelBytes = 64 << 20;
@@ -133,7 +133,8 @@ kernels::GazeWeights parse_fusion(const TensorFile& file, int count) {
   std::array<float, kFusionWeights> values{};
   std::ranges::copy(padded_matrix(file, "fusion", 1, count, {count, 1}), values.begin());
   const auto weights = std::bit_cast<kernels::GazeWeights>(values);
-  if (std::ranges::any_of(values, [](float value) { return std::abs(value) > kLargestWeight; })) {
+  if (std::ranges::any_of(values,
+                          [](float value) { return std::abs(value) > kLargestFusionWeight; })) {
     throw Error("a weight of its fusion is far too large");
   }
   if (weights.resting_share < 0 || weights.resting_share > 1) {
