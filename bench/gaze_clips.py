@@ -47,7 +47,7 @@ def read_clip(folder: Path, row: dict[str, str], model: str) -> Clip:
 def parser(description: str | None) -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(description=description)
     options.add_argument("folder", type=Path)
-    options.add_argument("--model", default="gaze")
+    options.add_argument("--models", nargs="+", default=["gaze"], help="dealt to the clips in turn")
     options.add_argument(
         "--folds", type=Path, help="cross-validate the models in training's folder"
     )
@@ -57,14 +57,14 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 def read_clips(arguments: argparse.Namespace) -> list[Clip]:
     folder = arguments.folder
 
-    def model_for(clip: str) -> str:
+    def model_for(index: int, clip: str) -> str:
         if not arguments.folds:
-            return str(arguments.model)
+            return str(arguments.models[index % len(arguments.models)])
         fold = json.loads((arguments.folds / "folds.json").read_text())[clip]
         return str(arguments.folds / f"fold{fold}.safetensors")
 
     rows = read_table(folder / "clips.csv")
-    return [read_clip(folder, row, model_for(row["clip"])) for row in rows]
+    return [read_clip(folder, row, model_for(i, row["clip"])) for i, row in enumerate(rows)]
 
 
 def print_row(label: str, figures: dict[str, float]) -> None:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from lessons import Lessons, half_luma
+from muon import Muon
 from network import CELL, LAGS, to_cells
+from pseudo_labels import LabelledFrames, half_luma
 from teacher import divergence
 from views import VIEW_SHAPE, Tensor, chance, look, random_poses, recolour, uniform
 
 STUDENT_SIZE = (256, 160)
+WEIGHT_DECAY = 0.03
 
 
 def disturb(changes: Tensor, pictures: Tensor) -> Tensor:
@@ -25,7 +27,7 @@ def disturb(changes: Tensor, pictures: Tensor) -> Tensor:
     return torch.where(beyond & chance(0.04, *each), luma - luma.roll(1, 0), changes)
 
 
-def lesson_loss(network: Any, pictures: Tensor, changes: Tensor, maps: Tensor) -> Tensor:
+def distillation_loss(network: Any, pictures: Tensor, changes: Tensor, maps: Tensor) -> Tensor:
     (width, height), count = STUDENT_SIZE, len(pictures)
     poses = random_poses(torch.full((count,), VIEW_SHAPE), width / height, (0.95, 1.6))
     gain = uniform(0.55, 1.2, count, 1, 1, 1)
@@ -60,7 +62,7 @@ def as_graph(step: Callable[[], Tensor]) -> Callable[[], Tensor]:
 
 def distil(
     network: Any,
-    lessons: Lessons,
+    frames: LabelledFrames,
     allowed: Tensor,
     readout: int,
     steps: int,
@@ -69,17 +71,21 @@ def distil(
 ) -> None:
     indices, on_gpu = allowed.nonzero()[:, 0], allowed.is_cuda
     current_rate = torch.tensor(0.0)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), current_rate, weight_decay=0.03, capturable=on_gpu, fused=on_gpu
+    mixes = [mix.weight for mix in network.mixes]
+    others = [*network.filters.parameters(), *network.norms.parameters()]
+    muon = Muon(mixes, current_rate, WEIGHT_DECAY)
+    adam = torch.optim.AdamW(
+        others, current_rate, weight_decay=WEIGHT_DECAY, capturable=on_gpu, fused=on_gpu
     )
 
     def step() -> Tensor:
         chosen = indices[torch.randint(len(indices), (batch,))]
-        optimiser.zero_grad()
-        maps = lessons.maps[:, readout][chosen]
-        loss = lesson_loss(network, lessons.pictures[chosen], lessons.changes[chosen], maps)
+        network.zero_grad()
+        maps = frames.maps[:, readout][chosen]
+        loss = distillation_loss(network, frames.pictures[chosen], frames.changes[chosen], maps)
         loss.backward()
-        optimiser.step()
+        muon.step()
+        adam.step()
         return loss.detach()
 
     network.train()

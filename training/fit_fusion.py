@@ -76,11 +76,11 @@ class Weights(NamedTuple):
     pull_across: Tensor
     pull_down: Tensor
     centre_height: Tensor
-    resting_share: Tensor
-    resting_focus: Tensor
+    centre_share: Tensor
+    centre_sharpness: Tensor
 
 
-# The static pathway adds nothing to the network, so it keeps a weight of 0 and is not run.
+# The static pathway is not fitted. With a weight of 0 it need not run, which saves its time.
 START = (1, 0, 0, 0.3, -4, 0, 2, 2, 0, -2, 2)
 
 
@@ -91,7 +91,7 @@ def weights_of(parameters: Tensor) -> Weights:
         still_knee=free.still_knee.exp(),
         moving_knee=free.moving_knee.exp(),
         moving_share=free.moving_share.exp(),
-        resting_share=free.resting_share.sigmoid(),
+        centre_share=free.centre_share.sigmoid(),
     )
 
 
@@ -107,8 +107,8 @@ def densities_of(weights: Weights, clip: Clip) -> Tensor:
         + weights.moving * torch.log1p(clip.moving / knee)
         - pull
     )
-    resting = (-weights.resting_focus * pull).flatten().softmax(0)
-    return torch.lerp(logits.flatten(1).softmax(1), resting, weights.resting_share)
+    centre_bias = (-weights.centre_sharpness * pull).flatten().softmax(0)
+    return torch.lerp(logits.flatten(1).softmax(1), centre_bias, weights.centre_share)
 
 
 def likelihood(weights: Weights, clip: Clip) -> Tensor:

@@ -43,7 +43,7 @@ def densities(footage: Footage) -> Array:
     return pooled / np.maximum(pooled.sum((1, 2), keepdims=True), 1e-9)
 
 
-class Gallery:
+class Corpus:
     """A source is an index of `footage`, and a frame an index of `pictures` and `gaze`."""
 
     def __init__(self, sets: list[DataSet], fold_of_clip: dict[str, int]) -> None:
