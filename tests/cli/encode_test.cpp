@@ -8,7 +8,8 @@ using std::filesystem::file_size;
 using EncodeCommand = ProgramTest;
 
 TEST_F(EncodeCommand, GreaterStrengthMakesASmallerFileOfTheSameFrames) {
-  make_clip("in.mp4", {.size{256, 144}, .sound = true});
+  // With grain, the background has bits to save.
+  make_clip("in.mp4", {.size{256, 144}, .sound = true, .options = "-vf noise=c0s=20:c0f=t"});
   succeed("pulvinar encode in.mp4 --strength 0 -o plain.mp4");
   succeed("pulvinar encode in.mp4");
   succeed("pulvinar encode in.mp4 --strength 1 -o strong.mp4");

@@ -71,10 +71,12 @@ TEST_F(FormatsTest, TakesPackedAndDeepFrames) {
     gst_structure_get_double(record_of(buffer), "peak-x", &x);
     return x;
   };
+  // The source's 10-bit grey is half a level off, which the gaze model would see as colour.
+  const std::string classic = kElement + "model=classic";
   for (const std::string format : {"YUY2", "P010_10LE"}) {
     const std::string plain = bytes_of(through(format, "identity").get());
-    const Owned<GstBuffer> drawn = through(format, kElement);
-    EXPECT_NEAR(peak_of(drawn), peak_of(through("I420", kElement)), 0.5);
+    const Owned<GstBuffer> drawn = through(format, classic);
+    EXPECT_NEAR(peak_of(drawn), peak_of(through("I420", classic)), 0.5);
     EXPECT_FALSE(bytes_of(drawn.get()) == plain);
     EXPECT_TRUE(bytes_of(through(format, kElement + "opacity=0").get()) == plain);
   }

@@ -12,11 +12,14 @@ void normalise(std::vector<float>& shares) {
   for (float& share : shares) share = total > 0 ? static_cast<float>(share / total) : 0;
 }
 
-/// `speed` is in pixels a frame. It saturates, or else a hand would count for more than a face.
-float motion_weight(float speed) {
+/// Of a cell of the gaze map. The model is too sure of its peaks on footage that is new to it, so
+/// they are tempered. `speed` is in pixels a frame. It saturates, or else a hand would count for
+/// more than a face.
+float gaze_weight(float density, float speed) {
+  constexpr float kTempering = 0.7F;
   constexpr float kNoise = 0.02F;
   constexpr float kSaturation = 0.3F;
-  return std::sqrt(std::min(kSaturation, speed) + kNoise);
+  return std::pow(density, kTempering) * std::sqrt(std::min(kSaturation, speed) + kNoise);
 }
 
 }  // namespace
@@ -28,7 +31,7 @@ Cues attention_cues(const Grid& map, const Grid* speed) {
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       const float value = map.view()(x, y);
-      const float weighted = speed != nullptr ? value * motion_weight(speed->view()(x, y)) : value;
+      const float weighted = speed != nullptr ? gaze_weight(value, speed->view()(x, y)) : value;
       cues.columns[x] += weighted;
       cues.rows[y] += weighted;
       if (value <= peaks[x]) continue;
