@@ -55,7 +55,8 @@ struct KernelTable {
   std::unique_ptr<ColorSampler> (*make_color_sampler)(devices::Queue&);
   std::unique_ptr<AppearanceNetwork> (*make_appearance_network)(devices::Queue&, Size grid,
                                                                 const GazeNetwork&);
-  std::unique_ptr<GazeFuser> (*make_gaze_fuser)(devices::Queue&, Size, const GazeWeights&);
+  std::unique_ptr<GazeFuser> (*make_gaze_fuser)(devices::Queue&, Size, const GazeWeights&,
+                                                int steady_frames);
   void (*smooth_planes)(devices::Queue&, Planes<const float> planes, Planes<float> grids);
   void (*measure_contrast)(devices::Queue&, Planes<const float> luma, Planes<const float> grids,
                            float* contrasts);

@@ -69,11 +69,11 @@ class GazeKernelTest : public test::GridTest {
     const auto logits = poisoned(grid, luma.count());
     const devices::PlaneBatch<std::uint16_t> memory(device().memory(), gaze::memory_size(grid),
                                                     luma.count());
-    std::vector<LumaSlot> slots(lags.empty() ? 0 : frames.size());
-    for (int i = 0; LumaSlot & slot : slots) {
+    std::vector<LumaMemory> slots(lags.empty() ? 0 : frames.size());
+    for (int i = 0; LumaMemory & slot : slots) {
       std::ranges::transform(lags, slot.earlier.begin(),
                              [&](int lag) { return memory[std::max(i - lag, 0)].data; });
-      slot.memory = memory[i++].data;
+      slot.own = memory[i++].data;
     }
     kernels_for(device())
         .make_appearance_network(queue(), grid, network)
@@ -90,15 +90,15 @@ class GazeKernelTest : public test::GridTest {
   void expect_fuser_twin(Size size, int count, int cut, int steady, float still = 0.2F) {
     const GazeWeights weights{1.1F, still, 0.3F, 0.6F, 0.02F, 0.5F, 1.5F, 2, -0.2F, 0.3F, 4};
     const Size grid = gaze::cell_grid(size);
-    const auto fuser = kernels_for(device()).make_gaze_fuser(queue(), size, weights);
-    const auto memory = poisoned({static_cast<int>(fuser->memory_bytes() / 4), 1}, count);
+    const auto fuser = kernels_for(device()).make_gaze_fuser(queue(), size, weights, steady);
+    const auto memory = poisoned({static_cast<int>(GazeMemory::bytes(grid) / 4), 1}, count);
     std::array<std::vector<Grid>, 3> maps;
-    std::vector<GazeSlot> slots;
+    std::vector<GazeMemory> slots;
     for (int i = 0; i < count; ++i) {
       maps[0].push_back(ripples(size, i, i == 1 ? 0 : 8, false));
       maps[1].push_back(ripples(size, 50 + i, i == 0 ? 0 : 3, false));
       maps[2].push_back(ripples(grid, 100 + i, 5));
-      slots.push_back({memory[i].data, {}, steady});
+      slots.push_back({memory[i].data, {}});
       for (int age = 1; age <= std::min(i, steady - 1); ++age)
         slots[i].earlier[age - 1] = memory[i - age].data;
     }

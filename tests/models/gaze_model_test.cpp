@@ -38,7 +38,7 @@ TEST(GazeModelFile, VersionOneOpensWhole) {
   EXPECT_EQ(last.mix[16 + 3], 0.5);
   EXPECT_EQ(model.fusion.moving_knee, 0.0625);
   EXPECT_EQ(model.fusion.centre_height, -0.25);
-  EXPECT_EQ(model.fusion.resting_share, 0);
+  EXPECT_EQ(model.fusion.centre_share, 0);
   EXPECT_EQ(model.steady_frames, 5);
   EXPECT_TRUE(model.network.lags.empty());
   EXPECT_FALSE(model.network.shift_invariant);
@@ -54,8 +54,8 @@ TEST(GazeModelFile, VersionTwoOpensWhole) {
   EXPECT_EQ(model.network.layers[1].mix[16 + 3], 0.5);
   EXPECT_EQ(model.fusion.moving_knee, 0.0625);
   EXPECT_EQ(model.fusion.centre_height, -0.25);
-  EXPECT_EQ(model.fusion.resting_share, 0.125);
-  EXPECT_EQ(model.fusion.resting_focus, 3);
+  EXPECT_EQ(model.fusion.centre_share, 0.125);
+  EXPECT_EQ(model.fusion.centre_sharpness, 3);
   EXPECT_EQ(model.steady_frames, 10);
 }
 

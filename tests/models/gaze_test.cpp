@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kernels/gaze/cells.h"
 #include "models/gaze/appearance_pathway.h"
 #include "models/gaze/gaze_fusion.h"
 #include "reference/scenes.h"
@@ -49,8 +50,8 @@ class GazeTest : public test::GridTest {
                                      std::size_t cut = 99) {
     AppearancePathway pathway(queue(), kFrameSize, model);
     GazeFusion fusion(queue(), kFrameSize, model);
-    LumaHistory earlier;
-    GazeHistory history;
+    FrameHistory earlier;
+    FrameHistory history;
     const auto zeros = upload_grids(std::vector{reference::Grid(kFrameSize)});
     std::vector<reference::Grid> maps;
     for (const auto& planes : frames) {
@@ -84,6 +85,27 @@ TEST_P(GazeTest, AChangeFadesInWithinAShotAndIsImmediateAtACut) {
   const reference::Grid after_cut = watch(frames, 2)[2];
   EXPECT_GT(after_cut(250, 100), 0.7 * alone(250, 100));
   EXPECT_GT(after_cut(250, 100), 5 * after_cut(60, 60));
+}
+
+TEST_P(GazeTest, WithoutLagsAMapAfterACutIsThatOfTheFrameAlone) {
+  model.network.lags.clear();
+  kernels::NetworkLayer& first = model.network.layers.front();
+  first.input_channels = kernels::gaze::cell_channels(0);
+  first.mix.resize(static_cast<std::size_t>(first.input_channels) * first.channels);
+  const std::vector frames{portrait(60, 60), portrait(60, 60), portrait(250, 100)};
+  EXPECT_TRUE(test::near(watch(frames, 2)[2], watch({frames[2]})[0], 0));
+}
+
+TEST_P(GazeTest, WithoutAShareOfItsOwnTheCentrePriorAddsJustItsPull) {
+  model.fusion.centre_share = 0;
+  const double pull = model.fusion.pull_across * 0.75 * 0.75;
+  const auto favour = [&] {
+    const reference::Grid map = watch({discs({})})[0];
+    return map(160, 90) / map(40, 90);
+  };
+  const double drawn_in = favour();
+  model.drop_centre_prior();
+  EXPECT_NEAR(std::log(drawn_in / favour()), pull, 0.05);
 }
 
 // The dynamic pathway is left out, so this is the network's own sense of motion.

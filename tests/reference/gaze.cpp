@@ -138,8 +138,8 @@ Grid gaze_density(const kernels::GazeWeights& weights, const Grid& still, const 
     const double y = (2.0 * row + 1) / grid.height - 1 - weights.centre_height;
     return weights.pull_across * x * x + weights.pull_down * y * y;
   });
-  const Grid resting =
-      Grid::make(grid, [&](int x, int y) { return std::exp(-weights.resting_focus * pull(x, y)); });
+  const Grid centre = Grid::make(
+      grid, [&](int x, int y) { return std::exp(-weights.centre_sharpness * pull(x, y)); });
   const Grid density = Grid::make(grid, [&](int column, int row) {
     double sum = 0;
     double total = 0;
@@ -151,9 +151,9 @@ Grid gaze_density(const kernels::GazeWeights& weights, const Grid& still, const 
                     weights.still * std::log1p(contrast(column, row) / weights.still_knee) +
                     weights.moving * std::log1p(speed(column, row) / knee) - pull(column, row));
   });
-  const std::array means{mean(density), mean(resting)};
+  const std::array means{mean(density), mean(centre)};
   const Grid mixed = Grid::make(grid, [&](int x, int y) {
-    return std::lerp(density(x, y) / means[0], resting(x, y) / means[1], weights.resting_share);
+    return std::lerp(density(x, y) / means[0], centre(x, y) / means[1], weights.centre_share);
   });
   return Grid::make(size, [&](int x, int y) {
     return bilinear(mixed, (x + 0.5) * grid.width / size.width - 0.5,

@@ -13,31 +13,27 @@ namespace pulvinar::kernels::gaze {
 inline constexpr int kBlurRadius = 6;
 inline constexpr double kBlurSigma = 2;
 
-/// A frame's memory is its appearance, and then whether it starts a shot.
-constexpr std::size_t memory_floats(Size grid) {
-  return grid.area() + 1;
-}
-
 /// The weight of a frame's own appearance and of each earlier one; 0 from before the shot.
 using SteadyingWeights = std::array<float, kMostSteadyFrames>;
 
-constexpr SteadyingWeights steadying_weights(const GazeSlot& slot, Size grid) {
-  SteadyingWeights weights{static_cast<float>(slot.steady_frames)};
+constexpr SteadyingWeights steadying_weights(const GazeMemory& memory, int steady_frames,
+                                             Size grid) {
+  SteadyingWeights weights{static_cast<float>(steady_frames)};
   float total = weights[0];
-  const float* later = slot.memory;
+  const float* later = memory.own;
   for (int age = 1; age < kMostSteadyFrames; ++age) {
-    if (later == nullptr || age >= slot.steady_frames) continue;
-    later = later[grid.area()] != 0 ? nullptr : slot.earlier[age - 1];
-    if (later != nullptr) total += weights[age] = static_cast<float>(slot.steady_frames - age);
+    if (later == nullptr || age >= steady_frames) continue;
+    later = later[grid.area()] != 0 ? nullptr : memory.earlier[age - 1];
+    if (later != nullptr) total += weights[age] = static_cast<float>(steady_frames - age);
   }
   for (float& weight : weights) weight /= total;
   return weights;
 }
 
-constexpr float steadied(const GazeSlot& slot, const SteadyingWeights& weights, int cell) {
-  float sum = weights[0] * slot.memory[cell];
+constexpr float steadied(const GazeMemory& memory, const SteadyingWeights& weights, int cell) {
+  float sum = weights[0] * memory.own[cell];
   for (int age = 1; age < kMostSteadyFrames; ++age) {
-    if (weights[age] > 0) sum += weights[age] * slot.earlier[age - 1][cell];
+    if (weights[age] > 0) sum += weights[age] * memory.earlier[age - 1][cell];
   }
   return sum;
 }
@@ -52,17 +48,17 @@ constexpr float centre_pull(const GazeWeights& weights, int column, int row, Siz
 /// Cells this far below the highest logit all count alike, which keeps subnormal numbers out.
 inline constexpr float kLogitRange = 30;
 
-/// Each cell's density of the viewers who rest on the middle. Its mean is their share.
-inline std::vector<float> resting_density(const GazeWeights& weights, Size grid) {
+/// Each cell's density of the gaze that stays near the centre. Its mean is that gaze's share.
+inline std::vector<float> centre_density(const GazeWeights& weights, Size grid) {
   std::vector<float> cells;
   for (int y = 0; y < grid.height; ++y) {
     for (int x = 0; x < grid.width; ++x) {
-      const float logit = -weights.resting_focus * centre_pull(weights, x, y, grid);
+      const float logit = -weights.centre_sharpness * centre_pull(weights, x, y, grid);
       cells.push_back(std::exp(std::clamp(logit, -kLogitRange, kLogitRange)));
     }
   }
   const double mean = std::accumulate(cells.begin(), cells.end(), 0.0) / std::ssize(cells);
-  for (float& cell : cells) cell *= static_cast<float>(weights.resting_share / mean);
+  for (float& cell : cells) cell *= static_cast<float>(weights.centre_share / mean);
   return cells;
 }
 

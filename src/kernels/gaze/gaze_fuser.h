@@ -17,7 +17,7 @@ namespace pulvinar::kernels {
 ///         + moving log(1 + D / (moving_knee + moving_share mean(D)))
 ///         - pull,    where pull = pull_across x^2 + pull_down (y - centre_height)^2
 ///
-/// Their softmax is mixed with that of -resting_focus pull, for viewers who look at the middle
+/// Their softmax is mixed with that of -centre_sharpness pull, for viewers who look at the middle
 /// whatever is shown.
 struct GazeWeights {
   float appearance;
@@ -29,8 +29,8 @@ struct GazeWeights {
   float pull_across;
   float pull_down;
   float centre_height;
-  float resting_share = 0;
-  float resting_focus = 0;
+  float centre_share = 0;
+  float centre_sharpness = 0;
 };
 
 /// Appearance is steadied over some frames of a shot: of n, the latest weighs n, then n - 1, and so
@@ -38,12 +38,14 @@ struct GazeWeights {
 inline constexpr int kMostSteadyFrames = 10;
 
 /// One frame of a batch. What it leaves for the frames that follow is kept by the caller.
-struct GazeSlot {
-  float* memory;  ///< To be written: `GazeFuser::memory_bytes()`.
+struct GazeMemory {
+  /// It holds the frame's appearance, and then whether the frame starts a shot.
+  static constexpr std::size_t bytes(Size grid) { return sizeof(float) * (grid.area() + 1); }
+
+  float* own;  ///< To be written.
   /// Those of the frames before, the latest first, and null from where there are none. They may be
   /// written by this same batch.
   std::array<const float*, kMostSteadyFrames - 1> earlier;
-  int steady_frames;
 };
 
 struct PathwayMaps {
@@ -58,18 +60,17 @@ class GazeFuser {
  public:
   virtual ~GazeFuser() = default;
 
-  [[nodiscard]] virtual std::size_t memory_bytes() const = 0;
-  virtual void run(const PathwayMaps& maps, std::span<const GazeSlot> slots,
+  virtual void run(const PathwayMaps& maps, std::span<const GazeMemory> memories,
                    Planes<float> gaze) = 0;
 };
 
 namespace cpu {
 std::unique_ptr<GazeFuser> make_gaze_fuser(devices::Queue& queue, Size size,
-                                           const GazeWeights& weights);
+                                           const GazeWeights& weights, int steady_frames);
 }
 namespace cuda {
 std::unique_ptr<GazeFuser> make_gaze_fuser(devices::Queue& queue, Size size,
-                                           const GazeWeights& weights);
+                                           const GazeWeights& weights, int steady_frames);
 }
 
 }  // namespace pulvinar::kernels

@@ -120,12 +120,13 @@ HWY_EXPORT(enlarge_down);
 
 class CpuGazeFuser final : public GazeFuser {
  public:
-  CpuGazeFuser(Size size, const GazeWeights& weights)
+  CpuGazeFuser(Size size, const GazeWeights& weights, int steady_frames)
       : size_(size),
         grid_(gaze::cell_grid(size)),
         weights_(weights),
+        steady_frames_(steady_frames),
         pull_(grid_),
-        resting_(gaze::resting_density(weights, grid_)) {
+        centre_(gaze::centre_density(weights, grid_)) {
     for (int x = 0; x < size.width; ++x)
       columns_.push_back(gaze::among_cells(x, size.width, grid_.width));
     for (int y = 0; y < grid_.height; ++y) {
@@ -134,20 +135,17 @@ class CpuGazeFuser final : public GazeFuser {
     }
   }
 
-  [[nodiscard]] std::size_t memory_bytes() const override {
-    return sizeof(float) * gaze::memory_floats(grid_);
-  }
-
-  void run(const PathwayMaps& maps, std::span<const GazeSlot> slots, Planes<float> gaze) override {
+  void run(const PathwayMaps& maps, std::span<const GazeMemory> memories,
+           Planes<float> gaze) override {
     for (int frame = 0; frame < gaze.count; ++frame) {
-      *std::copy_n(maps.appearance[frame].data, grid_.area(), slots[frame].memory) =
+      *std::copy_n(maps.appearance[frame].data, grid_.area(), memories[frame].own) =
           maps.cuts[frame];
     }
     workspaces_.for_each_frame(gaze.count, size_.area(), [&](int frame, const Workspace& work) {
-      start_logits(slots[frame], work.logits);
+      start_logits(memories[frame], work.logits);
       add_pathways(maps, frame, work);
       const float mean = HWY_DYNAMIC_DISPATCH(exponentiate)(work.logits.view());
-      add_resting(mean, work.logits);
+      add_centre_bias(mean, work.logits);
       enlarge(1 / mean, work, gaze[frame]);
     });
   }
@@ -163,11 +161,11 @@ class CpuGazeFuser final : public GazeFuser {
     Plane wide;
   };
 
-  void start_logits(const GazeSlot& slot, const Plane& logits) const {
-    const auto steadying = gaze::steadying_weights(slot, grid_);
+  void start_logits(const GazeMemory& memory, const Plane& logits) const {
+    const auto steadying = gaze::steadying_weights(memory, steady_frames_, grid_);
     for (int y = 0; y < grid_.height; ++y) {
       for (int x = 0; x < grid_.width; ++x) {
-        const float appearance = gaze::steadied(slot, steadying, y * grid_.width + x);
+        const float appearance = gaze::steadied(memory, steadying, y * grid_.width + x);
         logits.row(y)[x] = weights_.appearance * appearance - pull_.row(y)[x];
       }
     }
@@ -187,13 +185,13 @@ class CpuGazeFuser final : public GazeFuser {
         work.logits.view());
   }
 
-  /// Mixes the resting viewers into `densities`, whose mean is `mean` before and after.
-  void add_resting(float mean, const Plane& densities) const {
-    const float others = 1 - weights_.resting_share;
+  /// Mixes the centre's share into `densities`, whose mean is `mean` before and after.
+  void add_centre_bias(float mean, const Plane& densities) const {
+    const float others = 1 - weights_.centre_share;
     for (int y = 0; y < grid_.height; ++y) {
       float* row = densities.row(y);
-      std::transform(row, row + grid_.width, resting_.begin() + std::ptrdiff_t{y} * grid_.width,
-                     row, [&](float own, float resting) { return others * own + mean * resting; });
+      std::transform(row, row + grid_.width, centre_.begin() + std::ptrdiff_t{y} * grid_.width, row,
+                     [&](float own, float centre) { return others * own + mean * centre; });
     }
   }
 
@@ -210,8 +208,9 @@ class CpuGazeFuser final : public GazeFuser {
   Size size_;
   Size grid_;
   GazeWeights weights_;
+  int steady_frames_;
   Plane pull_;
-  std::vector<float> resting_;
+  std::vector<float> centre_;
   Taps<gaze::kBlurRadius> taps_ = gaussian_taps<gaze::kBlurRadius>(gaze::kBlurSigma);
   std::vector<Between> columns_;
   Workspaces<Workspace> workspaces_{
@@ -221,8 +220,8 @@ class CpuGazeFuser final : public GazeFuser {
 }  // namespace
 
 std::unique_ptr<GazeFuser> make_gaze_fuser(devices::Queue& /*queue*/, Size size,
-                                           const GazeWeights& weights) {
-  return std::make_unique<CpuGazeFuser>(size, weights);
+                                           const GazeWeights& weights, int steady_frames) {
+  return std::make_unique<CpuGazeFuser>(size, weights, steady_frames);
 }
 
 }  // namespace pulvinar::kernels::cpu

@@ -46,8 +46,8 @@ struct GazeNetwork {
 };
 
 /// One frame of a batch. What it leaves for the frames that follow is kept by the caller.
-struct LumaSlot {
-  std::uint16_t* memory;  ///< To be written: `gaze::memory_size()` values.
+struct LumaMemory {
+  std::uint16_t* own;  ///< To be written: `gaze::memory_size()` values.
   /// That of the frame at each lag. It may be written by this same batch.
   std::array<const std::uint16_t*, GazeNetwork::kMostLags> earlier;
 };
@@ -57,9 +57,9 @@ class AppearanceNetwork {
   virtual ~AppearanceNetwork() = default;
 
   /// `luma` is 0 to 255 at the analysis size. `color` has two planes a frame, from a ColorSampler.
-  /// A network without lags takes no `slots`.
+  /// A network without lags takes no `memories`.
   virtual void run(Planes<const float> luma, Planes<const float> color,
-                   std::span<const LumaSlot> slots, Planes<float> logits) = 0;
+                   std::span<const LumaMemory> memories, Planes<float> logits) = 0;
 };
 
 // `network` must outlive the result.

@@ -58,7 +58,7 @@ void remember(ImageView<const float> luma, Size size, std::uint16_t* memory) {
   }
 }
 
-void fill_changes(const LumaSlot& slot, std::size_t lags, const Activations& cells) {
+void fill_changes(const LumaMemory& memory, std::size_t lags, const Activations& cells) {
   using gaze::kChangeSamples;
   const Size size = gaze::memory_size(cells.size());
   float* changes = scratch_rows(size.width, 1).data;
@@ -66,7 +66,7 @@ void fill_changes(const LumaSlot& slot, std::size_t lags, const Activations& cel
     const std::ptrdiff_t first = std::ptrdiff_t{y} * size.width;
     for (std::size_t lag = 0; lag < lags; ++lag) {
       for (int x = 0; x < size.width; ++x) {
-        changes[x] = gaze::change_input(slot.memory[first + x], slot.earlier[lag][first + x]);
+        changes[x] = gaze::change_input(memory.own[first + x], memory.earlier[lag][first + x]);
       }
       const int channel = gaze::cell_channels(lag) + y % kChangeSamples * kChangeSamples;
       for (int x = 0; x < size.width; x += kChangeSamples) {
@@ -82,16 +82,16 @@ class CpuAppearanceNetwork final : public AppearanceNetwork {
   CpuAppearanceNetwork(Size grid, const GazeNetwork& network)
       : network_(network), layout_(network, grid, gaze::cell_channels(network.lags.size())) {}
 
-  void run(Planes<const float> luma, Planes<const float> color, std::span<const LumaSlot> slots,
-           Planes<float> logits) override {
-    for (int frame = 0; const LumaSlot& slot : slots) {
-      remember(luma[frame++], gaze::memory_size(color.size), slot.memory);
+  void run(Planes<const float> luma, Planes<const float> color,
+           std::span<const LumaMemory> memories, Planes<float> logits) override {
+    for (int frame = 0; const LumaMemory& memory : memories) {
+      remember(luma[frame++], gaze::memory_size(color.size), memory.own);
     }
     workspaces_.for_each_frame(luma.count, kNetworkCostInPixels,
                                [&](int frame, const Buffers& buffers) {
                                  fill_cells(luma[frame], color.slice(2 * frame, 2), buffers[0]);
-                                 if (!slots.empty())
-                                   fill_changes(slots[frame], network_.lags.size(), buffers[0]);
+                                 if (!memories.empty())
+                                   fill_changes(memories[frame], network_.lags.size(), buffers[0]);
                                  run_layers(buffers);
                                  spread_logits(buffers[layout_.buffer_of.back()], logits[frame]);
                                });

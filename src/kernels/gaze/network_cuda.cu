@@ -19,18 +19,19 @@ __device__ float resampled_luma(ImageView<const float> luma, Size size, int x, i
 
 /// One thread per value.
 __global__ void remember_luma(Planes<const float> luma, Size size,
-                              const __grid_constant__ PerFrame<LumaSlot> slots) {
+                              const __grid_constant__ PerFrame<LumaMemory> memories) {
   const int x = thread_column();
   const int y = thread_row();
   if (x >= size.width || y >= size.height) return;
-  slots.at[blockIdx.z].memory[y * size.width + x] =
+  memories.at[blockIdx.z].own[y * size.width + x] =
       gaze::remembered(resampled_luma(luma[blockIdx.z], size, x, y));
 }
 
 /// One thread per cell and channel of the first 16, which are the luma. It also fills its share of
 /// the others.
 __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, int lags,
-                           const __grid_constant__ PerFrame<LumaSlot> slots, Activations cells) {
+                           const __grid_constant__ PerFrame<LumaMemory> memories,
+                           Activations cells) {
   constexpr int kSamples = kCell * kCell;
   const int x = thread_column() / kSamples;
   const int own = thread_column() % kSamples;
@@ -48,8 +49,8 @@ __global__ void fill_cells(Planes<const float> luma, Planes<const float> color, 
     } else if (const int lag = change / gaze::kChangeChannels; lag < lags) {
       const int row = y * kChangeSamples + change / kChangeSamples % kChangeSamples;
       const int at = (row * cells.size.width + x) * kChangeSamples + change % kChangeSamples;
-      const LumaSlot& slot = slots.at[frame];
-      cell[channel] = gaze::change_input(slot.memory[at], slot.earlier[lag][at]);
+      const LumaMemory& memory = memories.at[frame];
+      cell[channel] = gaze::change_input(memory.own[at], memory.earlier[lag][at]);
     } else {
       cell[channel] = 0;
     }
@@ -85,13 +86,13 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
 
   ~CudaAppearanceNetwork() override { drain(queue_); }
 
-  void run(Planes<const float> luma, Planes<const float> color, std::span<const LumaSlot> slots,
-           Planes<float> logits) override {
+  void run(Planes<const float> luma, Planes<const float> color,
+           std::span<const LumaMemory> memories, Planes<float> logits) override {
     const SharedWorkspace::Lease scratch(workspace_);
     for (int first = 0; first < luma.count; first += most_frames_) {
       const int count = std::min(most_frames_, luma.count - first);
       launch(scratch, luma.slice(first, count), color.slice(2 * first, 2 * count),
-             PerFrame(slots.empty() ? slots : slots.subspan(first, count)),
+             PerFrame(memories.empty() ? memories : memories.subspan(first, count)),
              logits.slice(first, count));
     }
     check_launch("run the appearance network");
@@ -99,7 +100,8 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
 
  private:
   void launch(const SharedWorkspace::Lease& scratch, Planes<const float> luma,
-              Planes<const float> color, const PerFrame<LumaSlot>& slots, Planes<float> logits) {
+              Planes<const float> color, const PerFrame<LumaMemory>& memories,
+              Planes<float> logits) {
     const auto result = [&](std::size_t number) {
       const std::size_t at = layout_.buffer_of[number];
       return Activations{scratch[buffers_[at]].data, buffers_[at].size,
@@ -112,10 +114,10 @@ class CudaAppearanceNetwork final : public AppearanceNetwork {
     const int lags = static_cast<int>(network_.lags.size());
     if (lags > 0) {
       const Size memory = gaze::memory_size(grid);
-      remember_luma<<<blocks(memory), threads, 0, stream>>>(luma, memory, slots);
+      remember_luma<<<blocks(memory), threads, 0, stream>>>(luma, memory, memories);
     }
     fill_cells<<<blocks({grid.width * kCell * kCell, grid.height}), threads, 0, stream>>>(
-        luma, color, lags, slots, result(0));
+        luma, color, lags, memories, result(0));
     for (std::size_t i = 0; i < layers_.size(); ++i) {
       const NetworkLayer& layer = network_.layers[i];
       layers_[i].launch(result(layer.input), layer.skip ? result(*layer.skip) : Activations{},

@@ -1,4 +1,4 @@
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/block_reduce.cuh"
 #include "kernels/summary/summary_rules.h"
 
 namespace pulvinar::kernels::cuda {
@@ -59,7 +59,6 @@ __global__ void __launch_bounds__(kSummaryThreads)
 __global__ void __launch_bounds__(kSummaryThreads)
     find_contrasts(Planes<const float> luma, Planes<const float> grids, float* contrasts) {
   using summary::kSurround;
-  __shared__ float2 of_warp[kSummaryThreads / kWarp];
   float strongest = summary::kLargestValue;
   if (summary::has_surrounds(grids.size)) {
     strongest = 0;
@@ -73,13 +72,9 @@ __global__ void __launch_bounds__(kSummaryThreads)
   float sum = 0;
   for_own_points(samples,
                  [&](int x, int y) { sum += summary::pattern_at(luma[blockIdx.x], x, y); });
-  const float2 own{warp_max(strongest), warp_sum(sum)};
-  if (threadIdx.x % kWarp == 0) of_warp[threadIdx.x / kWarp] = own;
-  __syncthreads();
-  if (threadIdx.x > 0) return;
-  float2 all{};
-  for (const float2 part : of_warp) all = {fmaxf(all.x, part.x), all.y + part.y};
-  contrasts[blockIdx.x] = summary::contrast(all.x, all.y / max(samples.width * samples.height, 1));
+  strongest = block_max<kSummaryThreads>(strongest);
+  const float pattern = block_sum<kSummaryThreads>(sum) / max(samples.width * samples.height, 1);
+  if (threadIdx.x == 0) contrasts[blockIdx.x] = summary::contrast(strongest, pattern);
 }
 
 }  // namespace

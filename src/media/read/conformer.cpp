@@ -155,14 +155,14 @@ PictureBuffer Conformer::conform_on_host(FramePtr frame) {
   PictureFormat stored = upright;
   stored.size = turn.turned(upright.size);
 
-  const bool is_final = turn.is_upright() && upright == format_;
+  const bool is_last_step = turn.is_upright() && upright == format_;
   PictureBuffer result;
   if (is_hdr(frame->color_trc)) {
     result = tone_map(*frame);
-    result = convert(pixels_of(result.picture), result.owner, stored, is_final);
+    result = convert(pixels_of(result.picture), result.owner, stored, is_last_step);
   } else {
     const Pixels pixels = pixels_of(*frame, untagged_matrix_);
-    result = convert(pixels, std::shared_ptr<AVFrame>(std::move(frame)), stored, is_final);
+    result = convert(pixels, std::shared_ptr<AVFrame>(std::move(frame)), stored, is_last_step);
   }
   if (!turn.is_upright()) {
     PictureBuffer turned = devices::allocate_picture(host_->memory(), upright);
@@ -173,7 +173,7 @@ PictureBuffer Conformer::conform_on_host(FramePtr frame) {
 }
 
 PictureBuffer Conformer::convert(const Pixels& pixels, std::shared_ptr<void> owner,
-                                 const PictureFormat& format, bool is_final) {
+                                 const PictureFormat& format, bool is_last_step) {
   if (const auto picture = as_picture(pixels, format)) return {*picture, std::move(owner)};
   const PixelType& type = pixels.type;
   if (type.format == AV_PIX_FMT_GRAY8 && type.size == format.size &&
@@ -188,7 +188,7 @@ PictureBuffer Conformer::convert(const Pixels& pixels, std::shared_ptr<void> own
       devices::allocate_picture(gpu_ ? gpu_->device().staging() : host_->memory(), format);
   if (lacks_only_chroma(pixels, format)) {
     const Size half{type.size.width / 2, type.size.height >> type.traits().log2_chroma_h};
-    const std::vector<bool> rows = is_final ? sampled_rows_ : std::vector<bool>();
+    const std::vector<bool> rows = is_last_step ? sampled_rows_ : std::vector<bool>();
     kernels::cpu::upsample_chroma({pixels.planes[1], half, pixels.strides[1]}, result.picture.cb,
                                   rows);
     kernels::cpu::upsample_chroma({pixels.planes[2], half, pixels.strides[2]}, result.picture.cr,

@@ -49,7 +49,7 @@ class Conformer {
 
   devices::PictureBuffer conform_on_host(FramePtr frame);
   devices::PictureBuffer convert(const Pixels& pixels, std::shared_ptr<void> owner,
-                                 const PictureFormat& format, bool is_final);
+                                 const PictureFormat& format, bool is_last_step);
   devices::PictureBuffer tone_map(const AVFrame& frame);
   devices::PictureBuffer add_borders(const Picture& picture);
   devices::PictureBuffer copy_to_gpu(const Picture& picture);

@@ -1,8 +1,9 @@
 #include "models/gaze/gaze_fusion.h"
 
 #include <algorithm>
-#include <utility>
+#include <vector>
 
+#include "kernels/gaze/cells.h"
 #include "kernels/kernel_table.h"
 #include "models/saliency/dynamic_pathway.h"
 
@@ -13,31 +14,28 @@ int frames_of_memory(const GazeModel& model) {
   return std::max(kFramesOfMemory, std::max(model.network.past(), 1) + model.steady_frames - 1);
 }
 
+std::size_t GazeFusion::history_bytes(Size size, const GazeModel& model) {
+  return (model.steady_frames - 1) * kernels::GazeMemory::bytes(kernels::gaze::cell_grid(size));
+}
+
 GazeFusion::GazeFusion(devices::Queue& queue, Size size, const GazeModel& model)
     : queue_(queue),
-      steady_frames_(model.steady_frames),
-      pool_(queue.device().make_private_pool()),
-      fuser_(kernels::kernels_for(queue.device()).make_gaze_fuser(queue, size, model.fusion)) {}
+      fuser_(kernels::kernels_for(queue.device())
+                 .make_gaze_fuser(queue, size, model.fusion, model.steady_frames)),
+      appearances_(queue.device(), kernels::GazeMemory::bytes(kernels::gaze::cell_grid(size)),
+                   model.steady_frames - 1) {}
 
 devices::PlaneBatch<float> GazeFusion::run(const kernels::PathwayMaps& maps,
-                                           std::span<GazeHistory* const> histories) {
-  const auto floats = [](const devices::Buffer& buffer) {
-    return reinterpret_cast<float*>(buffer.get());
-  };
+                                           std::span<FrameHistory* const> histories) {
   devices::PlaneBatch<float> gaze(queue_.device().memory(), maps.moving.size, maps.moving.count);
-  slots_.clear();
-  retired_.clear();
-  for (GazeHistory* history : histories) {
-    devices::Buffer memory = pool_.acquire(fuser_->memory_bytes());
-    slots_.push_back({floats(memory), {}, steady_frames_});
-    std::ranges::transform(*history, slots_.back().earlier.begin(), floats);
-    history->insert(history->begin(), std::move(memory));
-    if (std::ssize(*history) == steady_frames_) {
-      retired_.push_back(std::move(history->back()));
-      history->pop_back();
-    }
+  std::vector<kernels::GazeMemory> memories;
+  appearances_.begin_batch();
+  for (FrameHistory* history : histories) {
+    const auto appearances = appearances_.advance(*history);
+    memories.push_back({appearances.front(), {}});
+    std::ranges::copy(appearances.subspan(1), memories.back().earlier.begin());
   }
-  fuser_->run(maps, slots_, gaze.view());
+  fuser_->run(maps, memories, gaze.view());
   return gaze;
 }
 

@@ -137,8 +137,8 @@ kernels::GazeWeights parse_fusion(const TensorFile& file, int count) {
                           [](float value) { return std::abs(value) > kLargestFusionWeight; })) {
     throw Error("a weight of its fusion is far too large");
   }
-  if (weights.resting_share < 0 || weights.resting_share > 1) {
-    throw Error("the resting share of its fusion is not from 0 to 1");
+  if (weights.centre_share < 0 || weights.centre_share > 1) {
+    throw Error("the centre's share of its fusion is not from 0 to 1");
   }
   if (weights.still_knee <= 0 || weights.moving_knee <= 0 || weights.moving_share < 0) {
     throw Error("a knee of its fusion is not positive");

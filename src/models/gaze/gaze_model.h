@@ -15,7 +15,7 @@ struct GazeModel {
   int steady_frames = 0;  ///< Over which appearance is averaged.
 
   /// For fixed cameras, whose subjects are not centred.
-  void drop_centre_prior() { fusion.pull_across = fusion.pull_down = fusion.resting_share = 0; }
+  void drop_centre_prior() { fusion.pull_across = fusion.pull_down = fusion.centre_share = 0; }
 };
 
 /// Throws Error with the cause alone.

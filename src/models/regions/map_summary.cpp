@@ -58,7 +58,7 @@ MapSummary summarize_grids(Planes<const float> grids, Size picture) {
   summary.smooth.size = grids.size;
   summary.smooth.cells.assign(grids[1].data, grids[1].data + grids.size.area());
   const auto [width, height] = summary.smooth.size;
-  const float* greatest = &*std::ranges::max_element(summary.smooth.cells);
+  const float* greatest = &*std::ranges::find(summary.smooth.cells, maximum(summary.smooth));
   const int index = static_cast<int>(greatest - summary.smooth.cells.data());
   summary.level = *greatest;
   summary.noise = noise(grids[0].data, summary.smooth);

@@ -1,7 +1,6 @@
 #include "models/saliency/dynamic_pathway.h"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "kernels/flow/flow_estimator.h"
@@ -9,57 +8,46 @@
 #include "kernels/motion/motion_contrast.h"
 
 namespace pulvinar::models {
-namespace {
 
 static_assert(kFramesOfMemory == kernels::kMedianFrames);
-
-float* floats(const devices::Buffer& buffer) {
-  return reinterpret_cast<float*>(buffer.get());
-}
-
-}  // namespace
 
 struct DynamicPathway::Impl {
   Impl(devices::Queue& queue, Size size)
       : device(queue.device()),
-        pool(device.make_private_pool()),
         estimator(kernels::kernels_for(device).make_flow_estimator(queue, size)),
-        contrast(kernels::kernels_for(device).make_motion_contrast(queue, size)) {}
+        contrast(kernels::kernels_for(device).make_motion_contrast(queue, size)),
+        frames(device, estimator->prepared_bytes(), 1),
+        speeds(device, contrast->speed_bytes(), kFramesOfMemory - 1) {}
 
   /// Adds a frame to the batch, and moves its history on.
   void add(const MotionStep& step) {
-    MotionHistory& history = *step.history;
-    devices::Buffer frame = pool.acquire(estimator->prepared_bytes());
-    devices::Buffer speeds = pool.acquire(contrast->speed_bytes());
-    const bool first = !history.previous_frame;
-
     // Flow runs backwards in time, so that it lies on the grid of the frame that is shown.
-    prepared.push_back(floats(frame));
-    pairs.push_back({floats(frame), floats(first ? frame : history.previous_frame)});
-    slots.push_back({floats(speeds), {}, step.speed_scale, first});
-    std::ranges::transform(history.speeds, slots.back().earlier.begin(), floats);
+    const auto pair = frames.advance(step.history->frames);
+    prepared.push_back(pair.front());
+    pairs.push_back({pair.front(), pair.back()});
 
-    retired.push_back(std::exchange(history.previous_frame, std::move(frame)));
-    std::rotate(history.speeds.begin(), history.speeds.end() - 1, history.speeds.end());
-    retired.push_back(std::exchange(history.speeds.front(), std::move(speeds)));
+    const auto recent = speeds.advance(step.history->speeds);
+    slots.push_back({recent.front(), {}, step.speed_scale, recent.size() == 1});
+    std::ranges::copy(recent.subspan(1), slots.back().earlier.begin());
   }
 
   void clear() {
     prepared.clear();
     pairs.clear();
     slots.clear();
-    retired.clear();
+    frames.begin_batch();
+    speeds.begin_batch();
   }
 
   devices::Device& device;
-  devices::BufferPool pool;
   std::unique_ptr<kernels::FlowEstimator> estimator;
   std::unique_ptr<kernels::MotionContrast> contrast;
+  HistoryPool<float> frames;
+  HistoryPool<float> speeds;
 
   std::vector<float*> prepared;
   std::vector<kernels::FramePair> pairs;
   std::vector<kernels::SpeedSlot> slots;
-  std::vector<devices::Buffer> retired;  ///< Dropped from the histories; this batch reads them.
 };
 
 DynamicPathway::DynamicPathway(devices::Queue& queue, Size size)

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 
 #include "devices/device.h"
 #include "devices/plane_batch.h"
+#include "models/saliency/frame_history.h"
 
 namespace pulvinar::models {
 
@@ -15,8 +15,8 @@ inline constexpr int kFramesOfMemory = 5;
 
 /// One stream's state for one DynamicPathway. Empty at the start of a stream.
 struct MotionHistory {
-  devices::Buffer previous_frame;
-  std::array<devices::Buffer, kFramesOfMemory - 1> speeds;  ///< The latest first.
+  FrameHistory frames;
+  FrameHistory speeds;
 };
 
 /// A frame's place in its stream.

@@ -93,7 +93,7 @@ Grid DisplayGain::update(const MapSummary& map, double time, bool cut) {
 
   // Smoothing over time spreads a moving thing out, and so dims it. Make up for that, by at most
   // a factor of two for a strong peak, and hardly at all for a weak one, which may be noise.
-  const float boost = std::min(peak_share_ / std::ranges::max(shares_.cells), 1 + peak_share_);
+  const float boost = std::min(peak_share_ / maximum(shares_), 1 + peak_share_);
   Grid heat(shares_.size);
   std::ranges::transform(shares_.cells, heat.cells.begin(),
                          [boost](float share) { return tone(share * boost); });

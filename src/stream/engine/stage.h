@@ -120,6 +120,9 @@ struct StageDescriptor {
   /// Roughly what it works in on a GPU, for each pixel of its extent in a batch.
   std::size_t work_bytes_per_pixel = 0;
 
+  /// Roughly what its state takes on its device, if that is more than some kilobytes.
+  std::function<std::size_t(const StreamFormat&)> state_bytes{};
+
   /// Its memory of one stream, if it has any.
   std::function<std::shared_ptr<void>(const StreamFormat&)> make_state{};
 

@@ -37,17 +37,13 @@ void add_frames(MemoryBudget::Needs& needs, const Workload& work, const Placemen
   const std::size_t plane = sizeof(float) * work.format.analysis.area();
   const std::size_t picture = picture_bytes(work.format.picture);
 
-  constexpr int kPlanesOfMotion = 10;
-  constexpr int kLumasInPlane = 8;  // As the gaze network remembers them, at the default size.
-  const std::size_t remembered =
-      schedule.overlap() > 0 ? kPlanesOfMotion + schedule.overlap() / kLumasInPlane : 0;
-
   std::set<const LogicalDevice*> analysers;
   for (std::size_t index = 0; const StageDescriptor& stage : schedule.stages()) {
     const LogicalDevice* device = devices[index++];
     if (stage.extent == Extent::analysis && analysers.insert(device).second) {
-      needs[device].own += plane * (kPlanesInWork * busy + remembered);
+      needs[device].own += plane * kPlanesInWork * busy;
     }
+    if (stage.state_bytes) needs[device].own += stage.state_bytes(work.format);
     if (stage.extent != Extent::picture) continue;
     auto copies = std::ranges::count_if(stage.writes, &SlotId::resident);
     if (device != placement.pictures) copies += std::ranges::count(stage.reads, SlotId{kPicture});

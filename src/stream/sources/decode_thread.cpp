@@ -25,6 +25,7 @@ media::ReaderOptions reader_options(const InputSpec& input, const Attempt& attem
   options.open_timeout = milliseconds(settings.open_timeout);
   options.read_timeout = milliseconds(settings.read_timeout);
   options.stop = attempt.stop;
+  // Only a first decoder chooses the analysis size, which decides the rows.
   if (attempt.router.schedule().only_samples_color() && !attempt.earlier) {
     options.sampled_chroma_rows = [request = settings.size](Size picture, Ratio aspect) {
       return kernels::sampled_color_rows(picture.height,

@@ -194,7 +194,6 @@ bool LiveSource::reconnect(std::exception_ptr failure) {
   decoder_->close();
   decoder_->feed().forget_recent_frames();
   options.format = info_.video.format;
-  options.sampled_chroma_rows = nullptr;  // The analysis size stays, whatever the camera sends.
   while (backoff_.pause(decoder_->stop()) && !over()) {
     resume_at(options, time_now());
     end_in_time(options, *input_.settings, time_now());

@@ -32,12 +32,15 @@ StageDescriptor fusion_stage(const GazeModelPtr& model) {
     kernels::PathwayMaps maps{
         {}, batch.planes(kDynamicMap), batch.planes(kAppearance), batch.planes(kCutFlags).data};
     if (reads_static) maps.still = batch.planes(kStaticMap);
-    batch.set_planes(kFusedMap, fusion.run(maps, batch.states<models::GazeHistory>()));
+    batch.set_planes(kFusedMap, fusion.run(maps, batch.states<models::FrameHistory>()));
   };
   stage.reads = {kDynamicMap, kAppearance, kCutFlags};
   if (reads_static) stage.reads.push_back(kStaticMap);
   stage.past = models::frames_of_memory(*model);
-  stage.make_state = empty_state<models::GazeHistory>;
+  stage.state_bytes = [model](const StreamFormat& format) {
+    return models::GazeFusion::history_bytes(format.analysis, *model);
+  };
+  stage.make_state = empty_state<models::FrameHistory>;
   stage.make = model_function<models::GazeFusion>(fuse, model);
   return stage;
 }

@@ -10,6 +10,7 @@ namespace pulvinar::stream {
 // The pathways take devices of their own in this order. The first one's also decodes.
 
 StageDescriptor dynamic_stage(PlaneSlot<std::uint8_t> cuts) {
+  constexpr std::size_t kHistoryBytesPerPixel = 40;
   const auto run = [cuts](models::DynamicPathway& pathway, Batch& batch) {
     std::vector<models::MotionStep> steps(batch.size());
     for (int i = 0; i < batch.size(); ++i) {
@@ -29,6 +30,8 @@ StageDescriptor dynamic_stage(PlaneSlot<std::uint8_t> cuts) {
           .affinity = StageDescriptor::Affinity::spread,
           .priority = 3,
           .work_bytes_per_pixel = 32,
+          .state_bytes =
+              [](const auto& format) { return kHistoryBytesPerPixel * format.analysis.area(); },
           .make_state = empty_state<models::MotionHistory>,
           .make = model_function<models::DynamicPathway>(run)};
 }
@@ -50,7 +53,7 @@ StageDescriptor static_stage() {
 StageDescriptor appearance_stage(const GazeModelPtr& model) {
   const auto run = [](models::AppearancePathway& pathway, Batch& batch) {
     batch.set_planes(kAppearance, pathway.run(batch.planes(kLuma), batch.planes(kColor),
-                                              batch.states<models::LumaHistory>()));
+                                              batch.states<models::FrameHistory>()));
   };
   return {.name = "appearance",
           .variant = fmt::to_string(fmt::ptr(model)),
@@ -61,7 +64,11 @@ StageDescriptor appearance_stage(const GazeModelPtr& model) {
           .affinity = StageDescriptor::Affinity::spread,
           .priority = 1,
           .work_bytes_per_pixel = 48,
-          .make_state = empty_state<models::LumaHistory>,
+          .state_bytes =
+              [model](const auto& format) {
+                return models::AppearancePathway::history_bytes(format.analysis, *model);
+              },
+          .make_state = empty_state<models::FrameHistory>,
           .make = model_function<models::AppearancePathway>(run, model)};
 }
 

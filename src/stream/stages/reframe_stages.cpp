@@ -26,10 +26,6 @@ StageDescriptor::LookAhead bounded_look_ahead(const Reframing& reframing,
   return {reframing.look_ahead, frames};
 }
 
-devices::Queue& queue_of(const StageSetup& setup) {
-  return setup.queue;
-}
-
 void hold_pictures(devices::Queue& host, Batch& batch) {
   for (int index = 0; index < batch.size(); ++index) {
     devices::PictureBuffer held = batch.pixels(index, kPicture);

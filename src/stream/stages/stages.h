@@ -33,6 +33,11 @@ auto model_function(const Work& work, const std::shared_ptr<Weights>&... weights
   return stage_function(make, work);
 }
 
+/// The `make_own` of a stage that needs only its queue.
+inline devices::Queue& queue_of(const StageSetup& setup) {
+  return setup.queue;
+}
+
 /// kPicture -> kLuma, and kColor if asked.
 StageDescriptor scale_stage(bool with_color);
 

@@ -20,30 +20,29 @@ constexpr PlaneSlot<float> grids_slot(Pathway pathway) {
 }  // namespace
 
 StageDescriptor smoothing_stage(const std::vector<Pathway>& pathways) {
-  const auto smooth = [pathways](devices::Queue* queue, Batch& batch) {
-    const kernels::KernelTable& table = kernels::kernels_for(queue->device());
+  const auto smooth = [pathways](devices::Queue& queue, Batch& batch) {
+    const kernels::KernelTable& table = kernels::kernels_for(queue.device());
     const auto smooth_into = [&](PlaneSlot<float> slot, Planes<const float> planes) {
-      const devices::PlaneBatch<float> grids(queue->device().memory(),
+      const devices::PlaneBatch<float> grids(queue.device().memory(),
                                              kernels::summary_grid(planes.size), 2 * batch.size());
       batch.set_planes(slot, grids);
-      table.smooth_planes(*queue, planes, grids.view());
+      table.smooth_planes(queue, planes, grids.view());
       return grids.view();
     };
     for (const Pathway each : pathways) {
       smooth_into(grids_slot(each), batch.planes(device_map_slot(each)));
     }
-    const devices::PlaneBatch<float> contrasts(queue->device().memory(), {1, 1}, batch.size());
+    const devices::PlaneBatch<float> contrasts(queue.device().memory(), {1, 1}, batch.size());
     batch.set_planes(kContrast, contrasts);
     const Planes<const float> luma = batch.planes(kLuma);
-    table.measure_contrast(*queue, luma, smooth_into(kLumaGrids, luma), contrasts.data());
+    table.measure_contrast(queue, luma, smooth_into(kLumaGrids, luma), contrasts.data());
   };
-  StageDescriptor stage{
-      .name = "smooth",
-      .reads = {kLuma},
-      .writes = {kLumaGrids, kContrast},
-      .extent = StageDescriptor::Extent::analysis,
-      .affinity = StageDescriptor::Affinity::home,
-      .make = stage_function([](const StageSetup& setup) { return &setup.queue; }, smooth)};
+  StageDescriptor stage{.name = "smooth",
+                        .reads = {kLuma},
+                        .writes = {kLumaGrids, kContrast},
+                        .extent = StageDescriptor::Extent::analysis,
+                        .affinity = StageDescriptor::Affinity::home,
+                        .make = stage_function(&queue_of, smooth)};
   for (const Pathway pathway : pathways) {
     stage.reads.push_back(device_map_slot(pathway));
     stage.writes.push_back(grids_slot(pathway));
