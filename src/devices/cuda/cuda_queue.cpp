@@ -1,6 +1,7 @@
 #include "devices/cuda/cuda_queue.h"
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <deque>
@@ -171,7 +172,13 @@ class CudaQueue final : public Queue {
   }
 
   void finish() override {
-    if (!is_pending(cudaStreamQuery(activate(*this)))) return;
+    // A frame's own kernels end within this. Sleeping and waking two threads would cost more.
+    constexpr std::chrono::microseconds kPollingTime(50);
+    const auto deadline = std::chrono::steady_clock::now() + kPollingTime;
+    activate(*this);
+    do {
+      if (!is_pending(cudaStreamQuery(stream_))) return;
+    } while (std::chrono::steady_clock::now() < deadline);
     card_.call([stream = stream_] { check(cudaStreamSynchronize(stream), "finish its work"); });
   }
 

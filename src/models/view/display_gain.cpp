@@ -81,7 +81,9 @@ void DisplayGain::update_shares(const MapSummary& map, double seconds) {
     const float step = slow + (quick - slow) * change * change * change;
     return before * (1 - step) + now * step;
   };
-  std::ranges::transform(shares_.cells, map.smooth.cells, shares_.cells.begin(), follow);
+  // The form for two ranges has two ends to test, and is not vectorised.
+  std::vector<float>& shares = shares_.cells;
+  std::transform(shares.begin(), shares.end(), map.smooth.cells.begin(), shares.begin(), follow);
   peak_share_ = follow(peak_share_, map.level);
 }
 

@@ -35,7 +35,7 @@ std::size_t least_gpu_memory(std::span<const LogicalDevice* const> devices) {
   return own.empty() ? 0 : memory(std::ranges::min(own, {}, memory));
 }
 
-// A GPU needs many frames to be busy. A CPU is fastest with a small frame for each core.
+// A GPU needs many frames to be busy. A CPU is fastest with two small frames for each core.
 int batch_capacity(const StageDescriptor& stage, const StreamFormat& format,
                    std::size_t gpu_memory) {
   constexpr int kMostFrames = 64;
@@ -51,9 +51,10 @@ int batch_capacity(const StageDescriptor& stage, const StreamFormat& format,
   const bool analysed = stage.extent == Extent::analysis;
   const std::size_t each = (analysed ? format.analysis : format.picture.size).area();
   if (gpu_memory == 0) {
-    const std::size_t frames = std::clamp<std::size_t>(kPixelsOnCpu / each, 1, kMostFramesOnCpu);
-    const int cores = each <= kPixelsOnCpu ? tbb::info::default_concurrency() : 1;
-    return static_cast<int>(frames) * std::clamp(cores / kMostFramesOnCpu, 1, kMostGroupsOnCpu);
+    if (each > kPixelsOnCpu) return 1;
+    const std::size_t frames = std::min<std::size_t>(kPixelsOnCpu / each, kMostFramesOnCpu);
+    const int groups = std::clamp(tbb::info::default_concurrency() / 2, 2, kMostGroupsOnCpu);
+    return static_cast<int>(frames) * groups;
   }
   const std::size_t all =
       std::min(analysed ? kAnalysedPixels : kPicturePixels, gpu_memory / kMemoryPerPixel);
@@ -88,8 +89,7 @@ int Batcher::withdraw(const StageChain* chain) {
 
 void Batcher::launch() {
   const auto worth_a_batch = [&] {
-    return 2 * std::ssize(waiting_) >= capacity_ ||
-           !std::ranges::all_of(waiting_, &Request::may_wait);
+    return std::ssize(waiting_) >= capacity_ || !std::ranges::all_of(waiting_, &Request::may_wait);
   };
   for (; free_places_ > 0 && worth_a_batch(); --free_places_) {
     const auto end = waiting_.begin() + std::min<std::ptrdiff_t>(capacity_, std::ssize(waiting_));

@@ -44,7 +44,7 @@ bool is_shared(std::span<const StageDescriptor> stages,
 /// Each task wakes all the workers of its arena, and they spin for a while before they sleep again.
 /// So sections that leave the host little to do get only a few.
 int workers_for_gpus(const DeviceList& devices) {
-  constexpr int kWorkersPerGpu = 4;
+  constexpr int kWorkersPerGpu = 2;
   return kWorkersPerGpu * static_cast<int>(std::ranges::count_if(devices, &LogicalDevice::is_gpu));
 }
 
