@@ -46,7 +46,7 @@ PlaneBatch<int> match_slots(DeviceContext& context, const FeatureSet& first,
   context.sweep(rules::ChooseMatches{first.corners[0], second.corners[0], likenesses.view(), limits,
                                      matches[0]},
                 {places, 1}, pairs);
-  context.sweep(rules::DropRivals{matches[0], partners[0]}, {places, 1}, pairs);
+  context.sweep(rules::KeepBestMatches{matches[0], partners[0]}, {places, 1}, pairs);
   return partners;
 }
 

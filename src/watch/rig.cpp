@@ -41,7 +41,7 @@ options::Settings with_new_trace(options::Settings settings) {
 
 }  // namespace
 
-Rig::Rig(RigSource source, RigConfig config, stream::Monitor& monitor)
+CameraRig::CameraRig(RigSource source, RigConfig config, stream::Monitor& monitor)
     : source_(std::move(source)),
       factory_(devices::open_devices(config.defaults.devices), with_new_trace(config.defaults),
                monitor),
@@ -51,13 +51,13 @@ Rig::Rig(RigSource source, RigConfig config, stream::Monitor& monitor)
   apply(with_added(std::move(config), added_), std::move(file_names), true);
 }
 
-Rig::~Rig() {
+CameraRig::~CameraRig() {
   for (const auto& [name, camera] : cameras_) camera->stop();
   cameras_.clear();
   factory_.save_trace();
 }
 
-void Rig::reload() {
+void CameraRig::reload() {
   RigConfig config = read_rig_config(source_);
   const std::scoped_lock lock(mutex_);
   for (const options::Option* option : fixed_options()) {
@@ -69,14 +69,14 @@ void Rig::reload() {
   apply(with_added(std::move(config), added_), std::move(file_names), true);
 }
 
-void Rig::change(const Edit& edit) {
+void CameraRig::change(const Edit& edit) {
   const std::scoped_lock lock(mutex_);
   RigConfig config = config_;
   edit(config.cameras);
   apply(std::move(config), file_names_, false);
 }
 
-void Rig::apply(RigConfig config, std::set<std::string> file_names, bool rechecks_all) {
+void CameraRig::apply(RigConfig config, std::set<std::string> file_names, bool rechecks_all) {
   config.check_together();
   Cameras prepared = prepare(config, rechecks_all);
   Retention retention{{}, config.defaults.keep_gigabytes};
@@ -106,7 +106,7 @@ void Rig::apply(RigConfig config, std::set<std::string> file_names, bool recheck
 
 /// The cameras that are new or changed. A changed one keeps its number. With `rechecks_all`, so do
 /// those whose own values are the same, if the defaults or their models' files are not.
-Rig::Cameras Rig::prepare(const RigConfig& config, bool rechecks_all) {
+CameraRig::Cameras CameraRig::prepare(const RigConfig& config, bool rechecks_all) {
   Cameras prepared;
   int next_number = next_number_;
   for (const CameraSection& section : config.cameras) {
@@ -127,7 +127,7 @@ Rig::Cameras Rig::prepare(const RigConfig& config, bool rechecks_all) {
   return prepared;
 }
 
-void Rig::retire(const RigConfig& config, const Cameras& replacements) {
+void CameraRig::retire(const RigConfig& config, const Cameras& replacements) {
   const std::set<std::string> names = names_of(config.cameras);
   std::vector<std::string> leaving;
   for (const auto& [name, camera] : cameras_) {
@@ -145,14 +145,14 @@ void Rig::retire(const RigConfig& config, const Cameras& replacements) {
   }
 }
 
-std::optional<std::string> Rig::reader_gone() const {
+std::optional<std::string> CameraRig::reader_gone() const {
   for (const auto& [name, camera] : cameras_) {
     if (camera->reader_gone()) return camera->reader_gone();
   }
   return outputs_.reader_gone();
 }
 
-bool Rig::tend() {
+bool CameraRig::tend() {
   constexpr std::chrono::seconds kTidyInterval{1};
   const std::scoped_lock lock(mutex_);
   if (factory_.engine().devices().working().empty()) throw Error("every device has failed");
@@ -168,7 +168,7 @@ bool Rig::tend() {
   return goes_on && !reader_gone();
 }
 
-void Rig::finish() {
+void CameraRig::finish() {
   const std::scoped_lock lock(mutex_);
   for (const auto& [name, camera] : cameras_) camera->stop();
   for (const auto& [name, camera] : cameras_) camera->finish();
@@ -179,7 +179,7 @@ void Rig::finish() {
   if (failed > 0) throw Error(fmt::format("{} failed", counted(failed, "camera")));
 }
 
-std::vector<CameraView> Rig::cameras() const {
+std::vector<CameraView> CameraRig::cameras() const {
   const std::scoped_lock lock(mutex_);
   std::vector<CameraView> views;
   for (const CameraSection& section : config_.cameras) {
@@ -189,7 +189,7 @@ std::vector<CameraView> Rig::cameras() const {
   return views;
 }
 
-std::string Rig::api_token() const {
+std::string CameraRig::api_token() const {
   const std::scoped_lock lock(mutex_);
   return config_.defaults.api_token;
 }

@@ -20,17 +20,17 @@ struct CameraView {
 
 /// The cameras of `pulvinar watch`. A change leaves the cameras that it does not touch running, and
 /// one that is refused changes nothing. Thread safe.
-class Rig {
+class CameraRig {
  public:
   using Edit = std::function<void(std::vector<CameraSection>&)>;
 
   /// `config` has been read from `source`. The cameras start at the first `tend`. Throws Error.
-  Rig(RigSource source, RigConfig config, stream::Monitor& monitor);
-  Rig(const Rig&) = delete;
-  Rig& operator=(const Rig&) = delete;
+  CameraRig(RigSource source, RigConfig config, stream::Monitor& monitor);
+  CameraRig(const CameraRig&) = delete;
+  CameraRig& operator=(const CameraRig&) = delete;
 
   /// Stops the cameras, and completes their outputs.
-  ~Rig();
+  ~CameraRig();
 
   /// Reads the config file again. Cameras that only the API knows stay. Throws Error.
   void reload();

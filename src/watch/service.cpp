@@ -14,13 +14,13 @@
 namespace pulvinar::watch {
 namespace {
 
-void announce(const Rig& rig) {
+void announce(const CameraRig& rig) {
   const std::string status = "watching " + counted(std::ssize(rig.cameras()), "camera");
   log::info("{}", status);
   Supervisor::ready(status);
 }
 
-void reload(Rig& rig) try {
+void reload(CameraRig& rig) try {
   Supervisor::reloading();
   rig.reload();
   announce(rig);
@@ -30,7 +30,7 @@ void reload(Rig& rig) try {
   Supervisor::ready(status);
 }
 
-void supervise(Rig& rig, const stream::Monitor& monitor, const std::stop_token& stop,
+void supervise(CameraRig& rig, const stream::Monitor& monitor, const std::stop_token& stop,
                const std::function<bool()>& wants_reload) {
   constexpr std::chrono::milliseconds kTick{50};
   Supervisor supervisor;
@@ -51,7 +51,7 @@ void run_service(const RigSource& source, const std::stop_token& stop,
   const RigConfig config = read_rig_config(source);
   stream::Monitor monitor;
   {
-    Rig rig(source, config, monitor);
+    CameraRig rig(source, config, monitor);
     std::optional<serve::Server> server;
     if (config.defaults.serve) {
       server.emplace(*config.defaults.serve, monitor,

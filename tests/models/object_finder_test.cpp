@@ -243,7 +243,7 @@ TEST(Sightings, AThingThatAWindowCutsIsStillOne) {
   const Box thing{180, 50, 260, 150};
   const Look cut{{0, 0, 200, 200}, 1, {{thing.clipped({0, 0, 200, 200}), 0, 0.95F}}};
   const Look whole{{150, 0, 200, 200}, 1, {{thing, 0, 0.6F}, {{300, 50, 330, 90}, 0, 0.5F}}};
-  const std::vector<Sighting> merged = merge_looks(std::array{cut, whole}, {600, 200});
+  const std::vector<MergedDetection> merged = merge_looks(std::array{cut, whole}, {600, 200});
   ASSERT_EQ(merged.size(), 2);
   EXPECT_FLOAT_EQ(intersection_over_union(merged[0].box, thing), 1);
 

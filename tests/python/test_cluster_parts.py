@@ -13,7 +13,7 @@ from support import FRAMES, hidden_files, outcome_of, start_script
 import pulvinar
 from pulvinar._options import native_options
 from pulvinar.cluster._claim import Claim
-from pulvinar.cluster._connection import Crew, crew_for
+from pulvinar.cluster._connection import WorkerGroup, worker_group_for
 from pulvinar.cluster._tasks import list_tasks
 from pulvinar.cluster._worker import Worker, reserve_cores
 
@@ -116,12 +116,12 @@ def test_wrong_usage_is_refused_before_ray_starts(task, tmp_path, arguments, mes
 
 def test_there_is_a_worker_for_each_gpu_or_group_of_cores():
     nodes = [{"CPU": 16, "GPU": 2}, {"CPU": 10}, {"CPU": 0}]
-    assert crew_for(nodes, False, None, None) == Crew(2, gpus_each=1, cores_each=1)
-    assert crew_for(nodes, True, None, None) == Crew(6, gpus_each=0, cores_each=4)
-    assert crew_for([{"CPU": 2}], False, None, None) == Crew(1, gpus_each=0, cores_each=2)
-    assert crew_for([{}], False, None, 9) == Crew(9, gpus_each=0, cores_each=4)
+    assert worker_group_for(nodes, False, None, None) == WorkerGroup(2, gpus_each=1, cores_each=1)
+    assert worker_group_for(nodes, True, None, None) == WorkerGroup(6, gpus_each=0, cores_each=4)
+    assert worker_group_for([{"CPU": 2}], False, None, None) == WorkerGroup(1, gpus_each=0, cores_each=2)
+    assert worker_group_for([{}], False, None, 9) == WorkerGroup(9, gpus_each=0, cores_each=4)
     with pytest.raises(pulvinar.UsageError, match="lower --cores"):
-        crew_for(nodes, True, 32, None)
+        worker_group_for(nodes, True, 32, None)
 
 
 def test_no_core_is_reserved_twice(monkeypatch):

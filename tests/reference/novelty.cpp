@@ -62,11 +62,11 @@ void Novelty::remember_view(const Comparison& frame, double rate) {
   for (double& gain : view_.expected.gains) gain = std::lerp(gain, 1, rate);
 }
 
-void Novelty::replace(const Comparison& frame, int x, int y, Judgement judgement, double seconds,
+void Novelty::replace(const Comparison& frame, int x, int y, ClassifiedCell cell, double seconds,
                       double rate, bool recolored) {
-  using enum CellVerdict;
-  const CellVerdict verdict = judgement.verdict;
-  if (verdict == expired || memory_.has_covered(x, y) != 0) {
+  using enum CellClass;
+  const CellClass kind = cell.kind;
+  if (kind == expired || memory_.has_covered(x, y) != 0) {
     double gap = 0;
     for (int c = 0; c < 3; ++c) {
       double& covered = memory_.covered[c](x, y);
@@ -74,49 +74,48 @@ void Novelty::replace(const Comparison& frame, int x, int y, Judgement judgement
       gap += std::abs(covered - memory_.background[c](x, y));
       covered = std::lerp(covered, frame.light(c, covered), rate);
     }
-    memory_.has_covered(x, y) = verdict == expired || gap > frame.thresholds(x, y) / 2;
+    memory_.has_covered(x, y) = kind == expired || gap > frame.thresholds(x, y) / 2;
   }
   double& onsets = memory_.onsets(x, y);
-  if (verdict == thing) {
-    onsets = judgement.small ? onsets + (memory_.held(x, y) == 0) : 0;
-  } else if (judgement.small && memory_.still(x, y) == 0) {
+  if (kind == thing) {
+    onsets = cell.small ? onsets + (memory_.held(x, y) == 0) : 0;
+  } else if (cell.small && memory_.still(x, y) == 0) {
     onsets += std::min(5 * seconds, 1.0);
   }
-  if (verdict == background || verdict == enclosed) return;
+  if (kind == background || kind == enclosed) return;
   if (recolored && memory_.held(x, y) > 0) memory_.colorless(x, y) = 1;
-  if (verdict != stale && verdict != expired) return;
+  if (kind != stale && kind != expired) return;
   for (int c = 0; c < 3; ++c) memory_.background[c](x, y) += frame.difference(c, x, y);
 }
 
-void Novelty::keep_time(const Comparison& frame, int x, int y, CellVerdict verdict,
-                        double seconds) {
-  using enum CellVerdict;
+void Novelty::keep_time(const Comparison& frame, int x, int y, CellClass kind, double seconds) {
+  using enum CellClass;
   const double difference = frame.difference(0, x, y);
-  if (verdict != background && verdict != enclosed &&
+  if (kind != background && kind != enclosed &&
       std::abs(difference - memory_.still_difference(x, y)) < frame.thresholds(x, y)) {
     memory_.still(x, y) += seconds;
   } else {
     memory_.still(x, y) = 0;
     memory_.still_difference(x, y) = difference;
   }
-  memory_.doubt(x, y) = verdict == doubtful ? memory_.doubt(x, y) + seconds : 0;
-  if (verdict != doubtful) memory_.held(x, y) = verdict == thing ? memory_.held(x, y) + seconds : 0;
+  memory_.doubt(x, y) = kind == doubtful ? memory_.doubt(x, y) + seconds : 0;
+  if (kind != doubtful) memory_.held(x, y) = kind == thing ? memory_.held(x, y) + seconds : 0;
   memory_.onsets(x, y) *= 1 - step_towards(seconds, 5);
 }
 
-void Novelty::learn(const Comparison& frame, int x, int y, CellVerdict verdict, double seconds,
+void Novelty::learn(const Comparison& frame, int x, int y, CellClass kind, double seconds,
                     double rate, bool jumps) {
-  using enum CellVerdict;
+  using enum CellClass;
   const bool shown = frame.alignment.shows(memory_.held.size, x, y);
   const bool changed = frame.changed(x, y) != 0;
   const double deviation = std::abs(frame.difference(0, x, y));
   const double threshold = frame.thresholds(x, y);
-  if (shown && (verdict == clutter || (!changed && deviation <= threshold))) {
+  if (shown && (kind == clutter || (!changed && deviation <= threshold))) {
     memory_.variance(x, y) =
         std::lerp(memory_.variance(x, y), std::pow(std::min(deviation, 2 * threshold), 2),
                   step_towards(seconds, std::min(8.0, 2 * view_.age)));
   }
-  const bool hidden = !shown || verdict == thing || verdict == doubtful || verdict == enclosed;
+  const bool hidden = !shown || kind == thing || kind == doubtful || kind == enclosed;
   const double share = hidden ? 0 : changed && !jumps ? 0.25 : 1;
   for (int c = 0; c < 3; ++c) {
     const double target = std::lerp(frame.predicted[c](x, y), frame.observed[c](x, y), share);
@@ -151,15 +150,14 @@ Novelty::Result Novelty::next(const CellPlanes& cells, double seconds) {
   }
   if (lost) {
     for (int i = 0; i < grid.area(); ++i) {
-      const auto verdict =
-          memory_.held.values[i] > 0 ? CellVerdict::thing : CellVerdict::background;
-      keep_time(frame, i % grid.width, i / grid.width, verdict, seconds);
+      const auto kind = memory_.held.values[i] > 0 ? CellClass::thing : CellClass::background;
+      keep_time(frame, i % grid.width, i / grid.width, kind, seconds);
     }
     return result;
   }
 
   const bool jumps = notices_jump(frame, seconds);
-  const GridOf<Judgement> judgements = judge(memory_, frame, jumps, view_.age, hold_);
+  const GridOf<ClassifiedCell> classified = classify_cells(memory_, frame, jumps, view_.age, hold_);
   view_.frames = jumps ? 1 : view_.frames + 1;
   view_.age += seconds;
   const double rate = std::max(step_towards(seconds, 5), 1 / view_.frames);
@@ -167,11 +165,11 @@ Novelty::Result Novelty::next(const CellPlanes& cells, double seconds) {
   Grid scores(grid);
   for (int y = 0; y < grid.height; ++y) {
     for (int x = 0; x < grid.width; ++x) {
-      const CellVerdict verdict = judgements(x, y).verdict;
-      replace(frame, x, y, judgements(x, y), seconds, rate, jumps && changed > 0.25);
-      keep_time(frame, x, y, verdict, seconds);
-      learn(frame, x, y, verdict, seconds, rate, jumps);
-      if (verdict != CellVerdict::thing || view_.age < 0.5) continue;
+      const CellClass kind = classified(x, y).kind;
+      replace(frame, x, y, classified(x, y), seconds, rate, jumps && changed > 0.25);
+      keep_time(frame, x, y, kind, seconds);
+      learn(frame, x, y, kind, seconds, rate, jumps);
+      if (kind != CellClass::thing || view_.age < 0.5) continue;
       scores(x, y) = frame.contrast(x, y) / (frame.contrast(x, y) + 32);
     }
   }

@@ -33,11 +33,11 @@ class Novelty {
   bool has_settled_aside(const Alignment& alignment) const;
   bool notices_jump(const Comparison& frame, double seconds);
   void remember_view(const Comparison& frame, double rate);
-  void replace(const Comparison& frame, int x, int y, Judgement judgement, double seconds,
+  void replace(const Comparison& frame, int x, int y, ClassifiedCell cell, double seconds,
                double rate, bool recolored);
-  void keep_time(const Comparison& frame, int x, int y, CellVerdict verdict, double seconds);
-  void learn(const Comparison& frame, int x, int y, CellVerdict verdict, double seconds,
-             double rate, bool jumps);
+  void keep_time(const Comparison& frame, int x, int y, CellClass kind, double seconds);
+  void learn(const Comparison& frame, int x, int y, CellClass kind, double seconds, double rate,
+             bool jumps);
 
   Size analysis_;
   double hold_;

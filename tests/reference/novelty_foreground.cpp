@@ -190,14 +190,14 @@ class Area {
 };
 
 void mark_enclosed(const NoveltyMemory& memory, const Comparison& frame,
-                   GridOf<Judgement>& judgements) {
-  const auto standing = GridOf<int>::make(judgements.size, [&](int x, int y) {
-    return judgements(x, y).large && memory.held(x, y) > 0.5 && memory.doubt(x, y) == 0;
+                   GridOf<ClassifiedCell>& classified) {
+  const auto standing = GridOf<int>::make(classified.size, [&](int x, int y) {
+    return classified(x, y).large && memory.held(x, y) > 0.5 && memory.doubt(x, y) == 0;
   });
-  for (int y = 0; y < judgements.size.height; ++y) {
-    for (int x = 0; x < judgements.size.width; ++x) {
-      Judgement& own = judgements(x, y);
-      if (frame.changed(x, y) == 0 || own.large || own.verdict == CellVerdict::thing) continue;
+  for (int y = 0; y < classified.size.height; ++y) {
+    for (int x = 0; x < classified.size.width; ++x) {
+      ClassifiedCell& own = classified(x, y);
+      if (frame.changed(x, y) == 0 || own.large || own.kind == CellClass::thing) continue;
       std::array<bool, 4> met{};
       for (int side = 0; side < 4; ++side) {
         for (int step = 1; step <= 10; ++step) {
@@ -205,7 +205,7 @@ void mark_enclosed(const NoveltyMemory& memory, const Comparison& frame,
               standing.or_zero(x + step * kSides[side][0], y + step * kSides[side][1]) != 0;
         }
       }
-      if ((met[0] && met[1]) || (met[2] && met[3])) own = {CellVerdict::enclosed};
+      if ((met[0] && met[1]) || (met[2] && met[3])) own = {CellClass::enclosed};
     }
   }
 }
@@ -270,15 +270,15 @@ Comparison::Comparison(const NoveltyMemory& memory, const CellPlanes& frame, con
   }
 }
 
-GridOf<Judgement> judge(const NoveltyMemory& memory, const Comparison& frame, bool light_jumps,
-                        double age, double hold) {
-  using enum CellVerdict;
+GridOf<ClassifiedCell> classify_cells(const NoveltyMemory& memory, const Comparison& frame,
+                                      bool light_jumps, double age, double hold) {
+  using enum CellClass;
   const Size grid = frame.changed.size;
   const auto foreground = GridOf<int>::make(grid, [&](int x, int y) {
     return frame.changed(x, y) != 0 &&
            (frame.new_edge(x, y) != 0 || is_enclosed_by_edges(frame, x, y));
   });
-  GridOf<Judgement> judgements(grid);
+  GridOf<ClassifiedCell> classified(grid);
   GridOf<int> left = foreground;
   for (int i = 0; i < grid.area(); ++i) {
     if (left.values[i] == 0) continue;
@@ -290,7 +290,7 @@ GridOf<Judgement> judge(const NoveltyMemory& memory, const Comparison& frame, bo
     const bool too_old = area.share([&](int x, int y) { return memory.held(x, y) >= hold; }) > 0.5;
     const bool restless = area.is_restless(age);
     const bool rearranged = area.is_rearranged();
-    const auto verdict_at = [&](int x, int y) {
+    const auto class_at = [&](int x, int y) {
       if (light_jumps && sudden && memory.held(x, y) == 0) return stale;
       if (seems_stale || (still_ghost && area.still(x, y))) {
         const bool sure = memory.doubt(x, y) >= std::min(0.3 * memory.still(x, y), 2.0);
@@ -302,10 +302,10 @@ GridOf<Judgement> judge(const NoveltyMemory& memory, const Comparison& frame, bo
       return thing;
     };
     for (const auto& [x, y] : cells)
-      judgements(x, y) = {verdict_at(x, y), area.size() < 0.003, area.size() >= 0.01};
+      classified(x, y) = {class_at(x, y), area.size() < 0.003, area.size() >= 0.01};
   }
-  mark_enclosed(memory, frame, judgements);
-  return judgements;
+  mark_enclosed(memory, frame, classified);
+  return classified;
 }
 
 }  // namespace pulvinar::reference

@@ -2,7 +2,7 @@
 
 #include "reference/novelty_view.h"
 
-/// The novelty model's verdict on each cell of one frame.
+/// The novelty model's class of each cell of one frame.
 namespace pulvinar::reference {
 
 /// What a stream remembers of each cell.
@@ -43,16 +43,16 @@ struct Comparison {
   GridOf<int> textured;
 };
 
-enum class CellVerdict { background, thing, clutter, doubtful, stale, enclosed, expired };
+enum class CellClass { background, thing, clutter, doubtful, stale, enclosed, expired };
 
-struct Judgement {
-  CellVerdict verdict = CellVerdict::background;
+struct ClassifiedCell {
+  CellClass kind = CellClass::background;
   bool small = false;  ///< These two are of its component.
   bool large = false;
 };
 
 /// `age` is the view's, and `hold` a thing's, in seconds.
-GridOf<Judgement> judge(const NoveltyMemory& memory, const Comparison& frame, bool light_jumps,
-                        double age, double hold);
+GridOf<ClassifiedCell> classify_cells(const NoveltyMemory& memory, const Comparison& frame,
+                                      bool light_jumps, double age, double hold);
 
 }  // namespace pulvinar::reference

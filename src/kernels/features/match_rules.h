@@ -56,7 +56,7 @@ struct ChooseMatches {
 };
 
 /// Where several corners match one of the second picture, keeps only the most similar.
-struct DropRivals {
+struct KeepBestMatches {
   static constexpr int kCost = 500;
 
   ImageView<const Match> matches;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/novelty/verdicts.h"
+#include "kernels/novelty/cell_classes.h"
 
 /// Updates each cell's memory from a frame, and writes the map.
 namespace pulvinar::kernels::novelty {
@@ -11,37 +11,37 @@ namespace pulvinar::kernels::novelty {
 inline constexpr float kAboveDenormals = 1e-6F;
 
 /// Decides on a cell, and replaces its background if that is stale or has expired.
-struct Judge {
+struct ClassifyCells {
   const Frame& frame;
 
   PULVINAR_PORTABLE void operator()(Place at) const {
     const int cell = frame.index(at.x, at.y);
     if (frame.findings().restarts) return restart(cell);
-    const Verdict verdict = verdict_on(frame, at);
-    frame.flags(kVerdict)[cell] = static_cast<std::uint8_t>(verdict);
-    if (verdict == Verdict::expired || frame.state(kHasCovered)[cell] != 0) {
-      update_covered(cell, verdict == Verdict::expired);
+    const CellClass kind = classify_cell(frame, at);
+    frame.flags(kCellClass)[cell] = static_cast<std::uint8_t>(kind);
+    if (kind == CellClass::expired || frame.state(kHasCovered)[cell] != 0) {
+      update_covered(cell, kind == CellClass::expired);
     }
-    if (verdict == Verdict::background || verdict == Verdict::enclosed) return;
-    if (frame.findings().trusted) count_onsets(cell, verdict);
+    if (kind == CellClass::background || kind == CellClass::enclosed) return;
+    if (frame.findings().trusted) count_onsets(cell, kind);
     // When colour returns after infrared, that of the background under a thing is unknown.
     if (frame.findings().light_jumps && 4 * frame.sums().changed_samples > kSamples &&
         frame.state(kHeldSeconds)[cell] > 0) {
       frame.state(kColorlessSeconds)[cell] = 1;
     }
-    if (verdict != Verdict::stale && verdict != Verdict::expired) return;
+    if (kind != CellClass::stale && kind != CellClass::expired) return;
     for (int channel = 0; channel < kChannels; ++channel) {
       frame.state(kBackground + channel)[cell] += frame.difference(channel, cell);
     }
   }
 
   /// A larger thing clears the count, so that a busy path does not become restless.
-  PULVINAR_PORTABLE void count_onsets(int cell, Verdict verdict) const {
+  PULVINAR_PORTABLE void count_onsets(int cell, CellClass kind) const {
     constexpr float kOnsetsPerSecond = 5;  // Of clutter that keeps changing.
     float& onsets = frame.state(kOnsets)[cell];
     if (!Assessment(frame, cell).is_small()) {
-      if (verdict == Verdict::thing) onsets = 0;
-    } else if (verdict == Verdict::thing) {
+      if (kind == CellClass::thing) onsets = 0;
+    } else if (kind == CellClass::thing) {
       onsets += as_number(frame.state(kHeldSeconds)[cell] == 0);
     } else if (frame.state(kStillSeconds)[cell] == 0) {
       onsets += lesser(kOnsetsPerSecond * frame.slot.seconds, 1);
@@ -64,7 +64,7 @@ struct Judge {
 
   /// Leaves nothing for Learn to change.
   PULVINAR_PORTABLE void restart(int cell) const {
-    frame.flags(kVerdict)[cell] = static_cast<std::uint8_t>(Verdict::stale);
+    frame.flags(kCellClass)[cell] = static_cast<std::uint8_t>(CellClass::stale);
     for (int plane = 0; plane < kStatePlanes; ++plane) frame.state(plane)[cell] = 0;
     for (int channel = 0; channel < kChannels; ++channel) {
       const auto value = static_cast<float>(frame.input(channel)[cell] - (channel == 0 ? 0 : 128));
@@ -91,17 +91,17 @@ struct Learn {
   PULVINAR_PORTABLE void operator()(Place at) const {
     constexpr float kHalfScore = 32;  // Grey levels.
     const int cell = frame.index(at.x, at.y);
-    const auto verdict = static_cast<Verdict>(frame.flags(kVerdict)[cell]);
-    const float thing = as_number(verdict == Verdict::thing);
-    const float doubtful = as_number(verdict == Verdict::doubtful);
-    const float enclosed = as_number(verdict == Verdict::enclosed);
+    const auto kind = static_cast<CellClass>(frame.flags(kCellClass)[cell]);
+    const float thing = as_number(kind == CellClass::thing);
+    const float doubtful = as_number(kind == CellClass::doubtful);
+    const float enclosed = as_number(kind == CellClass::enclosed);
     const float changed = as_number(frame.flags(kChanged)[cell] != 0);
     const float shown = in_view(frame.grid, shift, at.x, at.y);
 
     const float contrast = frame.contrast(cell);
     frame.work(kScore)[cell] = scored * thing * contrast / (contrast + kHalfScore);
 
-    time_stillness(cell, as_number(verdict != Verdict::background) - enclosed);
+    time_stillness(cell, as_number(kind != CellClass::background) - enclosed);
     frame.state(kDoubtSeconds)[cell] = doubtful * (frame.state(kDoubtSeconds)[cell] + seconds);
     float& held = frame.state(kHeldSeconds)[cell];
     held = (thing + doubtful) * held + thing * seconds;
@@ -114,7 +114,7 @@ struct Learn {
     const float color_rate = greater(rate, as_number(colorless > 0));
     colorless = greater(colorless - (1 - changed) * seconds, 0);
     learn_variance(cell,
-                   shown * greater(as_number(verdict == Verdict::clutter), usual * (1 - changed)));
+                   shown * greater(as_number(kind == CellClass::clutter), usual * (1 - changed)));
     const float share = shown * (1 - thing - doubtful - enclosed) * mix(1, changed_share, changed);
     for (int channel = 0; channel < kChannels; ++channel) {
       float& value = frame.state(kBackground + channel)[cell];

@@ -73,7 +73,7 @@ inline constexpr int kBackgroundSlopeY = 1;
 inline constexpr int kChanged = 2;
 inline constexpr int kEvidence = 3;  ///< Only of changed cells.
 inline constexpr int kForeground = 4;
-inline constexpr int kVerdict = 5;
+inline constexpr int kCellClass = 5;
 inline constexpr int kFlagPlanes = 6;
 
 struct TileSums {

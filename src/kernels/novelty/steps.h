@@ -72,7 +72,7 @@ void subtract_background(Size analysis, bool any_first, const Apply& apply) {
   apply(Step<SumComponents>{}, grid);
 
   apply(Step<UpdateScene>{}, kOnce);
-  apply(Step<Judge>{}, grid);
+  apply(Step<ClassifyCells>{}, grid);
   apply(Step<Learn>{}, grid);
   apply(Step<WriteMap>{}, Size{grid.width, analysis.height});
 }

@@ -28,7 +28,7 @@ using Rule = std::variant<
     FromRgb<2, 2>, FromRgb<2, kAnyStep>, PackRgb, Stencil, Ramp, StretchRows, StretchColumns,
     Transpose, AddToMosaic, FinishMosaic, UnpackSamples, PackSamples, AverageCells, AverageBands,
     SpreadCells, lines::FindDirections, lines::StartLines, lines::SumAlongLines, lines::FitLines,
-    features::Describe, features::ChooseMatches, features::DropRivals, projective::GatherPairs,
+    features::Describe, features::ChooseMatches, features::KeepBestMatches, projective::GatherPairs,
     projective::TryQuads, projective::ChooseGuess, projective::SumPairs, projective::SumPixels,
     projective::AddParts, projective::Descend, stereo::Pad, stereo::Census, stereo::Claim,
     stereo::Confirm, stereo::Fill, stereo::Median, chirplet::MakeAnalytic, chirplet::Dechirp,

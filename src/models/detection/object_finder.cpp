@@ -35,7 +35,7 @@ std::vector<Rect> ObjectFinder::plan(double time, SpareLooks* spare) {
   const Rect whole{0, 0, picture_.width, picture_.height};
   if (!budget_) return {whole};
   budget_->earn(time, spare);
-  std::vector<TrackDoubt> doubts = tracker_.doubts();
+  std::vector<TrackUncertainty> doubts = tracker_.doubts();
   std::vector<Rect> windows;
   while (windows.size() < (planner_ ? most_at_once_ : 1) && budget_->can_spend(spare)) {
     const std::optional<Rect> window = planner_ ? planner_->next_window(doubts) : whole;

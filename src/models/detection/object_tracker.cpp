@@ -12,7 +12,7 @@ constexpr float kClearMargin = 0.2F;
 constexpr float kSureMargin = 0.5F;
 
 /// Of a detection's centre, in sides of its box.
-float deviation_of(const Sighting& sighting) {
+float deviation_of(const MergedDetection& sighting) {
   return 0.04F + 0.1F * (1 - sighting.confidence) + (sighting.is_cut ? 0.1F : 0);
 }
 
@@ -76,7 +76,7 @@ void ObjectTracker::follow_flow(Track& track, const FrameMotion& motion, float s
 
 /// The overlap, after the track has moved towards the sighting as far as its uncertainty allows,
 /// less what speaks against their being one thing.
-float ObjectTracker::similarity(const Track& track, const Sighting& sighting) const {
+float ObjectTracker::similarity(const Track& track, const MergedDetection& sighting) const {
   constexpr float kDeviations = 1.5F;
   constexpr float kCostOfMoving = 0.3F;  // For each side.
   constexpr float kCostOfColors = 0.5F;
@@ -101,11 +101,12 @@ float ObjectTracker::similarity(const Track& track, const Sighting& sighting) co
 }
 
 /// Removes the matched ones from both lists.
-void ObjectTracker::match(std::vector<Track*>& tracks, std::vector<const Sighting*>& sightings,
-                          float least) {
+void ObjectTracker::match(std::vector<Track*>& tracks,
+                          std::vector<const MergedDetection*>& sightings, float least) {
   Grid gains({static_cast<int>(sightings.size()), static_cast<int>(tracks.size())});
   for (auto gain = gains.cells.begin(); const Track* track : tracks) {
-    for (const Sighting* sighting : sightings) *gain++ = similarity(*track, *sighting) - least;
+    for (const MergedDetection* sighting : sightings)
+      *gain++ = similarity(*track, *sighting) - least;
   }
   for (const auto& [row, column] : best_assignment(gains.view())) {
     update(*std::exchange(tracks[row], nullptr), *std::exchange(sightings[column], nullptr));
@@ -114,7 +115,7 @@ void ObjectTracker::match(std::vector<Track*>& tracks, std::vector<const Sightin
   std::erase(sightings, nullptr);
 }
 
-void ObjectTracker::remember(Track& track, const Sighting& sighting) const {
+void ObjectTracker::remember(Track& track, const MergedDetection& sighting) const {
   constexpr float kMemorySeconds = 0.4F;
   constexpr float kMostOverlap = 0.3F;
   const float kept =
@@ -126,11 +127,11 @@ void ObjectTracker::remember(Track& track, const Sighting& sighting) const {
 }
 
 /// How far it is from the least confidence towards twice that, or towards 1.
-float ObjectTracker::margin_of(const Sighting& sighting) const {
+float ObjectTracker::margin_of(const MergedDetection& sighting) const {
   return (sighting.confidence - confidence_) / std::min(confidence_, 1.001F - confidence_);
 }
 
-void ObjectTracker::update(Track& track, const Sighting& sighting) {
+void ObjectTracker::update(Track& track, const MergedDetection& sighting) {
   constexpr float kRestingSpeed = 0.15F;  // In sides a second.
   constexpr double kSecondsToRest = 1;
   constexpr double kSecondsToConfirm = 1;
@@ -168,7 +169,7 @@ void ObjectTracker::note_miss(Track& track, std::span<const Look> looks) const {
 }
 
 // Where looks are frequent, waiting for a second one costs little, and keeps out false starts.
-void ObjectTracker::start(const Sighting& sighting) {
+void ObjectTracker::start(const MergedDetection& sighting) {
   constexpr double kFrequentLooks = 0.1;  // Seconds apart.
   const bool is_confirmed =
       !looked_ ||
@@ -188,10 +189,10 @@ void ObjectTracker::start(const Sighting& sighting) {
 void ObjectTracker::correct(std::span<const Look> looks) {
   constexpr std::size_t kMostTracks = 500;
   if (looks.empty()) return;
-  const std::vector<Sighting> sightings = merge_looks(looks, picture_);
-  std::vector<const Sighting*> confident;
-  std::vector<const Sighting*> weak;
-  for (const Sighting& each : sightings) {
+  const std::vector<MergedDetection> sightings = merge_looks(looks, picture_);
+  std::vector<const MergedDetection*> confident;
+  std::vector<const MergedDetection*> weak;
+  for (const MergedDetection& each : sightings) {
     (each.confidence >= confidence_ ? confident : weak).push_back(&each);
   }
   std::vector<Track*> confirmed;
@@ -205,14 +206,14 @@ void ObjectTracker::correct(std::span<const Look> looks) {
     for (Track* track : unmatched) note_miss(*track, looks);
   }
   std::erase_if(tracks_, [](const Track& track) { return track.id == 0 && track.missed; });
-  for (const Sighting* sighting : confident) {
+  for (const MergedDetection* sighting : confident) {
     if (!sighting->is_cut && tracks_.size() < kMostTracks) start(*sighting);
   }
   unmatched_.clear();
-  for (const Sighting* sighting : confident) {
+  for (const MergedDetection* sighting : confident) {
     if (sighting->is_cut) unmatched_.push_back(sighting->box);
   }
-  for (const Sighting* sighting : weak) {
+  for (const MergedDetection* sighting : weak) {
     if (sighting->confidence >= confidence_ / 2) unmatched_.push_back(sighting->box);
   }
   looked_ = time_;
@@ -255,10 +256,10 @@ std::vector<Box> ObjectTracker::suspected_boxes() const {
   return boxes;
 }
 
-std::vector<TrackDoubt> ObjectTracker::doubts() const {
+std::vector<TrackUncertainty> ObjectTracker::doubts() const {
   constexpr float kHalfDoubtDeviation = 0.15F;
   constexpr double kRestedSeconds = 10;
-  std::vector<TrackDoubt> all;
+  std::vector<TrackUncertainty> all;
   for (const Track& track : tracks_) {
     const float ratio = track.filter.deviation() / kHalfDoubtDeviation;
     float doubt = track.id == 0 ? 1 : ratio * ratio / (1 + ratio * ratio);

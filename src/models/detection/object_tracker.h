@@ -9,7 +9,7 @@
 
 #include "models/detection/box_filter.h"
 #include "models/detection/frame_motion.h"
-#include "models/detection/sightings.h"
+#include "models/detection/merged_detections.h"
 
 namespace pulvinar::models {
 
@@ -27,7 +27,7 @@ struct TrackedObject {
 };
 
 /// A thing that a look would help to follow.
-struct TrackDoubt {
+struct TrackUncertainty {
   Box box;
   float doubt = 0;  ///< From 0 to 1.
 };
@@ -48,7 +48,7 @@ class ObjectTracker {
 
   /// In the order of their ids, which count from 1.
   [[nodiscard]] std::vector<TrackedObject> objects() const;
-  [[nodiscard]] std::vector<TrackDoubt> doubts() const;
+  [[nodiscard]] std::vector<TrackUncertainty> doubts() const;
 
   /// Of every track, widened by its uncertainty, and of the latest look's unmatched detections.
   [[nodiscard]] std::vector<Box> suspected_boxes() const;
@@ -74,15 +74,16 @@ class ObjectTracker {
 
   [[nodiscard]] Box whole() const { return Box::of({0, 0, picture_.width, picture_.height}); }
   [[nodiscard]] float overlap_with_others(const Track& track) const;
-  [[nodiscard]] float similarity(const Track& track, const Sighting& sighting) const;
+  [[nodiscard]] float similarity(const Track& track, const MergedDetection& sighting) const;
   [[nodiscard]] bool is_shown(const Track& track) const;
   void follow_flow(Track& track, const FrameMotion& motion, float seconds) const;
-  void match(std::vector<Track*>& tracks, std::vector<const Sighting*>& sightings, float least);
-  [[nodiscard]] float margin_of(const Sighting& sighting) const;
-  void remember(Track& track, const Sighting& sighting) const;
-  void update(Track& track, const Sighting& sighting);
+  void match(std::vector<Track*>& tracks, std::vector<const MergedDetection*>& sightings,
+             float least);
+  [[nodiscard]] float margin_of(const MergedDetection& sighting) const;
+  void remember(Track& track, const MergedDetection& sighting) const;
+  void update(Track& track, const MergedDetection& sighting);
   void note_miss(Track& track, std::span<const Look> looks) const;
-  void start(const Sighting& sighting);
+  void start(const MergedDetection& sighting);
 
   Size picture_;
   float confidence_;

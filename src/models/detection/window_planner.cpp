@@ -72,7 +72,7 @@ void WindowPlanner::start_shot() {
 
 /// Motion, or heat that is new, which counts for little on a known object. Its sum is at most 1.
 Grid WindowPlanner::unexplained_heat(const FrameMotion& motion, const Grid& heat,
-                                     std::span<const TrackDoubt> tracks, float seconds) {
+                                     std::span<const TrackUncertainty> tracks, float seconds) {
   constexpr float kHabituationSeconds = 2;
   constexpr float kOnTrack = 0.2F;
   constexpr float kFullCells = 3;
@@ -95,7 +95,7 @@ Grid WindowPlanner::unexplained_heat(const FrameMotion& motion, const Grid& heat
       float& usual = usual_heat_.view()(x, y);
       float& cell = found.view()(x, y) = std::max(motion.activity(middle), hottest - usual);
       usual += habituation * (hottest - usual);
-      const auto covers = [&](const TrackDoubt& track) {
+      const auto covers = [&](const TrackUncertainty& track) {
         const Box& box = track.box;
         return middle.x > box.left && middle.x < box.right && middle.y > box.top &&
                middle.y < box.bottom;
@@ -109,7 +109,7 @@ Grid WindowPlanner::unexplained_heat(const FrameMotion& motion, const Grid& heat
 }
 
 void WindowPlanner::observe(const TrackerStep& step, const Grid& heat,
-                            std::span<const TrackDoubt> tracks) {
+                            std::span<const TrackUncertainty> tracks) {
   constexpr float kWorthPerSecond = 3;
   constexpr float kFineShare = 0.3F;
   constexpr float kFadingSeconds = 2;
@@ -152,7 +152,7 @@ float WindowPlanner::settled_share(const Box& box, Rect window, float scale) con
 }
 
 WindowPlanner::Choice WindowPlanner::best_of(std::size_t level, const Grid& sums,
-                                             std::span<const TrackDoubt> tracks) const {
+                                             std::span<const TrackUncertainty> tracks) const {
   const Size size = levels_[level].window;
   const std::vector<int> lefts = window_starts(size.width, picture_.width);
   const ImageView<const float> sum = sums.view();
@@ -171,7 +171,7 @@ WindowPlanner::Choice WindowPlanner::best_of(std::size_t level, const Grid& sums
   return best;
 }
 
-std::optional<Rect> WindowPlanner::next_window(std::span<TrackDoubt> tracks) {
+std::optional<Rect> WindowPlanner::next_window(std::span<TrackUncertainty> tracks) {
   Choice best;
   Grid unseen(grid_);
   for (std::size_t index = 0; index < levels_.size(); ++index) {

@@ -17,11 +17,11 @@ class WindowPlanner {
   WindowPlanner(Size picture, Ratio pixel_aspect, Size input);
 
   /// For each frame in turn. `heat` is from 0 to 1, and covers the picture.
-  void observe(const TrackerStep& step, const Grid& heat, std::span<const TrackDoubt> tracks);
+  void observe(const TrackerStep& step, const Grid& heat, std::span<const TrackUncertainty> tracks);
 
   /// The best window for the latest frame, unless none is worth a look. It counts as seen from here
   /// on, and lowers the doubts that it will settle.
-  std::optional<Rect> next_window(std::span<TrackDoubt> tracks);
+  std::optional<Rect> next_window(std::span<TrackUncertainty> tracks);
 
  private:
   /// Windows of one size. Each level's are smaller than the last's, so they show smaller things.
@@ -40,11 +40,11 @@ class WindowPlanner {
 
   void start_shot();
   Grid unexplained_heat(const FrameMotion& motion, const Grid& heat,
-                        std::span<const TrackDoubt> tracks, float seconds);
+                        std::span<const TrackUncertainty> tracks, float seconds);
   [[nodiscard]] Rect cells_in(Rect window) const;
   [[nodiscard]] float settled_share(const Box& box, Rect window, float scale) const;
   [[nodiscard]] Choice best_of(std::size_t level, const Grid& sums,
-                               std::span<const TrackDoubt> tracks) const;
+                               std::span<const TrackUncertainty> tracks) const;
 
   Size picture_;
   Size grid_;

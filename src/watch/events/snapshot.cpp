@@ -60,9 +60,9 @@ std::string Snapshot::jpeg() const {
   return media::JpegEncoder().encode(pixels.picture, size_);
 }
 
-Sighting Snapshot::sighting(std::span<const models::Region> regions) const {
+SnapshotRegions Snapshot::sighting(std::span<const models::Region> regions) const {
   const auto scaled = [&](int x) { return x * size_.width / pixels_.picture.format.size.width; };
-  Sighting found{size_};
+  SnapshotRegions found{size_};
   for (const models::Region& region : regions) {
     const auto [x, y, width, height] = region.box;
     found.regions.push_back({.id = region.id,

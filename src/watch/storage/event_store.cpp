@@ -100,7 +100,7 @@ void EventStore::add(const std::string& camera, const models::Event& event, cons
 }
 
 void EventStore::set_snapshot(const std::string& camera, std::int64_t id, const fs::path& path,
-                              const Sighting& sighting) {
+                              const SnapshotRegions& sighting) {
   const std::scoped_lock lock(mutex_);
   Database& store = database();
   const std::int64_t number =

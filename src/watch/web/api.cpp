@@ -52,7 +52,7 @@ void write_masked(JsonWriter& json, const CameraView& camera) {
   json.end_object();
 }
 
-Reply show_camera(const Rig& rig, const std::string& name, int status) {
+Reply show_camera(const CameraRig& rig, const std::string& name, int status) {
   for (const CameraView& camera : rig.cameras()) {
     if (camera.section.name != name) continue;
     return json_reply([&](JsonWriter& json) { write_masked(json, camera); }, status);
@@ -60,7 +60,7 @@ Reply show_camera(const Rig& rig, const std::string& name, int status) {
   throw NoSuchCamera();
 }
 
-Reply change_camera(Rig& rig, const std::string& name, const Request& request) {
+Reply change_camera(CameraRig& rig, const std::string& name, const Request& request) {
   bool is_new = false;
   rig.change([&](std::vector<CameraSection>& cameras) {
     auto camera = std::ranges::find(cameras, name, &CameraSection::name);
@@ -77,7 +77,7 @@ Reply change_camera(Rig& rig, const std::string& name, const Request& request) {
   return show_camera(rig, name, is_new ? 201 : 200);
 }
 
-Reply route_api(Rig& rig, const Request& request) {
+Reply route_api(CameraRig& rig, const Request& request) {
   const std::string& method = request.method;
   const bool reads = method == "GET" || method == "HEAD";
   if (request.path == "/api/cameras" && reads) {
@@ -96,7 +96,7 @@ Reply route_api(Rig& rig, const Request& request) {
 
 }  // namespace
 
-Reply answer_api(Rig& rig, const Request& request) try {
+Reply answer_api(CameraRig& rig, const Request& request) try {
   const std::string token = rig.api_token();
   if (token.empty()) return refusal(404, "the API is off; set api-token in the config");
   if (request.has_origin) return refusal(403, "the API answers no web page");

@@ -6,6 +6,6 @@
 namespace pulvinar::watch {
 
 /// Answers a request for a path below /api/.
-serve::Reply answer_api(Rig& rig, const serve::Request& request);
+serve::Reply answer_api(CameraRig& rig, const serve::Request& request);
 
 }  // namespace pulvinar::watch

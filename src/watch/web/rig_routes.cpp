@@ -22,7 +22,7 @@ void write_shapes(JsonWriter& json, std::string_view key, std::span<const models
   });
 }
 
-serve::Reply list_cameras(Rig& rig) {
+serve::Reply list_cameras(CameraRig& rig) {
   return json_reply([&](JsonWriter& json) {
     json.member("store", rig.store() != nullptr);
     json.key("cameras").objects(rig.cameras(), [&](const CameraView& camera) {
@@ -103,7 +103,7 @@ serve::Reply event_file(Store& store, const std::string& name) {
 
 }  // namespace
 
-std::optional<serve::Reply> answer_for_rig(Rig& rig, const serve::Request& request) {
+std::optional<serve::Reply> answer_for_rig(CameraRig& rig, const serve::Request& request) {
   constexpr std::string_view kEventFiles = "/events/";
   const std::string& path = request.path;
   if (path.starts_with("/api/")) return answer_api(rig, request);

@@ -11,7 +11,7 @@ from pulvinar._errors import Error, UsageError
 from pulvinar._log import logger
 from pulvinar.cluster._arguments import for_workers, options_of, parser
 from pulvinar.cluster._claim import Claim
-from pulvinar.cluster._connection import connected, crew_for
+from pulvinar.cluster._connection import connected, worker_group_for
 from pulvinar.cluster._summary import Summary
 from pulvinar.cluster._tasks import Task, list_tasks
 
@@ -49,14 +49,14 @@ def _work(
         from pulvinar.cluster._pool import Pool
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        crew = crew_for(nodes, arguments.cpu, arguments.cores, arguments.workers)
-        crew = replace(crew, workers=min(crew.workers, len(tasks)))
-        each = "a GPU" if crew.gpus_each else f"{crew.cores_each} of the cores"
-        logger.info("workers: %d, each with %s", crew.workers, each)
+        group = worker_group_for(nodes, arguments.cpu, arguments.cores, arguments.workers)
+        group = replace(group, workers=min(group.workers, len(tasks)))
+        each = "a GPU" if group.gpus_each else f"{group.cores_each} of the cores"
+        logger.info("workers: %d, each with %s", group.workers, each)
         if options.get("overwrite") == "true":
             for task in tasks:
                 Claim(task).give_up_outputs()
-        with closing(Pool(crew, for_workers(options), arguments.retries, str(folder))) as pool:
+        with closing(Pool(group, for_workers(options), arguments.retries, str(folder))) as pool:
             # The longest first, so that the workers end together.
             for report in pool.run(sorted(tasks, key=_bytes_of, reverse=True)):
                 summary.add(report)

@@ -14,15 +14,15 @@ _USUAL_CORES = 4
 
 
 @dataclass(frozen=True)
-class Crew:
+class WorkerGroup:
     workers: int
     gpus_each: int
     cores_each: int
 
 
-def crew_for(
+def worker_group_for(
     nodes: list[dict[str, float]], cpu: bool, cores: int | None, workers: int | None
-) -> Crew:
+) -> WorkerGroup:
     """One worker for each GPU of nodes with these resources, or else for each group of cores."""
     on_gpus = not cpu and any(node.get("GPU", 0) >= 1 for node in nodes)
     most = max(int(node.get("CPU", 0)) for node in nodes)
@@ -36,7 +36,7 @@ def crew_for(
             f"no node has room for a worker of {cores} cores; lower --cores, "
             "or give --workers to wait for nodes that will join"
         )
-    return Crew(workers or room, int(on_gpus), cores)
+    return WorkerGroup(workers or room, int(on_gpus), cores)
 
 
 @contextmanager

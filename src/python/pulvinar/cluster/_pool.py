@@ -13,7 +13,7 @@ from pulvinar._errors import Error
 from pulvinar._log import logger
 from pulvinar._report import Report
 from pulvinar.cluster._claim import Claim
-from pulvinar.cluster._connection import Crew
+from pulvinar.cluster._connection import WorkerGroup
 from pulvinar.cluster._tasks import Task
 from pulvinar.cluster._worker import Worker
 
@@ -39,20 +39,20 @@ def _reason(error: RayError) -> str:
 class Pool:
     """Each actor has one task at a time, so that a long video holds no other up."""
 
-    def __init__(self, crew: Crew, options: dict[str, str], retries: int, folder: str) -> None:
+    def __init__(self, group: WorkerGroup, options: dict[str, str], retries: int, folder: str) -> None:
         actors = ray.remote(Worker).options(
-            num_cpus=crew.cores_each,
-            num_gpus=crew.gpus_each,
+            num_cpus=group.cores_each,
+            num_gpus=group.gpus_each,
             max_restarts=-1,
             max_task_retries=retries,
         )
-        options = options | {"devices": "cuda:0" if crew.gpus_each else "cpu"}
+        options = options | {"devices": "cuda:0" if group.gpus_each else "cpu"}
         self._folder = folder
         self._waiting: deque[Task] = deque()
         self._calls: dict[Any, _Call] = {}
         self._problem = ""
-        for _ in range(crew.workers):
-            self._check(actors.remote(options, 0 if crew.gpus_each else crew.cores_each))
+        for _ in range(group.workers):
+            self._check(actors.remote(options, 0 if group.gpus_each else group.cores_each))
 
     def run(self, tasks: list[Task]) -> Iterator[Report]:
         """Gives the reports as they come. Raises Error if no worker is left."""

@@ -8,7 +8,7 @@
 namespace pulvinar::models {
 
 /// One thing in one frame, from the look that showed it best.
-struct Sighting : Detection {
+struct MergedDetection : Detection {
   /// The look's window. Where that ends with the picture, this is open.
   Box bounds;
   float scale = 1;
@@ -22,6 +22,6 @@ struct Sighting : Detection {
 Box open_bounds(Rect window, Size picture);
 
 /// Makes one list of several looks at a frame. A thing that some of them cut is in it once.
-std::vector<Sighting> merge_looks(std::span<const Look> looks, Size picture);
+std::vector<MergedDetection> merge_looks(std::span<const Look> looks, Size picture);
 
 }  // namespace pulvinar::models

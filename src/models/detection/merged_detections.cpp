@@ -1,4 +1,4 @@
-#include "models/detection/sightings.h"
+#include "models/detection/merged_detections.h"
 
 #include <algorithm>
 #include <array>
@@ -19,14 +19,14 @@ std::array<bool, 4> cut_sides(const Box& box, const Box& bounds) {
 }
 
 /// Whether `later` is of the thing of `kept`, from another window.
-bool shows_same(const Sighting& kept, const Sighting& later) {
+bool shows_same(const MergedDetection& kept, const MergedDetection& later) {
   const Detection part{kept.box.clipped(later.bounds), kept.label};
   return is_duplicate(part, {later.box.clipped(kept.bounds), later.label});
 }
 
 }  // namespace
 
-Box Sighting::completed(const Box& expected) const {
+Box MergedDetection::completed(const Box& expected) const {
   const auto [left, top, right, bottom] = cut_sides(box, bounds);
   return {left ? std::min(box.left, expected.left) : box.left,
           top ? std::min(box.top, expected.top) : box.top,
@@ -42,8 +42,8 @@ Box open_bounds(Rect window, Size picture) {
           window.y + window.height < picture.height ? box.bottom : kFar};
 }
 
-std::vector<Sighting> merge_looks(std::span<const Look> looks, Size picture) {
-  std::vector<Sighting> all;
+std::vector<MergedDetection> merge_looks(std::span<const Look> looks, Size picture) {
+  std::vector<MergedDetection> all;
   for (const Look& look : looks) {
     const Box bounds = open_bounds(look.window, picture);
     for (const Detection& each : look.detections) {
@@ -51,13 +51,13 @@ std::vector<Sighting> merge_looks(std::span<const Look> looks, Size picture) {
                      std::ranges::any_of(cut_sides(each.box, bounds), std::identity())});
     }
   }
-  std::ranges::stable_sort(all, std::greater(), [](const Sighting& each) {
+  std::ranges::stable_sort(all, std::greater(), [](const MergedDetection& each) {
     return std::pair(!each.is_cut, each.confidence);
   });
-  std::vector<Sighting> kept;
-  for (const Sighting& each : all) {
-    const auto same =
-        std::ranges::find_if(kept, [&](const Sighting& one) { return shows_same(one, each); });
+  std::vector<MergedDetection> kept;
+  for (const MergedDetection& each : all) {
+    const auto same = std::ranges::find_if(
+        kept, [&](const MergedDetection& one) { return shows_same(one, each); });
     if (same == kept.end()) kept.push_back(each);
   }
   return kept;

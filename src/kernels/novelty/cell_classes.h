@@ -5,7 +5,7 @@
 /// Tells things from the other changes, by the sums over their components.
 namespace pulvinar::kernels::novelty {
 
-enum class Verdict : std::uint8_t {
+enum class CellClass : std::uint8_t {
   background,
   thing,
   clutter,   ///< Background that has moved a little, such as leaves or a clock's digits.
@@ -81,22 +81,22 @@ class Assessment {
   float area_;  ///< As a share of the picture.
 };
 
-PULVINAR_PORTABLE inline Verdict verdict_of_component(const Frame& frame, int cell) {
+PULVINAR_PORTABLE inline CellClass classify_component(const Frame& frame, int cell) {
   const bool held = frame.state(kHeldSeconds)[cell] > 0;
   const Assessment component(frame, cell);
-  if (frame.findings().light_jumps && !held && component.is_sudden()) return Verdict::stale;
+  if (frame.findings().light_jumps && !held && component.is_sudden()) return CellClass::stale;
   const float still = frame.state(kStillSeconds)[cell];
   if (component.is_ghost() || component.is_light() || component.is_remnant() ||
       (is_still(frame, cell) && component.has_still_ghost())) {
     // Replacing cannot be undone, so what has long been a thing needs more than a bad frame.
     const float doubt = frame.state(kDoubtSeconds)[cell];
     const bool sure = is_still(frame, cell) && doubt >= lesser(0.3F * still, 2);
-    return sure ? Verdict::stale : Verdict::doubtful;
+    return sure ? CellClass::stale : CellClass::doubtful;
   }
-  if (component.has_expired()) return Verdict::expired;
-  if (component.is_restless()) return Verdict::clutter;
-  if (component.is_rearranged()) return still > 1 ? Verdict::stale : Verdict::clutter;
-  return Verdict::thing;
+  if (component.has_expired()) return CellClass::expired;
+  if (component.is_restless()) return CellClass::clutter;
+  if (component.is_rearranged()) return still > 1 ? CellClass::stale : CellClass::clutter;
+  return CellClass::thing;
 }
 
 /// Whether cells of a thing that stands are near on both sides, along a row or a column.
@@ -115,18 +115,18 @@ PULVINAR_PORTABLE inline bool is_amid_thing(const Frame& frame, Place at) {
   return (meets_thing(-1, 0) && meets_thing(1, 0)) || (meets_thing(0, -1) && meets_thing(0, 1));
 }
 
-PULVINAR_PORTABLE inline Verdict verdict_on(const Frame& frame, Place at) {
+PULVINAR_PORTABLE inline CellClass classify_cell(const Frame& frame, Place at) {
   const int cell = frame.index(at.x, at.y);
   if (!frame.findings().trusted) {
-    return frame.state(kHeldSeconds)[cell] > 0 ? Verdict::thing : Verdict::background;
+    return frame.state(kHeldSeconds)[cell] > 0 ? CellClass::thing : CellClass::background;
   }
-  if (frame.flags(kChanged)[cell] == 0) return Verdict::background;
-  Verdict verdict = Verdict::background;
+  if (frame.flags(kChanged)[cell] == 0) return CellClass::background;
+  CellClass kind = CellClass::background;
   if (frame.flags(kForeground)[cell] != 0) {
-    verdict = verdict_of_component(frame, cell);
-    if (verdict == Verdict::thing || Assessment(frame, cell).is_large()) return verdict;
+    kind = classify_component(frame, cell);
+    if (kind == CellClass::thing || Assessment(frame, cell).is_large()) return kind;
   }
-  return is_amid_thing(frame, at) ? Verdict::enclosed : verdict;
+  return is_amid_thing(frame, at) ? CellClass::enclosed : kind;
 }
 
 }  // namespace pulvinar::kernels::novelty
