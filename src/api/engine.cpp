@@ -143,7 +143,9 @@ void Engine::State::start(const std::shared_ptr<Stream::State>& state, const Opt
   stream::StreamSpec spec = factory.describe(job, setup);
   spec.stop = state->stop.get_token();
   spec.on_open = [state](const auto& /*source*/) { state->thread = std::this_thread::get_id(); };
-  spec.on_end = [state](const stream::StreamResult& result) {
+  spec.on_end = [this, state](const stream::StreamResult& result) {
+    // A camera that was stopped is not down.
+    if (state->stop.stop_requested()) monitor.forget(state->job.stream);
     if (result.outcome == stream::Outcome::failed)
       log::warning("{}: {}", state->job.name, result.error);
     stream::mark_ended(state->job, result);

@@ -198,6 +198,9 @@ class Reader::Impl {
     Tracks tracks = describe_tracks(demuxer_, *conformer_, first, options);
     if (is_deep(first) && options.keep_depth) {
       tracks.deep = deep_.emplace(first, info_.format.size, tracks.tags).format();
+      if (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(first.format))->comp[0].depth > 10) {
+        tracks.tags.left_out.emplace_back("the bits beyond 10");
+      }
     } else if (is_deep(first)) {
       tracks.tags.left_out.push_back(fmt::format(
           "{}, which --codec hevc keeps", is_hdr(first.color_trc) ? "HDR" : "the bits beyond 8"));

@@ -157,4 +157,8 @@ void Writer::commit() {
   impl_->commit();
 }
 
+bool tries_nvenc(std::string_view target, const EncoderOptions& options) {
+  return !choose_encoding(locate_output(target), options).nvenc.empty();
+}
+
 }  // namespace pulvinar::media

@@ -118,4 +118,7 @@ class Writer {
   std::unique_ptr<Impl> impl_;
 };
 
+/// Whether a Writer would prefer NVENC to its software encoder, if it had a GPU.
+bool tries_nvenc(std::string_view target, const EncoderOptions& options);
+
 }  // namespace pulvinar::media

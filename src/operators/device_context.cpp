@@ -23,6 +23,11 @@ devices::PictureBuffer DeviceContext::download(const devices::PictureBuffer& pic
   return copy;
 }
 
+void DeviceContext::resample(const kernels::Resampling<std::uint8_t>& rules) {
+  if (queue_->device().shares_host_memory()) return kernels::cpu::resample(rules);
+  for (const auto& rule : rules) sweep(rule, rule.target.plane.size);
+}
+
 PlaneBatch<float> DeviceContext::grey(Pictures pictures, Size size) {
   const PictureFormat& format = pictures[0].format;
   auto found = std::ranges::find_if(

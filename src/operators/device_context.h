@@ -67,6 +67,8 @@ class DeviceContext {
     kernels_.sweep(*queue_, rule, size, layers);
   }
 
+  void resample(const kernels::Resampling<std::uint8_t>& rules);
+
   /// Planes of `size`, from 0 to 255.
   PlaneBatch<float> grey(Pictures pictures, Size size);
 

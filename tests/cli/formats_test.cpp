@@ -67,6 +67,8 @@ TEST_F(Formats, AnOutputIsMadeAgainWhenItsInputHasChanged) {
 
   succeed("pulvinar run a.y4m --meta a.jsonl --duration 0.05 -y");
   EXPECT_EQ(status(), "done");
+  succeed("pulvinar run a.y4m --meta a.jsonl --fps 5 -y");
+  EXPECT_EQ(status(), "done");
   write_y4m("b.y4m", 4);
   expect_error("pulvinar run b.y4m --meta a.jsonl --skip-existing", 1, "made of another file");
 
@@ -104,6 +106,31 @@ TEST_F(Formats, PicturesThatFfmpegGetsWrongAreRefusedByName) {
   expect_error("pulvinar run a.tif", 1, "TIFF compressed as JPEG");
 }
 
+/// Serves `a.mp4` with byte ranges, and prints how far in the latest one starts. Half-way, its
+/// first connection is closed, or with LOSS=silence stalls.
+constexpr const char* kRangeServer = R"(
+import http.server, os, pathlib, re, subprocess, sys, threading
+data, starts = pathlib.Path("a.mp4").read_bytes(), []
+class Handler(http.server.BaseHTTPRequestHandler):
+    def log_message(self, *_): pass
+    def do_GET(self):
+        first = int(re.search(r"\d+", self.headers.get("Range", "0"))[0])
+        starts.append(first)
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{len(data) - 1}/{len(data)}")
+        self.send_header("Content-Length", len(data) - first)
+        self.end_headers()
+        loss = os.environ.get("LOSS", "close") if len(starts) == 1 else "none"
+        try:
+            self.wfile.write(data[first:None if loss == "none" else len(data) // 2])
+            if loss == "silence": self.rfile.read()
+        except OSError: pass
+server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+subprocess.run([*sys.argv[1:], f"http://127.0.0.1:{server.server_port}/a.mp4"], check=True)
+print(max(starts) / len(data))
+)";
+
 TEST_F(Formats, ATurnedAvifIsSetUpright) {
   ffmpeg("-f lavfi -i color=black:s=64x32,drawbox=0:0:16:16:white:fill -frames:v 1 -cpu-used 8",
          "a.avif");
@@ -117,28 +144,15 @@ TEST_F(Formats, ATurnedAvifIsSetUpright) {
   EXPECT_EQ(probe_tracks("a.png").at(0).at("width"), "32");
   EXPECT_GT(static_cast<unsigned char>(grey.at(56 * 32 + 8)), 200)
       << "top left turns to bottom left";
-}
+  EXPECT_EQ(json_at(succeed("cat a.avif | pulvinar run - --meta -").out, "/width"), "32");
+  write_file("serve.py", kRangeServer);
+  succeed("cp a.avif a.mp4; LOSS=none python3 serve.py pulvinar run --meta remote.jsonl");
+  EXPECT_EQ(json_at(read_file("remote.jsonl"), "/width"), "32");
 
-/// Serves `a.mp4` with byte ranges, drops its first connection half-way, and lists the starts.
-constexpr const char* kRangeServer = R"(
-import http.server, pathlib, re, subprocess, sys, threading
-data, starts = pathlib.Path("a.mp4").read_bytes(), []
-class Handler(http.server.BaseHTTPRequestHandler):
-    def log_message(self, *_): pass
-    def do_GET(self):
-        first = int(re.search(r"\d+", self.headers.get("Range", "0"))[0])
-        starts.append(first)
-        self.send_response(206)
-        self.send_header("Content-Range", f"bytes {first}-{len(data) - 1}/{len(data)}")
-        self.send_header("Content-Length", len(data) - first)
-        self.end_headers()
-        try: self.wfile.write(data[first:len(data) // 2 if len(starts) == 1 else None])
-        except OSError: pass
-server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-threading.Thread(target=server.serve_forever, daemon=True).start()
-subprocess.run([*sys.argv[1:], f"http://127.0.0.1:{server.server_port}/a.mp4"], check=True)
-print(max(starts) / len(data))
-)";
+  // What is left of that box makes a clean aperture of another size.
+  write_file("b.avif", avif.replace(box + 4, 12, "clap\0\0\0\x20\0\0\0\1"s));
+  expect_error("pulvinar run b.avif --meta -", 1, "an AVIF picture with a crop");
+}
 
 TEST_F(Formats, ARemoteFileSeeksAndResumes) {
   make_clip("a.mp4", {.size = {160, 120},
@@ -150,6 +164,12 @@ TEST_F(Formats, ARemoteFileSeeksAndResumes) {
   EXPECT_GT(std::stod(succeed("python3 serve.py pulvinar run --start 23 --meta end.jsonl").out),
             0.75);
   EXPECT_EQ(field_of_each(read_file("end.jsonl"), "/frame").size(), 25U);
+
+  // An excerpt is not taken for the whole.
+  succeed(
+      "LOSS=silence python3 serve.py pulvinar run --size 64 --meta end.jsonl --skip-existing "
+      "--open-timeout 2 --read-timeout 2");
+  EXPECT_EQ(field_of_each(read_file("end.jsonl"), "/frame").size(), 600U);
 }
 
 }  // namespace

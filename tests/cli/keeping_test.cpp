@@ -67,6 +67,31 @@ TEST_F(Keeping, ChaptersAndTheTimecodeFollowTheStart) {
   EXPECT_THAT(probe("out.mp4", "-show_streams"), HasSubstr("01:00:01:05"));
 }
 
+TEST_F(Keeping, ChaptersMoveWithAPictureThatStartsLate) {
+  make_tagged_clip();
+  ffmpeg("-itsoffset 10 -i in.mp4 -map 0:v -c copy", "late.mkv");
+  succeed("pulvinar encode late.mkv -o out.mkv");
+  EXPECT_EQ(probe("out.mkv", "-show_entries chapter=start_time"),
+            "chapter|start_time=0.000000\nchapter|start_time=1.000000\n");
+}
+
+TEST_F(Keeping, QuickTimeKeepsLanguagesOrNamesThem) {
+  ffmpeg(
+      "-f lavfi -i testsrc2=s=96x64:d=0.2 -f lavfi -i sine=d=0.2 -map 0 -map 1 -map 1 -c:a aac "
+      "-metadata:s:0 language=fre -metadata:s:1 language=deu -metadata:s:2 language=haw",
+      "in.mkv");
+  EXPECT_THAT(succeed("pulvinar encode in.mkv -o out.mov").err,
+              HasSubstr("goes without the language haw\n"));
+  EXPECT_THAT(probe("out.mov", "-show_streams"),
+              AllOf(HasSubstr("language=fra"), HasSubstr("language=ger")));
+}
+
+TEST_F(Keeping, AWarningNamesTheVideosOwnTagsAndItsLowestBits) {
+  make_clip("in.mkv", {.options = "-c:v ffv1 -pix_fmt yuv420p12 -metadata:s:v camera=A"});
+  EXPECT_THAT(succeed("pulvinar encode in.mkv --codec hevc -o out.mp4").err,
+              HasSubstr("goes without the bits beyond 10; tags (the video's camera)"));
+}
+
 TEST_F(Keeping, OnlyEncodeKeepsHowThePictureIsProjected) {
   make_clip("in.mkv", {.options = "-metadata:s:v stereo_mode=left_right"});
   succeed("pulvinar encode in.mkv -o whole.mp4; pulvinar reframe in.mkv -o part.mkv");

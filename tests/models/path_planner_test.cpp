@@ -23,6 +23,7 @@ struct Scenario {
   double look_ahead = 2;
   double cut_at = -1;
   int frames_between_cuts = 1000;  ///< From that one on.
+  float speed = 0;                 ///< In analysis pixels a frame.
   Size picture{800, 450};
   Ratio aspect{9, 16};
   std::optional<Layout> layout = Layout::crop;
@@ -40,6 +41,7 @@ struct Scenario {
       Cues cues =
           attention_cues(test::blobs({picture.width / 10, picture.height / 10}, scene(time)));
       cues.content = content(time);
+      cues.speed = speed;
       planner.observe(cues, objects, time,
                       cut_at >= 0 && frame >= cut_at * rate &&
                           (frame - std::lround(cut_at * rate)) % frames_between_cuts == 0);
@@ -172,6 +174,19 @@ TEST(PathPlanner, PansSmoothlyAndInTimeWithASubjectThatCrosses) {
   EXPECT_NEAR(path.back(), 60, 7);
   EXPECT_LE(greatest_change(path, 1) * 25, 0.6 * 80);
   EXPECT_LE(greatest_change(path, 2) * 25 * 25, 2.0 * 80);
+}
+
+TEST(PathPlanner, FollowsFastActionMoreReadily) {
+  const auto play = [](double time) {
+    Blob players = subject(40 + 6 * std::sin(2 * time));
+    players.sigma = 14;
+    return std::vector{players};
+  };
+  const auto range = [](const std::vector<double>& path) {
+    return std::ranges::max(path) - std::ranges::min(path);
+  };
+  EXPECT_EQ(range(Scenario{}.follow(play)), 0);
+  EXPECT_GT(range(Scenario{.speed = 4}.follow(play)), 5);
 }
 
 TEST(PathPlanner, JumpsAtACutAndNowhereElse) {

@@ -3,7 +3,10 @@
 import json
 import os
 import queue
+import socket
+import time
 import weakref
+from urllib.request import urlopen
 
 import pytest
 from support import (
@@ -68,6 +71,36 @@ def test_streams_share_the_engines_step(clip, mix_streams):
         frames = [each.frame for batch in batches for each in batch if each.stream == number]
         assert frames == list(range(FRAMES))
     assert mix_streams or all(len({each.stream for each in batch}) == 1 for batch in batches)
+
+
+def test_a_mixed_batch_has_maps_of_one_size(clip):
+    shapes = set()
+
+    def step(batch):
+        time.sleep(0.02)  # So that both streams are waiting.
+        shapes.add(batch.maps.shape[2])
+
+    with pulvinar.Engine(steps={"maps": pulvinar.Step(step, mix_streams=True)}) as engine:
+        for stream in [engine.add(clip, size=size, meta=f"{size}.jsonl") for size in (48, 64)]:
+            stream.wait()
+    assert shapes == {48, 64}
+
+
+def test_a_stopped_camera_leaves_the_metrics(long_clip):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+
+    def cameras():
+        with urlopen(f"http://{address}/metrics", timeout=TIMEOUT) as answer:
+            return answer.read().count(b"pulvinar_stream_up{")
+
+    with pulvinar.Engine(serve=address) as engine:
+        camera = engine.add(long_clip, realtime=True, results=True)
+        next(camera)
+        assert cameras() == 1
+        camera.stop()
+        camera.wait()
+        assert cameras() == 0
 
 
 def test_stop_and_close_finish_the_outputs(engine, long_clip, tmp_path):

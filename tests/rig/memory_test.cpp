@@ -101,9 +101,9 @@ TEST_F(RigMemory, ShapesShareTheirWorkSpace) {
 
 TEST_F(RigMemory, AFileThatRunsOutIsTriedAgain) {
   // Alone, a file is let in whatever the estimate says, and this one cannot fit.
-  rig.cards = {{.memory_bytes = rig.context_bytes + 8 * kMiB}, {}};
+  rig.cards = {{.memory_bytes = rig.context_bytes + 8 * kMiB}};
   make_plain("in/0.mp4", {1280, 720}, 10);
-  EXPECT_THAT(run_ok("pulvinar run in --meta 0.jsonl -o 0.mp4").err,
+  EXPECT_THAT(run_ok("pulvinar run in --meta 0.jsonl -o 0.mp4 --devices cuda:0,cpu").err,
               HasSubstr("trying again, after: cuda:0 is out of memory"));
   expect_records(1, 10);
 }
@@ -116,6 +116,23 @@ TEST_F(RigMemory, CamerasThatDoNotFitAreRefusedAndCostNoOther) {
   EXPECT_LT(admitted, 32);
   EXPECT_EQ(card(0).refused_allocations, 0);
   EXPECT_THAT(outcome.err, HasSubstr("does not fit"));
+}
+
+TEST_F(RigMemory, CamerasAreBudgetedAtTheSizeOfTheirOutputs) {
+  rig.cards[0].nvenc_engines = 1;
+  make_copies(8, {640, 360}, 20);
+  const Outcome outcome =
+      run("pulvinar run in --realtime --output-size 3840x2160 -o {name}.mp4 --json");
+  EXPECT_GE(count_admitted(outcome.out, 8), 1) << outcome.err;
+  EXPECT_EQ(card(0).refused_allocations, 0);
+}
+
+TEST_F(RigMemory, OneFileGoesToACardWithRoom) {
+  rig.cards = {{.memory_bytes = 500 * kMiB}, {}};
+  make_plain("in/0.mp4", {3840, 2160}, 10);
+  run_ok("pulvinar run in/0.mp4 --meta 0.jsonl");
+  EXPECT_EQ(card(0).refused_allocations, 0);
+  EXPECT_EQ(card(1).decoded_frames, 10);
 }
 
 TEST_F(RigMemory, CamerasThatDoNotFitGoToACardWithRoom) {

@@ -77,6 +77,26 @@ TEST_F(RigNvenc, NoPictureGoesThroughTheHost) {
   EXPECT_LT(waits, card(1).stream_waits + 40 + 20) << "one more a frame, to keep its picture";
 }
 
+TEST_F(RigNvenc, NoPictureOfAReframedFileGoesThroughTheHost) {
+  make_h264("in.mp4", 40, kSize);
+  const std::string command = "pulvinar reframe in.mp4 --size 64 --aspect 16:9 --devices cuda:1 ";
+  run_ok(command + "--meta out.jsonl");
+  const std::size_t copied = card(1).bytes_from_host + card(1).bytes_to_host;
+  run_ok(command + "--layout fit -o out.mp4");
+  EXPECT_EQ(card(1).encoded_frames, 40);
+  EXPECT_LT(card(1).bytes_from_host + card(1).bytes_to_host, copied + kPictureBytes);
+}
+
+TEST_F(RigNvenc, ACardWithoutItUsesAnothers) {
+  rig.cards = {{}, {}, kWithNvenc};
+  make_h264("in.mp4", 10);
+  for (const char* codec : {"h264", "h264_nvenc"}) {
+    run_ok(fmt::format("pulvinar run in.mp4 -y -o out.mp4 --codec {}", codec));
+    EXPECT_EQ(card(2).encoded_frames, 10) << codec;
+    EXPECT_EQ(card(1).peak_bytes, 0) << "a second card of the same model is not started";
+  }
+}
+
 TEST_F(RigNvenc, TakesPicturesFromTheHostInEitherLayout) {
   const std::string pattern =
       "-f lavfi -i testsrc2=s=160x96,scroll=h=0.07 -frames 40 -c:v rawvideo";
@@ -183,6 +203,17 @@ TEST_P(RigNvencLoss, AFileEndsInSoftwareIfNoOtherCardHasIt) {
   failure().encoded_frame = 20;
   make_h264("in.mp4", 60);
   run_ok(fmt::format("{} in.mp4 -o out.mp4 --meta out.jsonl --placement streams", kRun));
+  EXPECT_EQ(probe_frame_times("out.mp4"), probe_frame_times("in.mp4"));
+  expect_every_frame("out.jsonl", 60);
+}
+
+TEST_P(RigNvencLoss, AReframedFileOutlivesItsSecondDecoder) {
+  failure().decoded_frame = 90;
+  make_h264("in.mp4", 60);
+  const Outcome outcome = run_ok(
+      "env PULVINAR_GPU_TIMEOUT=1 pulvinar reframe in.mp4 --size 64 -o out.mp4 --meta out.jsonl "
+      "--preset ultrafast");
+  EXPECT_THAT(outcome.err, HasSubstr("starting its video again"));
   EXPECT_EQ(probe_frame_times("out.mp4"), probe_frame_times("in.mp4"));
   expect_every_frame("out.jsonl", 60);
 }

@@ -60,6 +60,21 @@ class GpuTest : public RunTest, public testing::WithParamInterface<std::string> 
     }
   }
 
+  void expect_video_as_on_cpu(Size size, int levels) {
+    settings.output_size = size;
+    const auto frames_on = [&](const std::string& devices, const std::string& name) {
+      Job one = job(input, name);
+      one.video_output = folder / (name + ".y4m");
+      EXPECT_EQ(run({one}, open(devices)).jobs[0].outcome, Outcome::done);
+      return test::decode_frames(one.video_output, "yuv420p");
+    };
+    const auto scaled = frames_on(GetParam(), "scaled");
+    EXPECT_EQ(scaled.size(), 120 * size.area() * 3 / 2);
+    EXPECT_TRUE(std::ranges::equal(scaled, frames_on("cpu", "wanted"), [=](auto a, auto b) {
+      return std::abs(static_cast<std::uint8_t>(a) - static_cast<std::uint8_t>(b)) <= levels;
+    }));
+  }
+
   std::string input;
 };
 
@@ -73,18 +88,13 @@ TEST_P(GpuTest, ReframesAndEncodes) {
 
 TEST_P(GpuTest, ScalesItsVideoAsTheCpuDoes) {
   settings.view = models::View::picture;
-  settings.output_size = {Size{250, 90}};
-  const auto frames_on = [&](const std::string& devices, const std::string& name) {
-    Job one = job(input, name);
-    one.video_output = folder / (name + ".y4m");
-    EXPECT_EQ(run({one}, open(devices)).jobs[0].outcome, Outcome::done);
-    return test::decode_frames(one.video_output, "yuv420p");
-  };
-  const auto scaled = frames_on(GetParam(), "scaled");
-  EXPECT_EQ(scaled.size(), 120 * 250 * 90 * 3 / 2);
-  EXPECT_TRUE(std::ranges::equal(scaled, frames_on("cpu", "wanted"), [](auto a, auto b) {
-    return std::abs(static_cast<std::uint8_t>(a) - static_cast<std::uint8_t>(b)) <= 1;
-  }));
+  expect_video_as_on_cpu({250, 90}, 1);
+}
+
+TEST_P(GpuTest, ComposesALayoutAsTheCpuDoes) {
+  settings.product = options::Product::reframed;
+  settings.layout = options::LayoutChoice::fit;
+  expect_video_as_on_cpu({180, 320}, 3);  // The backdrop is rounded three times.
 }
 
 TEST_P(GpuTest, StagesGiveTheSameOnEachDevice) {

@@ -109,6 +109,8 @@ void resample_rows(const Resample<Sample>& rule, const Weights& across, const We
     }
     (rule.target.step == 1 ? store_row<1, Sample> : store_row<2, Sample>)(values.data(), width,
                                                                           rule.target.plane.row(y));
+    if (rule.dims_above == rule.kLargest) continue;
+    for (int x = 0; x < width; ++x) rule.target.at(x, y) = rule.dimmed(rule.target.at(x, y));
   }
 }
 
@@ -142,11 +144,11 @@ HWY_EXPORT(resample_deep);
 
 }  // namespace
 
-void resample(const std::array<Resample<std::uint8_t>, 3>& rules) {
+void resample(const Resampling<std::uint8_t>& rules) {
   for (const auto& rule : rules) HWY_DYNAMIC_DISPATCH(resample_narrow)(rule);
 }
 
-void resample(const std::array<Resample<std::uint16_t>, 3>& rules) {
+void resample(const Resampling<std::uint16_t>& rules) {
   for (const auto& rule : rules) HWY_DYNAMIC_DISPATCH(resample_deep)(rule);
 }
 

@@ -86,10 +86,15 @@ struct Resample {
   Component<Sample> target;
   ResampleAxis across;
   ResampleAxis down;
+  int dims_above = kLargest;  ///< What a result has above this level is halved.
 
   static constexpr Sample to_sample(float value) {
     const auto halves = static_cast<int>(2 * value);
     return static_cast<Sample>(std::min(std::max((halves + 1) >> 1, 0), +kLargest));
+  }
+
+  [[nodiscard]] constexpr Sample dimmed(int level) const {
+    return static_cast<Sample>(std::min(level, (level + dims_above) / 2));
   }
 
   constexpr void operator()(int x, int y, int /*layer*/) const {
@@ -106,17 +111,20 @@ struct Resample {
         total += weight;
       }
     }
-    target.at(x, y) = to_sample(sum / total);
+    target.at(x, y) = dimmed(to_sample(sum / total));
   }
 };
+
+/// A rule for each component.
+template <class Sample>
+using Resampling = std::array<Resample<Sample>, 3>;
 
 /// What fills the area `to` of `target` with the window of `source` at `corner`. Both are in the
 /// pictures' pixels.
 template <class Sample>
-constexpr std::array<Resample<Sample>, 3> resampling(const Components<Sample>& source, Point corner,
-                                                     Size window, const Components<Sample>& target,
-                                                     Rect to, float blur = 1) {
-  std::array<Resample<Sample>, 3> rules{};
+constexpr Resampling<Sample> resampling(const Components<Sample>& source, Point corner, Size window,
+                                        const Components<Sample>& target, Rect to, float blur = 1) {
+  Resampling<Sample> rules{};
   for (std::size_t index = 0; index < rules.size(); ++index) {
     const auto axis = [&](float start, int from_length, int to_length) {
       const int coarseness = source[index].subsampling;
@@ -133,15 +141,15 @@ constexpr std::array<Resample<Sample>, 3> resampling(const Components<Sample>& s
 
 /// The same for whole pictures.
 template <class Sample>
-constexpr std::array<Resample<Sample>, 3> resampling(const Components<Sample>& source,
-                                                     const Components<Sample>& target) {
+constexpr Resampling<Sample> resampling(const Components<Sample>& source,
+                                        const Components<Sample>& target) {
   const Size size = target[0].plane.size;
   return resampling(source, {}, source[0].plane.size, target, {0, 0, size.width, size.height});
 }
 
 namespace cpu {
-void resample(const std::array<Resample<std::uint8_t>, 3>& rules);
-void resample(const std::array<Resample<std::uint16_t>, 3>& rules);
+void resample(const Resampling<std::uint8_t>& rules);
+void resample(const Resampling<std::uint16_t>& rules);
 }  // namespace cpu
 
 }  // namespace pulvinar::kernels

@@ -84,7 +84,7 @@ class Container {
   void open_and_probe(const ReaderOptions& options);
   void open();
   void open_pipe();
-  void spool_gif();
+  void spool_pipe();
   void open_descriptor(std::optional<PipeIo>& io);
   void patch_file();
   [[nodiscard]] bool is_endless() const;
@@ -116,6 +116,7 @@ class Container {
   Orientation heif_orientation_;
   IoDeadline deadline_;
   IoDeadline::Clock::duration read_timeout_{};
+  std::chrono::microseconds stall_timeout_{};  ///< Then libav gives a silent connection up.
   std::optional<PipeIo> pipe_;
   std::optional<PipeIo> patched_file_;
   Handle<AVFormatContext, avformat_close_input> format_;

@@ -64,7 +64,10 @@ int Container::prepare_connection(AVFormatContext& context, Dictionary& settings
   settings.set("protocol_whitelist", kNetworkProtocols);
   settings.set("rtsp_transport", over_udp_ ? "udp+udp_multicast" : "tcp");
   // libav resumes only a file of known length, and the read time-out ends its attempts.
-  if (connection_.resumes && scheme.starts_with("http")) settings.set("reconnect", 1);
+  if (connection_.resumes && scheme.starts_with("http")) {
+    settings.set("reconnect", 1);
+    settings.set("rw_timeout", stall_timeout_.count());
+  }
   if (scheme == "rtsp") context.interrupt_callback = {poll_rtsp, this};
 
   // A playlist's segments are opened through this too, and would not inherit the options for TLS.

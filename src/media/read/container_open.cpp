@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdio>
 #include <fstream>
+#include <functional>
 #include <span>
 
 #include "core/error.h"
@@ -16,6 +17,7 @@
 #include "core/redact.h"
 #include "media/libav/log_bridge.h"
 #include "media/libav/network.h"
+#include "media/read/bytes.h"
 #include "media/read/container.h"
 #include "media/read/fragments.h"
 #include "media/read/heif.h"
@@ -68,11 +70,16 @@ bool awaits_key_frame(const AVStream* stream) {
          has_sent(stream);
 }
 
-bool begins_with_gif(AVIOContext& io) {
-  constexpr unsigned kSignature = MKTAG('G', 'I', 'F', '8');
-  const bool is_gif = avio_rl32(&io) == kSignature;
-  avio_seek(&io, 0, SEEK_SET);  // Within the buffer, so even a pipe can.
-  return is_gif;
+/// It leaves the position as it was. A pipe can go back only within its buffer.
+std::string peek_start(AVIOContext& io, std::size_t count) {
+  const std::int64_t position = avio_tell(&io);
+  if (avio_seek(&io, 0, SEEK_SET) < 0) return {};
+  std::string bytes(count, '\0');
+  const int got =
+      avio_read(&io, reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(count));
+  bytes.resize(std::max(got, 0));
+  avio_seek(&io, position, SEEK_SET);
+  return bytes;
 }
 
 }  // namespace
@@ -101,7 +108,12 @@ Container::Container(std::string_view input, const ReaderOptions& options, std::
       deadline_(options.stop, {}) {
   if (is_remote() || kind() == LocatorKind::camera) {
     read_timeout_ = options.read_timeout;
+    // Past every limit of ours on a server's first answer.
+    stall_timeout_ =
+        std::max({options.open_timeout, options.key_frame_timeout, options.read_timeout}) +
+        std::chrono::seconds(1);
     connect(options);
+    if (connection_.resumes && can_seek()) read_timeout_ += stall_timeout_;
   } else {
     open_and_probe(options);
   }
@@ -186,6 +198,11 @@ void Container::open() {
   if (status < 0) fail_to_open(status, errors);
   format_.reset(opened);
   first_streams_ = static_cast<int>(opened->nb_streams);
+  const AVDictionaryEntry* brand = av_dict_get(opened->metadata, "major_brand", nullptr, 0);
+  if (kind() == LocatorKind::url && opened->pb != nullptr && brand != nullptr &&
+      is_among(brand->value, "avif avis mif1")) {
+    heif_orientation_ = inspect_heif(std::bind_front(peek_start, std::ref(*opened->pb)), name());
+  }
 }
 
 void Container::open_pipe() {
@@ -194,11 +211,15 @@ void Container::open_pipe() {
   } else {
     open_descriptor(pipe_);
   }
-  if (begins_with_gif(*pipe_->context())) spool_gif();
+  const std::string start = peek_start(*pipe_->context(), 12);
+  if (!start.starts_with("GIF8") && !is_heif(start)) return;
+  spool_pipe();
+  heif_orientation_ =
+      inspect_heif(std::bind_front(peek_start, std::ref(*pipe_->context())), name());
 }
 
-/// libav goes through a GIF twice, so it needs a file.
-void Container::spool_gif() {
+/// A GIF or an AVIF is gone through twice, so it needs a file.
+void Container::spool_pipe() {
   const std::unique_ptr<FILE, int (*)(FILE*)> copy(std::tmpfile(), std::fclose);
   std::array<unsigned char, 1 << 14> block{};
   bool stored = copy != nullptr;
@@ -209,8 +230,8 @@ void Container::spool_gif() {
     stored = std::fwrite(block.data(), count, 1, copy.get()) == 1;
   }
   if (!stored || std::fflush(copy.get()) != 0 || lseek(fileno(copy.get()), 0, SEEK_SET) != 0) {
-    throw Error(fmt::format("cannot keep a copy of the GIF from {}: {}; give it by name", name(),
-                            describe(AVERROR(errno))));
+    throw Error(fmt::format("cannot keep a copy of the picture from {}: {}; give it by name",
+                            name(), describe(AVERROR(errno))));
   }
   pipe_.emplace(fileno(copy.get()), PipeIo::Direction::in, deadline_);
 }
@@ -225,7 +246,8 @@ void Container::open_descriptor(std::optional<PipeIo>& io) {
 /// Limits libav to one part of a transport stream, and patches an MP4's broken box chain.
 void Container::patch_file() {
   std::ifstream file(locator_.text, std::ios::binary);
-  heif_orientation_ = inspect_heif(file, name());
+  heif_orientation_ =
+      inspect_heif([&](std::size_t count) { return read_at(file, 0, count); }, name());
   FragmentDamage found = find_fragment_damage(file);
   damage_.errors += found.places;
   next_splice_ = find_splice(file, begin_);

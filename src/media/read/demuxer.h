@@ -39,6 +39,10 @@ class Demuxer {
   [[nodiscard]] const Container& container() const { return *container_; }
   [[nodiscard]] AVStream& video() const { return *video_; }
   [[nodiscard]] AVRational frame_rate() const { return frame_rate_; }
+
+  /// The container's time that a player shows as 0.
+  [[nodiscard]] double origin() const { return origin_.value_or(0); }
+
   [[nodiscard]] double seconds(std::int64_t ticks) const {
     return to_seconds(ticks, video_->time_base);
   }
@@ -99,7 +103,7 @@ class Demuxer {
   AVStream* video_;
   AVRational frame_rate_{};
   TimeWindow window_;
-  std::optional<double> origin_;  ///< The container's time that a player shows as 0.
+  std::optional<double> origin_;
   Splicer splicer_;
   double shift_ = 0;
   double video_reached_;  ///< The latest decoding time.

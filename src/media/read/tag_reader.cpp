@@ -48,6 +48,7 @@ std::string timecode_after(const std::string& first, double seconds, AVRational 
                      static_cast<int>(share * std::round(av_q2d(new_rate))));
 }
 
+/// `window` is in the container's own times.
 std::vector<FileTags::Chapter> chapters_of(const AVFormatContext& format, TimeWindow window) {
   std::vector<FileTags::Chapter> chapters;
   for (const AVChapter* chapter : std::span(format.chapters, format.nb_chapters)) {
@@ -79,7 +80,8 @@ FileTags read_tags(const Demuxer& demuxer, const ReaderOptions& options, AVRatio
   FileTags tags;
   tags.file = tags_of(format.metadata);
   tags.video = tags_of(video.metadata);
-  tags.chapters = chapters_of(format, {options.start, TimeWindow(options).end});
+  const double origin = std::max(demuxer.origin(), 0.0);
+  tags.chapters = chapters_of(format, {origin + options.start, origin + TimeWindow(options).end});
   for (const AVStream* stream : std::span(format.streams, format.nb_streams)) {
     tags.file.insert(tags_of(stream->metadata).extract("timecode"));
     const AVMediaType type = stream->codecpar->codec_type;

@@ -10,6 +10,7 @@
 #include "core/log.h"
 #include "media/libav/compat.h"
 #include "media/text.h"
+#include "media/write/mov_language.h"
 
 namespace pulvinar::media {
 namespace {
@@ -80,6 +81,12 @@ std::vector<std::string> copy_tags(const FileTags& tags, KeptTags wanted, AVForm
   for (const auto& [key, value] : of_file) {
     if (!holds_tag(container, key)) keys.push_back(printable(key));
   }
+  for (const auto& [key, value] : of_video) {
+    if (!is_among(container, "matroska webm nut") &&
+        !is_among(key, "language title creation_time")) {
+      keys.push_back("the video's " + printable(key));
+    }
+  }
   for (const auto& [key, value] : tags.other_tracks) keys.push_back("a track's " + printable(key));
   std::vector<std::string> lost;
   if (!keys.empty()) lost.push_back(fmt::format("tags ({})", joined(keys, ", ")));
@@ -92,6 +99,20 @@ std::vector<std::string> copy_tags(const FileTags& tags, KeptTags wanted, AVForm
     if (!holds_all || container == "mov") lost.emplace_back("the 360-degree or stereo tag");
   }
   return lost;
+}
+
+/// Adds those that QuickTime cannot hold to `lost`.
+void rename_languages_for_mov(AVFormatContext& format, std::vector<std::string>& lost) {
+  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
+    const AVDictionaryEntry* tag = av_dict_get(stream->metadata, "language", nullptr, 0);
+    if (tag == nullptr || std::string_view(tag->value) == "und") continue;
+    const std::string name(mov_language(tag->value));
+    if (name.empty()) {
+      lost.push_back("the language " + printable(tag->value));
+    } else {
+      av_dict_set(&stream->metadata, "language", name.c_str(), 0);
+    }
+  }
 }
 
 bool loses_exact_sound(const Tracks& tracks, const AVFormatContext& format) {
@@ -115,6 +136,7 @@ void write_tags(const Tracks& tracks, KeptTags wanted, AVFormatContext& format, 
   if (wanted != KeptTags::none) {
     std::ranges::move(copy_tags(tracks.tags, wanted, format, video), std::back_inserter(lost));
   }
+  if (std::string_view(format.oformat->name) == "mov") rename_languages_for_mov(format, lost);
   const AVPixFmtDescriptor* pixels =
       av_pix_fmt_desc_get(static_cast<AVPixelFormat>(video.codecpar->format));
   if (tracks.tags.has_fine_chroma && pixels != nullptr && pixels->log2_chroma_h > 0) {

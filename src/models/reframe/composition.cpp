@@ -9,6 +9,7 @@ namespace {
 
 using kernels::Component;
 using kernels::Components;
+using kernels::Resampling;
 
 template <class Sample>
 constexpr int kLevel = sizeof(Sample) == 1 ? 1 : 4;  ///< One of eight bits.
@@ -19,37 +20,30 @@ Rect all_of(const Components<Sample>& picture) {
 }
 
 template <class Sample>
-void draw_crop(const Components<Sample>& source, const Crop& crop, const Components<Sample>& target,
-               Rect to, float blur = 1) {
-  if (to.width == 0 || to.height == 0) return;
-  kernels::cpu::resample(kernels::resampling(source, crop.corner, crop.size, target, to, blur));
+Resampling<Sample> cropping(const Components<Sample>& source, const Crop& crop,
+                            const Components<Sample>& target, Rect to, float blur = 1) {
+  return kernels::resampling(source, crop.corner, crop.size, target, to, blur);
 }
 
 /// Halves what is above the black of limited range.
 template <class Sample>
-void dim(ImageView<Sample> luma) {
-  constexpr int kBlack = 16 * kLevel<Sample>;
-  for (int y = 0; y < luma.size.height; ++y) {
-    std::transform(luma.row(y), luma.row(y) + luma.size.width, luma.row(y), [](int level) {
-      return static_cast<Sample>(std::min(level, (level + kBlack) / 2));
-    });
-  }
+Resampling<Sample> dimmed(Resampling<Sample> step) {
+  step[0].dims_above = 16 * kLevel<Sample>;
+  return step;
 }
 
 /// The blur is cheap, as it works on a small copy.
 template <class Sample>
-void draw_backdrop(const Components<Sample>& source, const Crop& crop,
-                   const Components<Sample>& target) {
-  constexpr int kSmallSide = 64;
+std::vector<Resampling<Sample>> backdrop(const Components<Sample>& source, const Crop& crop,
+                                         const Components<Sample>& target, Sample* work_space) {
   constexpr float kBlur = 4;
-  const Size size =
-      largest_within({kSmallSide, kSmallSide}, 1.0 * crop.size.width / crop.size.height);
-  std::vector<Sample> samples(3 * size.area());
-  const Planes<Sample> planes{samples.data(), size, 3};
+  const Size size = largest_within(kBackdropSize, 1.0 * crop.size.width / crop.size.height);
+  const Planes<Sample> planes{work_space, size, kBackdropPlanes};
   const Components<Sample> small{{{planes[0]}, {planes[1]}, {planes[2]}}};
-  draw_crop(source, crop, small, all_of(small), kBlur);
-  dim(planes[0]);
-  kernels::cpu::resample(kernels::resampling(small, target));
+  const Components<Sample> blurred{{{planes[3]}, {planes[4]}, {planes[5]}}};
+  return {cropping(source, crop, small, all_of(small)),
+          dimmed(cropping(small, {{}, size}, blurred, all_of(small), kBlur)),
+          kernels::resampling(blurred, target)};
 }
 
 /// Where all of the source goes, in the middle of `output`.
@@ -89,8 +83,9 @@ void outline(const Components<Sample>& picture, Rect box) {
 }  // namespace
 
 template <class Sample>
-void compose(const Components<Sample>& source, const Framing& framing, const CropGeometry& geometry,
-             const Components<Sample>& target) {
+std::vector<Resampling<Sample>> composition(const Components<Sample>& source,
+                                            const Framing& framing, const CropGeometry& geometry,
+                                            const Components<Sample>& target, Sample* work_space) {
   // Filters then repeat the picture's edge, instead of reaching into its bars.
   Components<Sample> content = source;
   for (Component<Sample>& each : content) each = each.part(geometry.area);
@@ -99,10 +94,15 @@ void compose(const Components<Sample>& source, const Framing& framing, const Cro
     crop.corner.y -= static_cast<float>(geometry.area.y);
     return crop;
   };
+  std::vector<Resampling<Sample>> steps;
+  const auto add_crop = [&](const Crop& crop, Rect to) {
+    if (to.width > 0 && to.height > 0) steps.push_back(cropping(content, within(crop), target, to));
+  };
   Rect first = all_of(target);
   if (framing.layout == Layout::fit) {
     const Point middle = geometry.centre_of(framing.crop);
-    draw_backdrop(content, within(geometry.crop_around(middle, geometry.crop)), target);
+    steps =
+        backdrop(content, within(geometry.crop_around(middle, geometry.crop)), target, work_space);
     first = fitted(geometry, first);
   }
   if (framing.second) {
@@ -114,16 +114,16 @@ void compose(const Components<Sample>& source, const Framing& framing, const Cro
       second.x = first.width = first.width / 4 * 2;
       second.width -= second.x;
     }
-    draw_crop(content, within(*framing.second), target, second);
+    add_crop(*framing.second, second);
   }
-  draw_crop(content, within(framing.crop), target, first);
+  add_crop(framing.crop, first);
+  return steps;
 }
 
 template <class Sample>
 void preview(const Components<Sample>& source, const Framing& framing,
              const Components<Sample>& target) {
-  kernels::cpu::resample(kernels::resampling(source, target));
-  dim(target[0].plane);
+  kernels::cpu::resample(dimmed(kernels::resampling(source, target)));
   const auto box_of = [](const Crop& crop) {
     return Rect{static_cast<int>(crop.corner.x) & ~1, static_cast<int>(crop.corner.y) & ~1,
                 crop.size.width, crop.size.height};
@@ -132,15 +132,19 @@ void preview(const Components<Sample>& source, const Framing& framing,
   if (framing.second) boxes.push_back(box_of(*framing.second));
   for (const Rect& box : boxes) {
     const Point corner{static_cast<float>(box.x), static_cast<float>(box.y)};
-    draw_crop(source, {corner, {box.width, box.height}}, target, box);
+    kernels::cpu::resample(cropping(source, {corner, {box.width, box.height}}, target, box));
   }
   for (const Rect& box : boxes) outline(target, box);
 }
 
-template void compose(const Components<std::uint8_t>&, const Framing&, const CropGeometry&,
-                      const Components<std::uint8_t>&);
-template void compose(const Components<std::uint16_t>&, const Framing&, const CropGeometry&,
-                      const Components<std::uint16_t>&);
+template std::vector<Resampling<std::uint8_t>> composition(const Components<std::uint8_t>&,
+                                                           const Framing&, const CropGeometry&,
+                                                           const Components<std::uint8_t>&,
+                                                           std::uint8_t*);
+template std::vector<Resampling<std::uint16_t>> composition(const Components<std::uint16_t>&,
+                                                            const Framing&, const CropGeometry&,
+                                                            const Components<std::uint16_t>&,
+                                                            std::uint16_t*);
 template void preview(const Components<std::uint8_t>&, const Framing&,
                       const Components<std::uint8_t>&);
 template void preview(const Components<std::uint16_t>&, const Framing&,

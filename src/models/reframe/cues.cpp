@@ -16,7 +16,7 @@ void normalise(std::vector<float>& shares) {
 /// they are tempered. `speed` is in pixels a frame. It saturates, or else a hand would count for
 /// more than a face.
 float gaze_weight(float density, float speed) {
-  constexpr float kTempering = 0.7F;
+  constexpr float kTempering = 0.8F;
   constexpr float kNoise = 0.02F;
   constexpr float kSaturation = 0.3F;
   return std::pow(density, kTempering) * std::sqrt(std::min(kSaturation, speed) + kNoise);
@@ -28,10 +28,13 @@ Cues attention_cues(const Grid& map, const Grid* speed) {
   const auto [width, height] = map.size;
   Cues cues{std::vector<float>(width), std::vector<float>(height), std::vector<float>(width)};
   std::vector<float> peaks(width);
+  float total = 0;
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       const float value = map.view()(x, y);
       const float weighted = speed != nullptr ? gaze_weight(value, speed->view()(x, y)) : value;
+      total += value;
+      if (speed != nullptr) cues.speed += value * speed->view()(x, y);
       cues.columns[x] += weighted;
       cues.rows[y] += weighted;
       if (value <= peaks[x]) continue;
@@ -39,6 +42,7 @@ Cues attention_cues(const Grid& map, const Grid* speed) {
       cues.peak_rows[x] = (static_cast<float>(y) + 0.5F) / static_cast<float>(height);
     }
   }
+  if (total > 0) cues.speed /= total;
   normalise(cues.columns);
   normalise(cues.rows);
   return cues;

@@ -13,6 +13,7 @@ struct Cues {
   std::vector<float> rows;
   std::vector<float> peak_rows;  ///< Where each column is strongest, in shares of the height.
   Content content = Content::footage;
+  float speed = 0;  ///< Of what holds the attention, in analysis pixels a frame.
 };
 
 /// `map` is not negative, and may be in any units. `speed` is the dynamic pathway's map on the same

@@ -70,7 +70,7 @@ bool needs_whole_picture(ComingCues coming, bool is_whole_now) {
 std::optional<SplitScreen> find_split_screen(ComingCues coming, const CropGeometry& geometry) {
   constexpr float kLeastAttention = 0.1F;
   constexpr float kNeededAttention = 0.2F;
-  constexpr float kNeededProminence = 0.04F;
+  constexpr float kNeededProminence = 0.03F;
   constexpr double kGapInOneCrop = 0.7;  // Of its width.
   auto [first, second, third] = steady_subjects(coming);
   const float weaker = std::min(first.attention, second.attention);

@@ -13,7 +13,7 @@ namespace {
 constexpr float kStartCost = 0.06F;
 constexpr float kJumpAtCutCost = 0.03F;
 constexpr float kJumpCost = 0.2F;
-constexpr float kTravelCost = 0.6F;
+constexpr float kTravelCost = 0.85F;
 constexpr float kSpeedChangeCost = 0.25F;  // For each picture a second.
 constexpr float kTopSpeed = 0.6F;
 
@@ -84,7 +84,7 @@ class MoveSolver {
   /// The value of a jump to each stop, with the rest after it. None if `tick` allows no jump.
   [[nodiscard]] std::vector<float> landings(int tick) const {
     if (tick < jumps_.first || tick > jumps_.last) return {};
-    std::vector<float> values(stops_, -kJumpCost);
+    std::vector<float> values(stops_, -kJumpCost * jumps_.cost_factor);
     for (int stop = 0; stop < stops_; ++stop) {
       for (const Gains& gains : ticks_.subspan(tick, kTicksAtRest)) {
         values[stop] += kTick * gains[stop];

@@ -29,6 +29,7 @@ struct JumpRule {
   int shortest = 0;
   int first = 0;
   int last = 0;
+  float cost_factor = 1;
 };
 
 /// The best pose for each of `ticks`, which follow `now`.

@@ -36,21 +36,34 @@ void add_to_mean(Gains& mean, const Gains& gains, int count) {
   });
 }
 
+/// A moving crop is noticed in a calm picture, and expected in fast action, as in sport. So there
+/// the gains count for more against its costs. `speed` is in analysis pixels a second.
+float action_weight(double speed) {
+  constexpr double kCalm = 20;
+  constexpr double kFast = 100;
+  constexpr double kWeightIfFast = 6;
+  const double action = std::clamp((speed - kCalm) / (kFast - kCalm), 0.0, 1.0);
+  return static_cast<float>(std::lerp(1.0, kWeightIfFast, action));
+}
+
 }  // namespace
 
 PathPlanner::PathPlanner(const CropGeometry& geometry, std::optional<Layout> layout)
     : geometry_(geometry),
-      track_(geometry),
+      axis_(geometry),
       layout_(layout),
-      shown_stop_(track_.middle_stop()),
+      shown_stop_(axis_.middle_stop()),
       jump_time_(-kForever) {}
 
 void PathPlanner::observe(Cues cues, std::span<const Rect> objects, double time, bool cut) {
-  observed_clock_ += std::clamp(time - observed_time_, 0.0, kLongestPauseSeconds);
+  const double interval = std::clamp(time - observed_time_, 0.0, kLongestPauseSeconds);
+  observed_clock_ += interval;
   observed_time_ = time;
   if (cues.content == Content::wide_graphics) resolve_unclear_frames();
-  Gains gains = track_.gains(cues, objects);
-  frames_.push_back({time, observed_clock_, cut, std::move(cues), std::move(gains)});
+  Gains gains = axis_.gains(cues, objects);
+  const float weight = interval > 0 ? action_weight(cues.speed / interval) : 1;
+  for (float& gain : gains) gain *= weight;
+  frames_.push_back({time, observed_clock_, cut, std::move(cues), std::move(gains), weight});
 }
 
 /// Between graphics, or before the first, a few seconds that are mostly unclear are graphics too.
@@ -90,7 +103,7 @@ Framing PathPlanner::next() {
 
   const Framing framing = framing_at(shots_.front(), frame.clock, geometry_);
   const bool is_crop = framing.layout == Layout::crop;
-  const int stop = is_crop ? track_.stop_near(framing.crop.corner) : shown_stop_;
+  const int stop = is_crop ? axis_.stop_near(framing.crop.corner) : shown_stop_;
   if (shown_ && (opens || jumps)) {
     const bool both_crop = is_crop && shown_->layout == Layout::crop;
     if (both_crop ? stop != shown_stop_ : framing != *shown_) jump_time_ = frame.time;
@@ -207,9 +220,13 @@ void PathPlanner::plan_ahead(bool may_jump_at_start) {
   const std::vector<Gains> ticks = unplanned_ticks(rest);
   const auto count = static_cast<int>(ticks.size());
   const int known = count - kExtrapolatedTicks;
-  const JumpRule jumps{track_.shortest_jump(),
+  // Action makes pans cheaper, but not jumps.
+  float weights = 0;
+  for (std::size_t index = 0; index < rest.frames; ++index) weights += frames_[index].weight;
+  const JumpRule jumps{axis_.shortest_jump(),
                        static_cast<int>(std::max<std::int64_t>(0, earliest_jump_ - planned_ticks_)),
-                       rest.has_ended ? known - kTicksAtRest : count - kTicksAtRest};
+                       rest.has_ended ? known - kTicksAtRest : count - kTicksAtRest,
+                       weights / static_cast<float>(rest.frames)};
   std::vector<Pose> plan{last_pose_};
   if (planned_ticks_ > 0) {
     plan = plan_moves(last_pose_, ticks, jumps);
@@ -226,7 +243,7 @@ void PathPlanner::plan_ahead(bool may_jump_at_start) {
 
 /// A jump comes half-way between two ticks, and starts a shot of its own.
 void PathPlanner::add_pose(const Pose& pose) {
-  const Key key{clock_of(planned_ticks_), track_.centre_of(pose.stop)};
+  const Key key{clock_of(planned_ticks_), axis_.centre_of(pose.stop)};
   if (pose.has_jumped) {
     shots_.push_back({.start = key.time - kTickSeconds / 2});
     earliest_jump_ = planned_ticks_ + kTicksAtRest;

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "models/reframe/crop_axis.h"
 #include "models/reframe/path.h"
-#include "models/reframe/track.h"
 
 namespace pulvinar::models {
 
@@ -45,6 +45,7 @@ class PathPlanner {
     bool cut;
     Cues cues;
     Gains gains;
+    float weight;  ///< By which the gains have been multiplied.
   };
 
   /// The observed frames that are left of the first one's shot.
@@ -66,7 +67,7 @@ class PathPlanner {
   void drop_past_keys();
 
   CropGeometry geometry_;
-  Track track_;
+  CropAxis axis_;
   std::optional<Layout> layout_;
   std::deque<Frame> frames_;
   bool ended_ = false;

@@ -35,6 +35,29 @@ bool is_bottleneck(double seconds, const Workload& work) {
   return seconds > decoding / (work.pace == Pace::ahead ? kDecodersOfSegments : 1);
 }
 
+/// Asking starts the card.
+bool has_room(Engine& engine, const Workload& work, const LogicalDevice& device) {
+  const Placement placement{&device, work.on_gpu ? &device : &engine.devices().host()};
+  try {
+    return engine.memory_budget().reserve(memory_needs(work, placement, engine.devices()), true) !=
+           nullptr;
+  } catch (const DeviceError& error) {
+    log::debug("{}", error.what());
+    engine.devices().retire_broken();
+    return false;
+  }
+}
+
+const LogicalDevice& first_with_room(Engine& engine, const Workload& work,
+                                     const DeviceList& devices) {
+  const LogicalDevice& first = *devices.front();
+  if (!first.is_gpu() || std::ranges::count_if(devices, &LogicalDevice::is_gpu) == 1) return first;
+  const auto found = std::ranges::find_if(devices, [&](const LogicalDevice* each) {
+    return each->is_gpu() && has_room(engine, work, *each);
+  });
+  return found != devices.end() ? **found : first;
+}
+
 }  // namespace
 
 double measured_speed(Engine& engine, const Schedule& schedule, const LogicalDevice& device) {
@@ -54,7 +77,8 @@ Placement fastest_placement(Engine& engine, const Workload& work, const DeviceLi
   constexpr double kFewestPixels = 2e7;        // So few take seconds even on the slowest device.
   constexpr double kClearGain = 0.8;
 
-  Placement best{devices.front()};
+  const LogicalDevice* const first = &first_with_room(engine, work, devices);
+  Placement best{first};
   const double length =
       work.frames && !work.format.live ? static_cast<double>(*work.frames) : INFINITY;
   if (devices.size() == 1 || work.format.still ||
@@ -82,7 +106,7 @@ Placement fastest_placement(Engine& engine, const Workload& work, const DeviceLi
   for (const LogicalDevice* device : devices) {
     const double budget = kSecondsForEachDevice * static_cast<double>(timed.size());
     if (!is_bottleneck(least, work) || least * length < budget) break;
-    if (device == devices.front() || !try_out({device})) continue;
+    if (device == first || !has_room(engine, work, *device) || !try_out({device})) continue;
     timed.insert(best.home == device ? timed.begin() : timed.end(), device);
   }
   if (may_spread && timed.size() > 1 && is_bottleneck(least, work)) {

@@ -15,9 +15,11 @@ std::string sharing_key(std::span<const StageDescriptor> stages,
   std::string key = fmt::format("{} {} ", home.label, stages.front().batch_limit);
   // An ordered stage may hold a file's batch for as long as it needs, which a camera cannot afford.
   if (format.live && std::ranges::any_of(stages, &StageDescriptor::ordered)) key += "live ";
-  if (stages.front().extent == StageDescriptor::Extent::analysis) {
-    key += fmt::format("{}x{}", format.analysis.width, format.analysis.height);
-  } else if (stages.front().extent == StageDescriptor::Extent::picture) {
+  // A stage that works on pictures may read their maps too.
+  if (stages.front().extent != StageDescriptor::Extent::findings) {
+    key += fmt::format("{}x{} ", format.analysis.width, format.analysis.height);
+  }
+  if (stages.front().extent == StageDescriptor::Extent::picture) {
     const auto& [size, layout, matrix, full_range] = format.picture;
     key += fmt::format("{}x{} {} {} {}", size.width, size.height, static_cast<int>(layout),
                        static_cast<int>(matrix), full_range);

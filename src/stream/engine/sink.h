@@ -41,7 +41,8 @@ struct SinkDescriptor {
   /// skip the others. It is asked as each frame is read, on any thread.
   std::function<bool()> wants_frame{};
 
-  std::size_t gpu_pictures = 0;  ///< Roughly how many it keeps on the stream's GPU, as NVENC does.
+  /// Roughly what it keeps on the stream's GPU, as NVENC does.
+  std::function<std::size_t(const StreamFormat&)> gpu_bytes{};
 
   /// Its argument outlives the sink, and has the placement of the latest attempt.
   std::function<std::unique_ptr<Sink>(const SourceInfo&)> open;

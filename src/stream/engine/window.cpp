@@ -7,6 +7,18 @@
 #include "stream/engine/batcher.h"
 
 namespace pulvinar::stream {
+namespace {
+
+/// One batch fills while another is in the caller's hands.
+int frames_for_custom_stages(const Schedule& schedule) {
+  int frames = 0;
+  for (const StageDescriptor& stage : schedule.stages()) {
+    if (stage.thread == StageDescriptor::Thread::own) frames += 2 * stage.batch_limit;
+  }
+  return frames;
+}
+
+}  // namespace
 
 int depth_of(Phase phase, const Schedule& schedule, const DeviceList& devices,
              const StreamFormat& format) {
@@ -47,7 +59,9 @@ Window window_for(Pace pace, int depth, const Schedule& schedule, const Placemen
   const int busy = std::min(depth, unfinished);
   switch (pace) {
     case Pace::steady:
-      return {busy, std::min(busy + static_cast<int>(kFewestFrames), finished)};
+      return {busy,
+              std::min(busy + std::max<int>(kFewestFrames, frames_for_custom_stages(schedule)),
+                       finished)};
     case Pace::ahead:
       return {busy, std::min(kFramesAhead, finished)};
     case Pace::caller:

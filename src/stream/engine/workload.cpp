@@ -45,9 +45,13 @@ void add_frames(MemoryBudget::Needs& needs, const Workload& work, const Placemen
     }
     if (stage.state_bytes) needs[device].own += stage.state_bytes(work.format);
     if (stage.extent != Extent::picture) continue;
-    auto copies = std::ranges::count_if(stage.writes, &SlotId::resident);
-    if (device != placement.pictures) copies += std::ranges::count(stage.reads, SlotId{kPicture});
-    needs[device].own += picture * copies * std::min(held, busy + 3);
+    const std::size_t output = stage.output_bytes ? stage.output_bytes(work.format) : 0;
+    std::size_t bytes =
+        std::max(picture, output) * std::ranges::count_if(stage.writes, &SlotId::resident);
+    if (device != placement.pictures) {
+      bytes += picture * std::ranges::count(stage.reads, SlotId{kPicture});
+    }
+    needs[device].own += bytes * std::min(held, busy + 3);
   }
   const std::size_t kept = schedule.keeps(kPicture, Phase::parallel) ? held
                            : schedule.keeps(kPicture, Phase::source) ? busy
@@ -69,12 +73,15 @@ double demand_of(const Workload& work) {
   return demand_of(work.format, work.format.live ? work.format.frame_rate.value() : kUsualRate);
 }
 
+// FFmpeg asks NVDEC for two surfaces for each picture that a stream may refer to, and some more.
+std::size_t nvdec_bytes(const StreamFormat& format) {
+  constexpr std::size_t kPictures = 32;
+  constexpr std::size_t kOtherBytes = 8 << 20;
+  return kOtherBytes + kPictures * picture_bytes(format.picture);
+}
+
 MemoryBudget::Needs memory_needs(const Workload& work, const Placement& placement,
                                  const DevicePool& pool) {
-  // FFmpeg asks NVDEC for two surfaces for each picture that a stream may refer to, and some more.
-  constexpr std::size_t kDecoderPictures = 32;
-  constexpr std::size_t kDecoderBytes = 8 << 20;
-
   const DeviceList devices = place_stages(work.schedule.stages(), placement, pool);
   MemoryBudget::Needs needs;
   for (std::size_t index = 0; const StageDescriptor& stage : work.schedule.stages()) {
@@ -82,12 +89,9 @@ MemoryBudget::Needs memory_needs(const Workload& work, const Placement& placemen
   }
   add_frames(needs, work, placement, devices);
 
-  const std::size_t picture = picture_bytes(work.format.picture);
-  if (work.pace != Pace::caller) {
-    needs[placement.pictures].in_driver += kDecoderBytes + kDecoderPictures * picture;
-  }
+  if (work.pace != Pace::caller) needs[placement.pictures].in_driver += nvdec_bytes(work.format);
   for (const SinkDescriptor& sink : work.schedule.sinks()) {
-    needs[placement.home].in_driver += sink.gpu_pictures * picture;
+    if (sink.gpu_bytes) needs[placement.home].in_driver += sink.gpu_bytes(work.format);
   }
   std::erase_if(needs, [](const auto& entry) { return !entry.first->is_gpu(); });
   for (auto& [device, need] : needs) {

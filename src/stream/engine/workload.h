@@ -22,6 +22,9 @@ struct Workload {
 double demand_of(const Workload& work);
 double demand_of(const StreamFormat& format, double frames_per_second);
 
+/// Roughly what one decoder takes of its GPU.
+std::size_t nvdec_bytes(const StreamFormat& format);
+
 /// An estimate for each GPU that `placement` uses, which errs on the high side.
 MemoryBudget::Needs memory_needs(const Workload& work, const Placement& placement,
                                  const DevicePool& pool);

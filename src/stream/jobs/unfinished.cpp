@@ -90,14 +90,16 @@ Origin origin_of(const std::string& input, const std::string& given_path,
   Origin origin{
       version_of(is_sequence ? media::SequenceFinder().files(input) : std::vector<fs::path>{input}),
       "", fs::weakly_canonical(fs::absolute(input, ignored), ignored)};
-  if (origin.version.empty()) return {};
-  if (!given_path.empty()) {
+  if (origin.version.empty()) {
+    origin.input.clear();  // An address may hold a password.
+  } else if (!given_path.empty()) {
     origin.version +=
         fmt::format(" {}", fs::last_write_time(given_path, ignored).time_since_epoch().count());
   }
   if (settings.start > 0 || settings.duration) {
     origin.excerpt = fmt::format("{} {}", settings.start, settings.duration.value_or(0));
   }
+  if (settings.fps) origin.excerpt += fmt::format(" at {}", *settings.fps);
   return origin;
 }
 
@@ -108,8 +110,9 @@ void mark_started(const std::string& output, const Origin& origin) {
   const bool is_first = !fs::exists(marker_of(locator), ignored);
   std::ofstream marker(marker_of(locator));
   marker << (is_first ? own_token() : "") << '\n';
-  if (!origin.version.empty())
+  if (!origin.version.empty() || !origin.excerpt.empty()) {
     marker << origin.version << '\n' << origin.excerpt << '\n' << origin.input;
+  }
 }
 
 bool mark_ended(const Job& job, const StreamResult& result) {
@@ -123,7 +126,9 @@ bool mark_ended(const Job& job, const StreamResult& result) {
     std::getline(marker, origin, '\0');
     std::error_code missing;
     if (is_whole(result)) {
-      if (!origin.empty()) set_attribute(output, kInputAttribute, origin);
+      // What a camera has shown cannot be made again.
+      const bool is_camera = result.live && origin.starts_with('\n');
+      if (!origin.empty() && !is_camera) set_attribute(output, kInputAttribute, origin);
     } else if (fs::exists(first_file_of(output), missing)) {
       // Numbered images stay after a failure too. Without attributes, the marker does the job.
       const bool is_short = result.frames > 0 && (result.outcome == Outcome::interrupted ||
@@ -145,9 +150,9 @@ bool mark_ended(const Plan& plan, const Report& report) {
 }
 
 OutputState state_of(const media::Locator& output, const Origin& wanted) {
-  const std::optional<Origin> made_of =
-      wanted.version.empty() ? std::nullopt : stored_origin(output);
-  const bool differs = made_of && made_of->version != wanted.version;
+  const std::optional<Origin> made_of = stored_origin(output);
+  const bool differs = made_of && !made_of->version.empty() && !wanted.version.empty() &&
+                       made_of->version != wanted.version;
   if (differs && made_of->input != wanted.input) return OutputState::foreign;
   std::error_code ignored;
   if (fs::exists(marker_of(output), ignored) ||

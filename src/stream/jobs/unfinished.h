@@ -14,8 +14,8 @@ namespace pulvinar::stream {
 /// What a job's outputs are made of.
 struct Origin {
   std::string version;  ///< Of the input and of a given path. Empty unless the input is on disk.
-  std::string excerpt;  ///< Empty if all of the input is read.
-  std::string input;    ///< Its absolute path.
+  std::string excerpt;  ///< Empty if every frame of the input is read.
+  std::string input;    ///< Its absolute path, if it is on disk.
 };
 
 Origin origin_of(const std::string& input, const std::string& given_path,

@@ -7,10 +7,28 @@
 #include <utility>
 
 #include "core/log.h"
+#include "media/codecs.h"
 #include "stream/jobs/names.h"
 #include "stream/sinks/encoder_options.h"
 
 namespace pulvinar::stream {
+namespace {
+
+/// The first that has NVENC, or else the first. Asking starts a card, so only one of each model is
+/// asked, and none if all are alike.
+const LogicalDevice& choose_encoder_gpu(const DeviceList& gpus) {
+  std::set<std::string> models;
+  for (const LogicalDevice* gpu : gpus) models.insert(gpu->device->name());
+  if (models.size() == 1) return *gpus.front();
+  for (const LogicalDevice* gpu : gpus) {
+    if (models.erase(gpu->device->name()) > 0 && media::nvenc_problem(*gpu->device).empty()) {
+      return *gpu;
+    }
+  }
+  return *gpus.front();
+}
+
+}  // namespace
 
 VideoWriter::VideoWriter(std::shared_ptr<VideoOutput> output, const SourceInfo& source,
                          std::shared_ptr<const media::Tracks> tracks, PictureFormat format,
@@ -54,9 +72,9 @@ void VideoWriter::commit() {
 }
 
 void VideoWriter::open(const std::string& target, const LogicalDevice& device) {
-  // For an encoder that the user has named, any of the run's GPUs will do.
   const bool is_named = options_.codec.ends_with("_nvenc");
-  DeviceList gpus = is_named ? output_->devices.working() : DeviceList{};
+  const bool may_borrow = is_named || (device.is_gpu() && media::tries_nvenc(target, options_));
+  DeviceList gpus = may_borrow ? output_->devices.working() : DeviceList{};
   gpus.insert(gpus.begin(), &device);
   std::erase_if(gpus, [&](const LogicalDevice* each) {
     return !each->is_gpu() || output_->lost_gpus.contains(each->device.get());
@@ -66,7 +84,7 @@ void VideoWriter::open(const std::string& target, const LogicalDevice& device) {
       std::ranges::any_of(output_->devices.all(), &LogicalDevice::is_gpu)) {
     throw Error(fmt::format("no GPU is left for {}; leave --codec out", options_.codec));
   }
-  options_.device = gpus.empty() ? nullptr : gpus.front()->device.get();
+  options_.device = gpus.empty() ? nullptr : choose_encoder_gpu(gpus).device.get();
   writer_.emplace(target, tracks_, format_, options_);
 }
 
@@ -111,9 +129,14 @@ SinkDescriptor describe_video(const SinkSetup& setup, Slots reads, const OpenVid
     output->target = name;
     return open(output, source);
   };
+  const auto gpu_bytes = [size = settings.output_size,
+                          in_software = common.codec.starts_with("lib")](StreamFormat format) {
+    format.picture.size = size.value_or(format.picture.size);
+    return in_software ? 0 : kNvencPictures * picture_bytes(format.picture);
+  };
   return {.name = "encode",
           .reads = std::move(reads),
-          .gpu_pictures = common.codec.starts_with("lib") ? 0 : kNvencPictures,
+          .gpu_bytes = gpu_bytes,
           .open = [=](const SourceInfo& source) { return open(output, source); },
           .replace = replace_with_new_file(setup, setup.job.video_output, open_as)};
 }

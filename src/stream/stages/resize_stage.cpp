@@ -16,13 +16,8 @@ StageDescriptor resize_stage(PictureSlot picture, Size size) {
       const Picture source = batch.pixels(index, picture).picture;
       const auto target = devices::allocate_picture(device.memory(), resized(source.format));
       batch.set_pixels(index, kResizedPicture, target);
-      const auto rules = kernels::resampling(kernels::components_of(source),
-                                             kernels::components_of(target.picture));
-      if (device.shares_host_memory()) {
-        kernels::cpu::resample(rules);
-      } else {
-        for (const auto& rule : rules) context.sweep(rule, rule.target.plane.size);
-      }
+      context.resample(kernels::resampling(kernels::components_of(source),
+                                           kernels::components_of(target.picture)));
     }
   };
   return {

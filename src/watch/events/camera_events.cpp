@@ -54,8 +54,10 @@ stream::SinkDescriptor CameraEvents::sink(stream::RegionSlot things,
     return stream::function_sink(
         [this, &host](const stream::FrameContext& frame) { update(frame, host); });
   };
-  return {
-      .name = "events", .reads = reads, .gpu_pictures = store_ != nullptr ? 2U : 0U, .open = open};
+  const auto gpu_bytes = [pictures = store_ != nullptr ? 2 : 0](const auto& format) {
+    return pictures * stream::picture_bytes(format.picture);
+  };
+  return {.name = "events", .reads = reads, .gpu_bytes = gpu_bytes, .open = open};
 }
 
 void CameraEvents::update(const stream::FrameContext& frame, const stream::LogicalDevice& host) {

@@ -24,7 +24,7 @@ Card::Card(int index, const CardSpec& its_spec, CardCounters& its_counters)
 }
 
 std::string Card::name() const {
-  return fmt::format("Stand-in {:g}x", spec.speed);
+  return fmt::format("Stand-in {:g}x{}", spec.speed, spec.nvenc_engines > 0 ? " with NVENC" : "");
 }
 
 void Card::throw_if_faulty() {

@@ -2,9 +2,10 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <memory>
+#include <vector>
 
 namespace pulvinar::rig {
 namespace {
@@ -36,17 +37,25 @@ bool fits_compute_75(const KernelLayout& layout, const LaunchConfiguration& laun
          layout.static_shared_bytes + launch.shared_bytes <= 48 << 10;
 }
 
+/// A Picture's format ends in a bool, whose padding may hold the rest of an old pointer. That word
+/// lies midway between the format's size and the luma's, which are equal.
+bool ends_a_picture_format(const std::vector<const void*>& words, std::size_t at) {
+  return at >= 2 && at + 2 < words.size() && words[at - 2] == words[at + 2] &&
+         words[at - 2] != nullptr && machine().owner_of(words[at - 2]) == nullptr;
+}
+
 /// The types of the parameters are unknown, so each aligned word is taken for a pointer.
 void check_pointers(const Card& card, const Kernel& kernel, void** arguments) {
   for (std::size_t index = 0; index < kernel.layout.parameter_bytes.size(); ++index) {
-    const std::size_t bytes = kernel.layout.parameter_bytes[index];
-    for (std::size_t offset = 0; offset + sizeof(void*) <= bytes; offset += sizeof(void*)) {
-      const void* pointer = nullptr;
-      std::memcpy(&pointer, static_cast<const char*>(arguments[index]) + offset, sizeof pointer);
-      const Card* owner = pointer != nullptr ? machine().owner_of(pointer) : nullptr;
-      if (owner != nullptr && owner != &card && owner->memory.is_allocated(pointer, 1)) {
+    std::vector<const void*> words(kernel.layout.parameter_bytes[index] / sizeof(void*));
+    std::copy_n(static_cast<const char*>(arguments[index]), words.size() * sizeof(void*),
+                reinterpret_cast<char*>(words.data()));
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      const Card* owner = words[at] != nullptr ? machine().owner_of(words[at]) : nullptr;
+      if (owner != nullptr && owner != &card && owner->memory.is_allocated(words[at], 1) &&
+          !ends_a_picture_format(words, at)) {
         violation("{} on card {} was given memory of card {}, at byte {} of argument {}",
-                  kernel.name, card.ordinal, owner->ordinal, offset, index);
+                  kernel.name, card.ordinal, owner->ordinal, at * sizeof(void*), index);
       }
     }
   }

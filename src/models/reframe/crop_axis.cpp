@@ -1,4 +1,4 @@
-#include "models/reframe/track.h"
+#include "models/reframe/crop_axis.h"
 
 #include <algorithm>
 #include <cmath>
@@ -44,7 +44,7 @@ struct EdgeCuts {
 
 }  // namespace
 
-Track::Track(const CropGeometry& geometry)
+CropAxis::CropAxis(const CropGeometry& geometry)
     : geometry_(geometry),
       sideways_(geometry.area.width - geometry.crop.width >=
                 geometry.area.height - geometry.crop.height),
@@ -58,26 +58,26 @@ Track::Track(const CropGeometry& geometry)
   }
 }
 
-Point Track::centre_of(int stop) const {
+Point CropAxis::centre_of(int stop) const {
   const Point corner{static_cast<float>(sideways_ ? offsets_[stop] : geometry_.area.x),
                      static_cast<float>(sideways_ ? geometry_.area.y : offsets_[stop])};
   return geometry_.centre_of({corner, geometry_.crop});
 }
 
-int Track::stop_near(Point corner) const {
+int CropAxis::stop_near(Point corner) const {
   const double offset = sideways_ ? corner.x : corner.y;
   const auto distance = [&](int each) { return std::abs(each - offset); };
   return static_cast<int>(std::ranges::min_element(offsets_, {}, distance) - offsets_.begin());
 }
 
-int Track::shortest_jump() const {
+int CropAxis::shortest_jump() const {
   constexpr double kShareOfCrop = 0.5;
   return 1 + static_cast<int>(kShareOfCrop * kStopsPerPicture * crop_length_ / picture_length_);
 }
 
-Gains Track::gains(const Cues& cues, std::span<const Rect> objects) const {
+Gains CropAxis::gains(const Cues& cues, std::span<const Rect> objects) const {
   constexpr double kObjectsWeight = 2;
-  constexpr float kRipple = 1;  // Hardly anything but a face stands out more.
+  constexpr float kRipple = 0.5F;  // Hardly anything but a face stands out more.
   const std::vector<float>& shares = sideways_ ? cues.columns : cues.rows;
   const std::vector<float> subjects = prominences(shares, kRipple);
   const double cell = 1.0 * picture_length_ / static_cast<double>(shares.size());
@@ -107,7 +107,7 @@ Gains Track::gains(const Cues& cues, std::span<const Rect> objects) const {
 
 /// 1 for a box in the crop, 0 for one outside, and less for one that is cut. Of a box that is too
 /// large, the middle counts, or the top, where a head is.
-double Track::object_gain(const Rect& box, int offset) const {
+double CropAxis::object_gain(const Rect& box, int offset) const {
   const double margin = 0.12 * crop_length_;  // A head is larger than a face's box.
   const double side = sideways_ ? box.width : box.height;
   const double length = std::min(side + 2 * margin, crop_length_ - margin);

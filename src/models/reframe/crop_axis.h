@@ -9,9 +9,9 @@
 namespace pulvinar::models {
 
 /// The line along which a crop can slide: sideways, or else up and down.
-class Track {
+class CropAxis {
  public:
-  explicit Track(const CropGeometry& geometry);
+  explicit CropAxis(const CropGeometry& geometry);
 
   [[nodiscard]] int middle_stop() const { return static_cast<int>(offsets_.size()) / 2; }
 
