@@ -118,7 +118,9 @@ def test_there_is_a_worker_for_each_gpu_or_group_of_cores():
     nodes = [{"CPU": 16, "GPU": 2}, {"CPU": 10}, {"CPU": 0}]
     assert worker_group_for(nodes, False, None, None) == WorkerGroup(2, gpus_each=1, cores_each=1)
     assert worker_group_for(nodes, True, None, None) == WorkerGroup(6, gpus_each=0, cores_each=4)
-    assert worker_group_for([{"CPU": 2}], False, None, None) == WorkerGroup(1, gpus_each=0, cores_each=2)
+    assert worker_group_for([{"CPU": 2}], False, None, None) == WorkerGroup(
+        1, gpus_each=0, cores_each=2
+    )
     assert worker_group_for([{}], False, None, 9) == WorkerGroup(9, gpus_each=0, cores_each=4)
     with pytest.raises(pulvinar.UsageError, match="lower --cores"):
         worker_group_for(nodes, True, 32, None)

@@ -39,7 +39,9 @@ def _reason(error: RayError) -> str:
 class Pool:
     """Each actor has one task at a time, so that a long video holds no other up."""
 
-    def __init__(self, group: WorkerGroup, options: dict[str, str], retries: int, folder: str) -> None:
+    def __init__(
+        self, group: WorkerGroup, options: dict[str, str], retries: int, folder: str
+    ) -> None:
         actors = ray.remote(Worker).options(
             num_cpus=group.cores_each,
             num_gpus=group.gpus_each,
