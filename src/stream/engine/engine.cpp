@@ -44,10 +44,10 @@ bool is_shared(std::span<const StageDescriptor> stages,
 }
 
 /// Each task wakes all the workers of its arena, and they spin for a while before they sleep again.
-/// So sections that leave the host little to do get only a few.
-int workers_for_gpus(const DeviceList& devices) {
-  constexpr int kWorkersPerGpu = 2;
-  return kWorkersPerGpu * static_cast<int>(std::ranges::count_if(devices, &LogicalDevice::is_gpu));
+/// So sections that leave the host little to do get only a few. Cameras get more than files, since
+/// their batches are small and must not wait.
+int workers_for_gpus(const DeviceList& devices, bool live) {
+  return (live ? 4 : 2) * static_cast<int>(std::ranges::count_if(devices, &LogicalDevice::is_gpu));
 }
 
 bool is_light_on_host(std::span<const StageDescriptor> stages,
@@ -60,7 +60,10 @@ bool is_light_on_host(std::span<const StageDescriptor> stages,
 }  // namespace
 
 Engine::Engine(std::span<const std::shared_ptr<devices::Device>> devices, Observers observers)
-    : observers_(observers), devices_(devices), gpu_workers_(workers_for_gpus(devices_.all())) {
+    : observers_(observers),
+      devices_(devices),
+      gpu_workers_(workers_for_gpus(devices_.all(), false)),
+      live_gpu_workers_(workers_for_gpus(devices_.all(), true)) {
   for (const LogicalDevice* device : devices_.all()) timing_[device];
 }
 
@@ -78,7 +81,8 @@ std::shared_ptr<Batcher> Engine::batcher(std::span<const StageDescriptor> stages
                                          std::span<const LogicalDevice* const> devices,
                                          const LogicalDevice& home, const StreamFormat& format) {
   const auto make = [&] {
-    Workers& workers = is_light_on_host(stages, devices, home) ? gpu_workers_ : workers_;
+    Workers& few = format.live ? live_gpu_workers_ : gpu_workers_;
+    Workers& workers = is_light_on_host(stages, devices, home) ? few : workers_;
     return std::make_shared<Batcher>(stages, devices, home, format, workers, observers_);
   };
   if (!is_shared(stages, devices)) return make();

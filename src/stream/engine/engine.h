@@ -80,6 +80,7 @@ class Engine {
   Workers workers_;
   DevicePool devices_;
   Workers gpu_workers_;
+  Workers live_gpu_workers_;
   Balancer balancer_{devices_.all()};
   MemoryBudget memory_budget_{devices_, [this] { reclaim_memory(); }};
   std::map<const LogicalDevice*, std::mutex> timing_;
