@@ -197,6 +197,7 @@ StageDescriptor motion_stage() {
       .reads = {kFlow},
       .writes = {kFrameMotion},
       .extent = StageDescriptor::Extent::analysis,
+      .loads_host = true,
       .make = stage_function([](const StageSetup& setup) { return setup.format.analysis; }, fit)};
 }
 
@@ -245,6 +246,7 @@ StageDescriptor objects_stage(const DetectorPtr& detector,
           .reads_in_place = {kPicture},
           .writes = {objects, kSuspectedObjects},
           .ordered = true,
+          .loads_host = true,
           .make_state = start,
           .make = stage_factory<ObjectsStage>(detector, heat, objects, queues)};
 }

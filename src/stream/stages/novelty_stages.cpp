@@ -100,6 +100,7 @@ StageDescriptor blobs_stage(const std::vector<models::Shape>& masks) {
           .reads = {kNoveltyMap, kCutFlags},
           .writes = {kCut, summary_slot(Pathway::fused), kBlobs},
           .extent = StageDescriptor::Extent::analysis,
+          .loads_host = true,
           .make_state = start,
           .make = stage_function(find)};
 }
