@@ -17,7 +17,7 @@ set(parsers models/files/safetensors.cpp models/gaze/gaze_model.cpp
             models/avc/program.cpp models/expression/chain.cpp models/expression/compiler.cpp
             models/expression/expression.cpp models/expression/graph.cpp
             models/expression/parser.cpp models/expression/printer.cpp
-            media/read/splices.cpp media/read/resync.cpp
+            media/read/jpeg_size.cpp media/read/splices.cpp media/read/resync.cpp
             media/locator.cpp media/read/exif.cpp media/read/fragments.cpp
             operators/filter_text.cpp stream/jobs/names.cpp
             eval/csv.cpp eval/files.cpp eval/listed_clips.cpp eval/number.cpp eval/table.cpp)

@@ -3,6 +3,7 @@
 #include "fuzzer.h"
 #include "media/read/exif.h"
 #include "media/read/fragments.h"
+#include "media/read/jpeg_size.h"
 #include "media/read/resync.h"
 #include "media/read/splices.h"
 
@@ -12,6 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   pulvinar::media::exif_orientation(bytes);
 
   std::istringstream file(bytes);
+  pulvinar::media::jpeg_size(file);
   for (const auto& [offset, bridge] : pulvinar::media::find_fragment_damage(file).patches) {
     pulvinar::fuzz::require(offset >= 0 && offset + std::ssize(bridge) <= std::ssize(bytes),
                             "a bridge lies within the file");

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <sstream>
 
 #include "media/read/exif.h"
+#include "media/read/jpeg_size.h"
 #include "media_test.h"
 
 namespace pulvinar::media {
@@ -149,6 +151,24 @@ TEST_F(Pictures, RotationAndMirroringAreUndone) {
     EXPECT_TRUE(bytes_of(reading.frames.at(0).buffer.picture) == decode_frames(clip, "yuv420p"));
     EXPECT_EQ(reading.info.pixel_aspect, (matrix[0] == 0 ? Ratio{1, 2} : Ratio{2, 1}));
   }
+}
+
+TEST_F(Pictures, AJpegsSizeIsNotThatOfItsThumbnail) {
+  const std::string thumbnail =
+      test::read_file(make_clip(at("small.jpg"), {.size{16, 16}, .frames = 1}));
+  const std::size_t length = thumbnail.size() + 2;
+  const std::string segment =
+      std::string{'\xff', '\xe3', static_cast<char>(length >> 8U), static_cast<char>(length)} +
+      thumbnail;
+  const std::string photograph =
+      test::read_file(make_clip(at("a.jpg"), {.size{320, 240}, .frames = 1})).insert(2, segment);
+  const auto size_in = [](const std::string& bytes) {
+    std::istringstream file(bytes);
+    return jpeg_size(file);
+  };
+  EXPECT_EQ(size_in(photograph), (Size{320, 240}));
+  EXPECT_EQ(size_in(photograph.substr(0, segment.size())), std::nullopt);
+  EXPECT_EQ(size_in(photograph.substr(1)), std::nullopt);
 }
 
 TEST_F(Pictures, ExifOrientationIsUndone) {

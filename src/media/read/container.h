@@ -89,6 +89,7 @@ class Container {
   void patch_file();
   [[nodiscard]] bool is_endless() const;
   void shorten_probing(bool wants_sound);
+  bool describe_jpeg();
   void find_tracks();
   void find_late_sound();
   [[noreturn]] void fail_to_open(int status, const LoggedErrors& errors);

@@ -21,6 +21,7 @@
 #include "media/read/container.h"
 #include "media/read/fragments.h"
 #include "media/read/heif.h"
+#include "media/read/jpeg_size.h"
 #include "media/read/live/camera.h"
 #include "media/read/splices.h"
 #include "media/text.h"
@@ -127,7 +128,7 @@ void Container::open_and_probe(const ReaderOptions& options) {
   if (kind() == LocatorKind::camera)
     check_camera_mode(*format_->streams[0], connection_.camera, name());
   if (live() || is_endless()) shorten_probing(options.passthrough);
-  find_tracks();
+  if (!describe_jpeg()) find_tracks();
   if (options.passthrough) find_late_sound();
   locator_.live |= is_endless();  // Probing may have found a duration.
 }
@@ -255,6 +256,19 @@ void Container::patch_file() {
   open_descriptor(patched_file_);
   patched_file_->set_window(begin_, next_splice_);
   patched_file_->set_patches(std::move(found.patches));
+}
+
+/// Probing would go through the whole of a JPEG for its size, in a thirtieth of its decoding time.
+bool Container::describe_jpeg() {
+  if (!is_plain_file() || !is_format("image2")) return false;
+  AVCodecParameters& track = *format_->streams[0]->codecpar;
+  if (track.codec_id != AV_CODEC_ID_MJPEG) return false;
+  std::ifstream file(locator_.text, std::ios::binary);
+  const std::optional<Size> size = jpeg_size(file);
+  if (!size) return false;
+  track.width = size->width;
+  track.height = size->height;
+  return true;
 }
 
 void Container::find_tracks() {
