@@ -93,6 +93,26 @@ TEST_F(Failures, AGifOrY4mThatStopsShortIsTruncated) {
   }
 }
 
+TEST_F(Failures, AJpegIsDamagedIfItLacksMoreThanItsEndMarker) {
+  const std::string bytes = test::read_file(make_clip(at("a.jpg"), {.size{320, 240}, .frames = 1}));
+  const auto errors_of = [&](const std::string& contents) {
+    test::write_file(at("b.jpg"), contents);
+    return read_all(at("b.jpg")).damage.errors;
+  };
+  EXPECT_EQ(errors_of(bytes), 0);
+  EXPECT_EQ(errors_of(bytes + std::string(999, 'x')), 0);
+  EXPECT_EQ(errors_of(bytes.substr(0, bytes.size() - 2)), 0);
+  EXPECT_EQ(errors_of(bytes.substr(0, bytes.size() / 2)), 1);
+  EXPECT_EQ(errors_of(bytes.substr(0, bytes.size() - 300)), 1);
+}
+
+TEST_F(Failures, AQoiWithoutItsEndIsTruncated) {
+  const std::string bytes = test::read_file(make_clip(at("a.qoi"), {.frames = 1}));
+  EXPECT_FALSE(read_all(at("a.qoi")).damage.any());
+  test::write_file(at("a.qoi"), bytes.substr(0, bytes.size() - 1));
+  EXPECT_TRUE(read_all(at("a.qoi")).damage.truncated);
+}
+
 TEST_F(Failures, AnFlvThatIsCutInItsSoundIsTruncated) {
   const std::string bytes = test::read_file(
       make_clip(at("a.flv"), {.sound = true, .options = "-c:a pcm_s16le -ar 44100"}));

@@ -25,8 +25,10 @@ std::set<void*> listeners;
 /// Matches the text, since decoders also log at error level about healthy files, for instance about
 /// unknown extensions.
 bool reports_concealment(std::string_view format) {
-  constexpr std::array kOpenings{"concealing ", "Error parsing NAL unit", "Could not find ref with",
-                                 "The cu_qp_delta", "CABAC_MAX_BIN"};
+  constexpr std::array kOpenings{
+      "concealing ",     "Error parsing NAL unit", "Could not find ref with",
+      "The cu_qp_delta", "CABAC_MAX_BIN",          "overread ",
+      "error y="};
   return std::ranges::any_of(kOpenings, [&](const char* each) { return format.starts_with(each); });
 }
 

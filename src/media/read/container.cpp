@@ -182,8 +182,10 @@ std::int64_t Container::packets_missed() const {
 bool Container::ends_truncated() const {
   constexpr std::int64_t kLongestGifEnding = 64;
   constexpr char kGifTrailer = ';';
+  constexpr char kEndOfQoi = 1;
   constexpr double kLongestLastFrame = 2;
   if (!is_plain_file()) return false;
+  if (is_format("qoi_pipe")) return last_byte(locator_.text) != kEndOfQoi;
   if (is_format("flv")) {
     return to_seconds(format_->duration, {1, AV_TIME_BASE}) > latest_time_ + kLongestLastFrame;
   }
