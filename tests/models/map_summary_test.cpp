@@ -35,6 +35,14 @@ TEST(MapSummary, AGrainyBackgroundIsNoiseAndASmoothOneIsNot) {
   EXPECT_NEAR(summarize_map(map.view(), map.size).noise, 1.65, 0.15);
 }
 
+TEST(MapSummary, AMapOfNansPeaksInTheMiddle) {
+  const Size size{80, 45};
+  const std::vector<float> cells(2 * size.area(), std::numeric_limits<float>::quiet_NaN());
+  const MapSummary summary = summarize_grids({cells.data(), size, 2}, size);
+  EXPECT_THAT(summary.level, testing::IsNan());
+  EXPECT_EQ(summary.peak.x, 40);
+}
+
 TEST(MapSummary, AFlatMapOfAnySizeStaysFlat) {
   for (const Size size : {Size{1, 1}, {1, 331}, {997, 2}, {79, 81}, {320, 133}}) {
     Grid map(size);

@@ -58,7 +58,9 @@ MapSummary summarize_grids(Planes<const float> grids, Size picture) {
   summary.smooth.size = grids.size;
   summary.smooth.cells.assign(grids[1].data, grids[1].data + grids.size.area());
   const auto [width, height] = summary.smooth.size;
-  const float* greatest = &*std::ranges::find(summary.smooth.cells, maximum(summary.smooth));
+  // A search for an equal cell would find none if the maximum were NaN.
+  const auto is_lower = [top = maximum(summary.smooth)](float cell) { return cell < top; };
+  const float* greatest = &*std::ranges::find_if_not(summary.smooth.cells, is_lower);
   const int index = static_cast<int>(greatest - summary.smooth.cells.data());
   summary.level = *greatest;
   summary.noise = noise(grids[0].data, summary.smooth);
