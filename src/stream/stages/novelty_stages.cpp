@@ -31,9 +31,9 @@ models::Grid absolute_heat(const models::MapSummary& summary) {
 }  // namespace
 
 StageDescriptor cells_stage() {
-  const auto run = [](devices::Queue* queue, Batch& batch) {
+  const auto run = [](devices::Queue& queue, Batch& batch) {
     batch.set_planes(kNoveltyCells,
-                     models::make_novelty_cells(*queue, batch.planes(kLuma), batch.planes(kColor)));
+                     models::make_novelty_cells(queue, batch.planes(kLuma), batch.planes(kColor)));
   };
   const auto bytes = [](const StreamFormat& format) -> std::size_t {
     return kernels::novelty::kCellPlanes * kernels::novelty::cell_grid(format.analysis).area();
@@ -45,7 +45,7 @@ StageDescriptor cells_stage() {
           .affinity = StageDescriptor::Affinity::spread,
           .beside = "novelty",
           .output_bytes = bytes,
-          .make = stage_function([](const StageSetup& setup) { return &setup.queue; }, run)};
+          .make = stage_function(&queue_of, run)};
 }
 
 // The settings are in the state, so that cameras with different ones share batches.
