@@ -32,7 +32,7 @@ class CropWriter {
 
   void write(const StoredEvent& event) {
     std::optional<devices::PictureBuffer> snapshot;
-    for (const models::Region& region : event.sighting.regions) {
+    for (const models::Region& region : event.in_snapshot.regions) {
       const std::string name = name_of(event, region);
       if (!seen_.insert(name).second) continue;
       if (earlier_.contains(name)) {
@@ -41,7 +41,7 @@ class CropWriter {
       }
       if (!snapshot) snapshot = read_snapshot(event);
       if (!snapshot) return;
-      Rect window = models::window_around(region, event.sighting.picture, {1, 1});
+      Rect window = models::window_around(region, event.in_snapshot.picture, {1, 1});
       window.x -= window.x % 2;
       window.y -= window.y % 2;
       const Picture crop = part_of(snapshot->picture, window);
@@ -64,7 +64,7 @@ class CropWriter {
 
   static std::optional<devices::PictureBuffer> read_snapshot(const StoredEvent& event) try {
     devices::PictureBuffer snapshot = media::read_still(event.snapshot);
-    if (snapshot.picture.format.size == event.sighting.picture) return snapshot;
+    if (snapshot.picture.format.size == event.in_snapshot.picture) return snapshot;
     throw Error(fmt::format("{} has been resized", event.snapshot.string()));
   } catch (const Error& error) {
     log::warning("skipping a snapshot: {}", error.what());

@@ -239,7 +239,7 @@ TEST(ObjectFinder, ClassesAndMasksLeaveThingsOut) {
             0.99);
 }
 
-TEST(Sightings, AThingThatAWindowCutsIsStillOne) {
+TEST(MergedDetections, AThingThatAWindowCutsIsStillOne) {
   const Box thing{180, 50, 260, 150};
   const Look cut{{0, 0, 200, 200}, 1, {{thing.clipped({0, 0, 200, 200}), 0, 0.95F}}};
   const Look whole{{150, 0, 200, 200}, 1, {{thing, 0, 0.6F}, {{300, 50, 330, 90}, 0, 0.5F}}};

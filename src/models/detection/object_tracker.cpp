@@ -12,8 +12,8 @@ constexpr float kClearMargin = 0.2F;
 constexpr float kSureMargin = 0.5F;
 
 /// Of a detection's centre, in sides of its box.
-float deviation_of(const MergedDetection& sighting) {
-  return 0.04F + 0.1F * (1 - sighting.confidence) + (sighting.is_cut ? 0.1F : 0);
+float deviation_of(const MergedDetection& detection) {
+  return 0.04F + 0.1F * (1 - detection.confidence) + (detection.is_cut ? 0.1F : 0);
 }
 
 }  // namespace
@@ -74,9 +74,9 @@ void ObjectTracker::follow_flow(Track& track, const FrameMotion& motion, float s
       kDeviation / trust * std::sqrt(std::max(kCorrelatedSeconds / seconds, 1.0F)));
 }
 
-/// The overlap, after the track has moved towards the sighting as far as its uncertainty allows,
+/// The overlap, after the track has moved towards the detection as far as its uncertainty allows,
 /// less what speaks against their being one thing.
-float ObjectTracker::similarity(const Track& track, const MergedDetection& sighting) const {
+float ObjectTracker::similarity(const Track& track, const MergedDetection& detection) const {
   constexpr float kDeviations = 1.5F;
   constexpr float kCostOfMoving = 0.3F;  // For each side.
   constexpr float kCostOfColors = 0.5F;
@@ -84,68 +84,68 @@ float ObjectTracker::similarity(const Track& track, const MergedDetection& sight
   constexpr float kCostOfMiss = 0.05F;
   constexpr float kCostOfLabel = 0.4F;
   const Box expected = track.filter.box();
-  const Box found = sighting.completed(expected);
+  const Box found = detection.completed(expected);
   const float reach = kDeviations * track.filter.deviation() * expected.side();
   const Point away{found.centre().x - expected.centre().x, found.centre().y - expected.centre().y};
   const float distance = std::hypot(away.x, away.y);
   const float share = distance > reach ? reach / distance : 1;
   const Box moved = expected.moved({share * away.x, share * away.y});
   const float overlap =
-      intersection_over_union(moved.clipped(sighting.bounds).clipped(whole()), sighting.box);
+      intersection_over_union(moved.clipped(detection.bounds).clipped(whole()), detection.box);
   if (overlap == 0) return 0;
   const float cost = kCostOfMoving * std::min(share * distance / expected.side(), 1.0F);
   const float colors =
-      sighting.is_cut ? kUsualColors : color_distance(track.colors, sighting.colors);
+      detection.is_cut ? kUsualColors : color_distance(track.colors, detection.colors);
   return overlap - cost - kCostOfColors * (colors - kUsualColors) -
-         (track.missed ? kCostOfMiss : 0) - (track.label() == sighting.label ? 0 : kCostOfLabel);
+         (track.missed ? kCostOfMiss : 0) - (track.label() == detection.label ? 0 : kCostOfLabel);
 }
 
 /// Removes the matched ones from both lists.
 void ObjectTracker::match(std::vector<Track*>& tracks,
-                          std::vector<const MergedDetection*>& sightings, float least) {
-  Grid gains({static_cast<int>(sightings.size()), static_cast<int>(tracks.size())});
+                          std::vector<const MergedDetection*>& detections, float least) {
+  Grid gains({static_cast<int>(detections.size()), static_cast<int>(tracks.size())});
   for (auto gain = gains.cells.begin(); const Track* track : tracks) {
-    for (const MergedDetection* sighting : sightings)
-      *gain++ = similarity(*track, *sighting) - least;
+    for (const MergedDetection* detection : detections)
+      *gain++ = similarity(*track, *detection) - least;
   }
   for (const auto& [row, column] : best_assignment(gains.view())) {
-    update(*std::exchange(tracks[row], nullptr), *std::exchange(sightings[column], nullptr));
+    update(*std::exchange(tracks[row], nullptr), *std::exchange(detections[column], nullptr));
   }
   std::erase(tracks, nullptr);
-  std::erase(sightings, nullptr);
+  std::erase(detections, nullptr);
 }
 
-void ObjectTracker::remember(Track& track, const MergedDetection& sighting) const {
+void ObjectTracker::remember(Track& track, const MergedDetection& detection) const {
   constexpr float kMemorySeconds = 0.4F;
   constexpr float kMostOverlap = 0.3F;
   const float kept =
       std::exp(-std::min<float>(*time_ - track.seen, kMemorySeconds) / kMemorySeconds);
   const auto blend = [kept](float now, float before) { return std::lerp(now, before, kept); };
-  track.mean_confidence = blend(sighting.confidence, track.mean_confidence);
-  if (sighting.is_cut || overlap_with_others(track) >= kMostOverlap) return;
-  std::ranges::transform(sighting.colors, track.colors, track.colors.begin(), blend);
+  track.mean_confidence = blend(detection.confidence, track.mean_confidence);
+  if (detection.is_cut || overlap_with_others(track) >= kMostOverlap) return;
+  std::ranges::transform(detection.colors, track.colors, track.colors.begin(), blend);
 }
 
 /// How far it is from the least confidence towards twice that, or towards 1.
-float ObjectTracker::margin_of(const MergedDetection& sighting) const {
-  return (sighting.confidence - confidence_) / std::min(confidence_, 1.001F - confidence_);
+float ObjectTracker::margin_of(const MergedDetection& detection) const {
+  return (detection.confidence - confidence_) / std::min(confidence_, 1.001F - confidence_);
 }
 
-void ObjectTracker::update(Track& track, const MergedDetection& sighting) {
+void ObjectTracker::update(Track& track, const MergedDetection& detection) {
   constexpr float kRestingSpeed = 0.15F;  // In sides a second.
   constexpr double kSecondsToRest = 1;
   constexpr double kSecondsToConfirm = 1;
   BoxFilter& filter = track.filter;
-  if (track.rests && intersection_over_union(filter.box(), sighting.box) < 0.7F) filter.predict(1);
-  filter.observe_box(sighting.completed(filter.box()), deviation_of(sighting));
-  remember(track, sighting);
-  track.votes[sighting.label] += sighting.confidence;
-  track.confidence = sighting.confidence;
-  track.scale = sighting.scale;
+  if (track.rests && intersection_over_union(filter.box(), detection.box) < 0.7F) filter.predict(1);
+  filter.observe_box(detection.completed(filter.box()), deviation_of(detection));
+  remember(track, detection);
+  track.votes[detection.label] += detection.confidence;
+  track.confidence = detection.confidence;
+  track.scale = detection.scale;
   track.seen = *time_;
   track.missed.reset();
   if (track.id == 0 &&
-      (margin_of(sighting) >= kClearMargin || *time_ - track.born >= kSecondsToConfirm)) {
+      (margin_of(detection) >= kClearMargin || *time_ - track.born >= kSecondsToConfirm)) {
     track.id = ++last_id_;
   }
 
@@ -169,17 +169,17 @@ void ObjectTracker::note_miss(Track& track, std::span<const Look> looks) const {
 }
 
 // Where looks are frequent, waiting for a second one costs little, and keeps out false starts.
-void ObjectTracker::start(const MergedDetection& sighting) {
+void ObjectTracker::start(const MergedDetection& detection) {
   constexpr double kFrequentLooks = 0.1;  // Seconds apart.
   const bool is_confirmed =
       !looked_ ||
-      margin_of(sighting) >= (*time_ - *looked_ > kFrequentLooks ? kClearMargin : kSureMargin);
-  tracks_.push_back({.filter = {sighting.box, deviation_of(sighting)},
-                     .votes = {{sighting.label, sighting.confidence}},
-                     .confidence = sighting.confidence,
-                     .mean_confidence = sighting.confidence,
-                     .colors = sighting.colors,
-                     .scale = sighting.scale,
+      margin_of(detection) >= (*time_ - *looked_ > kFrequentLooks ? kClearMargin : kSureMargin);
+  tracks_.push_back({.filter = {detection.box, deviation_of(detection)},
+                     .votes = {{detection.label, detection.confidence}},
+                     .confidence = detection.confidence,
+                     .mean_confidence = detection.confidence,
+                     .colors = detection.colors,
+                     .scale = detection.scale,
                      .id = is_confirmed ? ++last_id_ : 0,
                      .born = *time_,
                      .seen = *time_,
@@ -189,10 +189,10 @@ void ObjectTracker::start(const MergedDetection& sighting) {
 void ObjectTracker::correct(std::span<const Look> looks) {
   constexpr std::size_t kMostTracks = 500;
   if (looks.empty()) return;
-  const std::vector<MergedDetection> sightings = merge_looks(looks, picture_);
+  const std::vector<MergedDetection> detections = merge_looks(looks, picture_);
   std::vector<const MergedDetection*> confident;
   std::vector<const MergedDetection*> weak;
-  for (const MergedDetection& each : sightings) {
+  for (const MergedDetection& each : detections) {
     (each.confidence >= confidence_ ? confident : weak).push_back(&each);
   }
   std::vector<Track*> confirmed;
@@ -206,15 +206,15 @@ void ObjectTracker::correct(std::span<const Look> looks) {
     for (Track* track : unmatched) note_miss(*track, looks);
   }
   std::erase_if(tracks_, [](const Track& track) { return track.id == 0 && track.missed; });
-  for (const MergedDetection* sighting : confident) {
-    if (!sighting->is_cut && tracks_.size() < kMostTracks) start(*sighting);
+  for (const MergedDetection* detection : confident) {
+    if (!detection->is_cut && tracks_.size() < kMostTracks) start(*detection);
   }
   unmatched_.clear();
-  for (const MergedDetection* sighting : confident) {
-    if (sighting->is_cut) unmatched_.push_back(sighting->box);
+  for (const MergedDetection* detection : confident) {
+    if (detection->is_cut) unmatched_.push_back(detection->box);
   }
-  for (const MergedDetection* sighting : weak) {
-    if (sighting->confidence >= confidence_ / 2) unmatched_.push_back(sighting->box);
+  for (const MergedDetection* detection : weak) {
+    if (detection->confidence >= confidence_ / 2) unmatched_.push_back(detection->box);
   }
   looked_ = time_;
 }

@@ -74,16 +74,16 @@ class ObjectTracker {
 
   [[nodiscard]] Box whole() const { return Box::of({0, 0, picture_.width, picture_.height}); }
   [[nodiscard]] float overlap_with_others(const Track& track) const;
-  [[nodiscard]] float similarity(const Track& track, const MergedDetection& sighting) const;
+  [[nodiscard]] float similarity(const Track& track, const MergedDetection& detection) const;
   [[nodiscard]] bool is_shown(const Track& track) const;
   void follow_flow(Track& track, const FrameMotion& motion, float seconds) const;
-  void match(std::vector<Track*>& tracks, std::vector<const MergedDetection*>& sightings,
+  void match(std::vector<Track*>& tracks, std::vector<const MergedDetection*>& detections,
              float least);
-  [[nodiscard]] float margin_of(const MergedDetection& sighting) const;
-  void remember(Track& track, const MergedDetection& sighting) const;
-  void update(Track& track, const MergedDetection& sighting);
+  [[nodiscard]] float margin_of(const MergedDetection& detection) const;
+  void remember(Track& track, const MergedDetection& detection) const;
+  void update(Track& track, const MergedDetection& detection);
   void note_miss(Track& track, std::span<const Look> looks) const;
-  void start(const MergedDetection& sighting);
+  void start(const MergedDetection& detection);
 
   Size picture_;
   float confidence_;

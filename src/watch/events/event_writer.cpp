@@ -37,7 +37,7 @@ void EventWriter::save(Store& store, const Snapshot& snapshot,
     AtomicFile file(path, true);
     file.write(jpeg);
     file.commit();
-    store.events.set_snapshot(camera_, event, path, snapshot.sighting(regions));
+    store.events.set_snapshot(camera_, event, path, snapshot.locate(regions));
   }
 }
 

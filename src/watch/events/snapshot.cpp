@@ -60,7 +60,7 @@ std::string Snapshot::jpeg() const {
   return media::JpegEncoder().encode(pixels.picture, size_);
 }
 
-SnapshotRegions Snapshot::sighting(std::span<const models::Region> regions) const {
+SnapshotRegions Snapshot::locate(std::span<const models::Region> regions) const {
   const auto scaled = [&](int x) { return x * size_.width / pixels_.picture.format.size.width; };
   SnapshotRegions found{size_};
   for (const models::Region& region : regions) {

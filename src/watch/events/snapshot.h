@@ -20,7 +20,7 @@ class Snapshot {
   [[nodiscard]] std::string jpeg() const;
 
   /// Where regions of the frame are in that file.
-  [[nodiscard]] SnapshotRegions sighting(std::span<const models::Region> regions) const;
+  [[nodiscard]] SnapshotRegions locate(std::span<const models::Region> regions) const;
 
  private:
   devices::PictureBuffer pixels_;

@@ -100,14 +100,14 @@ void EventStore::add(const std::string& camera, const models::Event& event, cons
 }
 
 void EventStore::set_snapshot(const std::string& camera, std::int64_t id, const fs::path& path,
-                              const SnapshotRegions& sighting) {
+                              const SnapshotRegions& in_snapshot) {
   const std::scoped_lock lock(mutex_);
   Database& store = database();
   const std::int64_t number =
       store.integer("SELECT max(number) FROM events WHERE camera = ? AND id = ?", {camera, id});
   if (number == 0) return;
   store.run("DELETE FROM boxes WHERE event = ?", {number});
-  for (const models::Region& region : sighting.regions) {
+  for (const models::Region& region : in_snapshot.regions) {
     const auto [x, y, width, height] = region.box;
     store.run("INSERT INTO boxes VALUES (?, ?, ?, ?, ?, ?, ?)",
               {number, region.id, x, y, width, height, text_or_null(region.label)});
@@ -115,7 +115,7 @@ void EventStore::set_snapshot(const std::string& camera, std::int64_t id, const 
   store.run(
       "UPDATE events SET snapshot = ?, snapshots_taken = snapshots_taken + 1, width = ?, "
       "height = ? WHERE number = ?",
-      {stored_path(path), sighting.picture.width, sighting.picture.height, number});
+      {stored_path(path), in_snapshot.picture.width, in_snapshot.picture.height, number});
 }
 
 StoredEvent EventStore::event_of(const Database::Row& row) const {
@@ -138,15 +138,15 @@ StoredEvent EventStore::event_of(const Database::Row& row) const {
           .snapshot = path(12),
           .clip = path(13),
           .snapshots_taken = small(14),
-          .sighting = {{small(15), small(16)}}};
+          .in_snapshot = {{small(15), small(16)}}};
 }
 
 void EventStore::read_boxes(StoredEvent& event) {
   const auto add_box = [&](const Database::Row& row) {
     const auto small = [&](int column) { return static_cast<int>(row.integer(column)); };
-    event.sighting.regions.push_back({.id = row.integer(0),
-                                      .box = {small(1), small(2), small(3), small(4)},
-                                      .label = row.text(5)});
+    event.in_snapshot.regions.push_back({.id = row.integer(0),
+                                         .box = {small(1), small(2), small(3), small(4)},
+                                         .label = row.text(5)});
   };
   database().run("SELECT region, x, y, width, height, label FROM boxes WHERE event = ?",
                  {event.number}, add_box);

@@ -34,7 +34,7 @@ struct StoredEvent {
   std::filesystem::path snapshot{};  ///< These are empty for none. Retention may have deleted them.
   std::filesystem::path clip{};
   int snapshots_taken = 0;
-  SnapshotRegions sighting{};
+  SnapshotRegions in_snapshot{};
 };
 
 /// The events of a rig, in FOLDER/events.db. Thread safe. Each method throws Error.
@@ -59,7 +59,7 @@ class EventStore {
            const std::filesystem::path& clip);
 
   void set_snapshot(const std::string& camera, std::int64_t id, const std::filesystem::path& path,
-                    const SnapshotRegions& sighting);
+                    const SnapshotRegions& in_snapshot);
 
   /// The newest first.
   std::vector<StoredEvent> find(const Query& query);

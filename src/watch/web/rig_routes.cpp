@@ -59,9 +59,9 @@ void write_event(JsonWriter& json, const Store& store, const StoredEvent& event)
   }
   json.member("utc", event.utc).member("state", event.state).member("duration", event.duration);
   json.member("labels", RawJson{event.labels});
-  json.member("width", event.sighting.picture.width);
-  json.member("height", event.sighting.picture.height);
-  json.key("boxes").objects(event.sighting.regions, [&](const models::Region& region) {
+  json.member("width", event.in_snapshot.picture.width);
+  json.member("height", event.in_snapshot.picture.height);
+  json.key("boxes").objects(event.in_snapshot.regions, [&](const models::Region& region) {
     json.member("id", region.id).member("x", region.box.x).member("y", region.box.y);
     json.member("width", region.box.width).member("height", region.box.height);
     text_member("label", region.label);
